@@ -1,0 +1,79 @@
+"""A drive as it was recorded or simulated, before any fault is added. NaN means unknown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+
+class DriveError(Exception):
+    """A drive cannot be used. The message says where and what to do."""
+
+
+@dataclass(frozen=True)
+class Span:
+    start_s: float
+    end_s: float
+
+    def holds(self, time_s: Floats) -> Bools:
+        return (time_s >= self.start_s) & (time_s <= self.end_s)
+
+
+@dataclass(frozen=True)
+class Imu:
+    time_s: Floats
+    accel_mps2: Floats
+    gyro_radps: Floats
+
+
+@dataclass(frozen=True)
+class Wheel:
+    time_s: Floats
+    speed_mps: Floats
+
+
+@dataclass(frozen=True)
+class Poses:
+    time_s: Floats
+    lat_deg: Floats
+    lon_deg: Floats
+    alt_m: Floats
+    heading_deg: Floats
+
+
+@dataclass(frozen=True)
+class Fixes:
+    time_s: Floats
+    lat_deg: Floats
+    lon_deg: Floats
+    alt_m: Floats
+    velocity_en_mps: Floats
+    h_acc_m: Floats
+
+
+@dataclass(frozen=True)
+class Drive:
+    name: str
+    imu: Imu
+    wheel: Wheel
+    truth: Poses
+    fixes: Fixes | None = None
+    simulated: bool = False
+    tunnels: tuple[Span, ...] = ()
+    """Where given, these are the outages."""
+    ramped_multipath: bool = False
+    """Adds a second multipath episode, which builds up instead of stepping."""
+
+
+def thin(time_s: Floats, period_s: float) -> NDArray[np.intp]:
+    """Indices of samples about `period_s` apart, keeping those that jitter brings a bit early."""
+    kept = []
+    due_s = -np.inf
+    for index, sample_s in enumerate(time_s.tolist()):
+        if sample_s >= due_s:
+            kept.append(index)
+            due_s = sample_s + 0.96 * period_s
+    return np.array(kept, dtype=np.intp)

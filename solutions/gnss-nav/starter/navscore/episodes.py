@@ -1,0 +1,119 @@
+"""Chooses when a drive loses its fixes, and when they suffer multipath."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from navscore.drive import Bools, Drive, DriveError, Floats, Span
+from navscore.truth import Truth
+
+SETTLING_S = 15.0
+"""After the first heading and after each fault: not open sky, and free of other faults."""
+DRIVING_BEFORE_OUTAGE_S = 60.0
+DRIVING_SPEED_MPS = 1.0
+OUTAGE_S = (30, 60)
+OUTAGE_MIN_DISTANCE_M = 100.0
+MULTIPATH_S = (10, 20)
+MULTIPATH_M = (15.0, 50.0)
+MULTIPATH_RAMP_S = 3.0
+
+
+@dataclass(frozen=True)
+class Multipath(Span):
+    offset_en_m: tuple[float, float]
+    ramp_s: float
+
+    def error_en_m(self, time_s: Floats) -> Floats:
+        share = np.minimum((time_s - self.start_s) / self.ramp_s, 1.0) if self.ramp_s else 1.0
+        return np.outer(share * self.holds(time_s), self.offset_en_m)
+
+
+@dataclass(frozen=True)
+class Episodes:
+    outages: tuple[Span, ...]
+    multipath: tuple[Multipath, ...]
+
+
+def draw_episodes(drive: Drive, truth: Truth, rng: np.random.Generator) -> Episodes:
+    """Whether this raises DriveError depends on the drive alone, never on the draw."""
+    ramps_s = (0.0, MULTIPATH_RAMP_S) if drive.ramped_multipath else (0.0,)
+    wants_two_outages = rng.random() < 0.5
+    if drive.tunnels:
+        _check_tunnels(drive.tunnels, truth)
+    choices = [drive.tunnels] if drive.tunnels else [(o,) for o in _outage_choices(truth, [], rng)]
+    for outages in choices:
+        if multipath := _fit_multipath(truth, outages, ramps_s, rng):
+            if wants_two_outages and not drive.tunnels:
+                outages += tuple(_outage_choices(truth, [*outages, *multipath], rng)[:1])
+            return Episodes(tuple(sorted(outages, key=lambda span: span.start_s)), multipath)
+    raise DriveError(
+        f"too short to grade ({np.ptp(truth.time_s):.0f} s, {truth.odometer_m[-1]:.0f} m); it needs "
+        f"{DRIVING_BEFORE_OUTAGE_S:g} s of driving, then {OUTAGE_S[0]} s that cover "
+        f"{OUTAGE_MIN_DISTANCE_M:g} m for an outage, and room for multipath; use a longer drive"
+    )
+
+
+def _check_tunnels(tunnels: Sequence[Span], truth: Truth) -> None:
+    for tunnel in tunnels:
+        inside = truth.time_s[0] < tunnel.start_s and tunnel.end_s <= truth.time_s[-1]
+        long_enough = truth.distance_m(tunnel.start_s, tunnel.end_s) >= OUTAGE_MIN_DISTANCE_M
+        if not (inside and long_enough and tunnel.holds(truth.time_s).any()):
+            raise DriveError(
+                f"the tunnel from {tunnel.start_s:g} to {tunnel.end_s:g} s in drive.json should lie "
+                f"within the truth and cover {OUTAGE_MIN_DISTANCE_M:g} m; correct or remove it"
+            )
+
+
+def _free(truth: Truth, duration_s: float, taken: Sequence[Span]) -> Bools:
+    """The epochs at which a fault of this length may start."""
+    start_s = truth.time_s
+    # Leaves some open sky to grade, however the faults fall.
+    free = (start_s >= truth.first_heading_s + SETTLING_S + 5.0) & truth.moving.any()
+    free &= start_s + duration_s <= start_s[-1]
+    for span in taken:
+        free &= (start_s >= span.end_s + SETTLING_S) | (
+            start_s + duration_s + SETTLING_S <= span.start_s
+        )
+    return free
+
+
+def _outage_choices(truth: Truth, taken: Sequence[Span], rng: np.random.Generator) -> list[Span]:
+    """Possible outages in random order: every length that fits, at its earliest and latest too."""
+    step_s = np.diff(truth.time_s, prepend=truth.time_s[0])
+    driven_s = np.cumsum(step_s * (truth.speed_mps > DRIVING_SPEED_MPS))
+    drawn, fallbacks = [], []
+    for duration_s in rng.permutation(np.arange(OUTAGE_S[0], OUTAGE_S[1] + 1.0)).tolist():
+        covered_m = truth.distance_m(truth.time_s, truth.time_s + duration_s)
+        starts_s = truth.time_s[
+            _free(truth, duration_s, taken)
+            & (driven_s >= DRIVING_BEFORE_OUTAGE_S)
+            & (covered_m >= OUTAGE_MIN_DISTANCE_M)
+        ].tolist()
+        if starts_s:
+            start_s = float(rng.choice(starts_s))
+            drawn.append(Span(start_s, start_s + duration_s))
+            fallbacks += [Span(s, s + duration_s) for s in (starts_s[0], starts_s[-1])]
+    return drawn + fallbacks
+
+
+def _fit_multipath(
+    truth: Truth, outages: Sequence[Span], ramps_s: Sequence[float], rng: np.random.Generator
+) -> tuple[Multipath, ...]:
+    """One episode per ramp, or none. On a cramped drive they are short and packed early."""
+    for cramped in (False, True):
+        placed: list[Multipath] = []
+        for ramp_s in ramps_s:
+            duration_s = MULTIPATH_S[0] if cramped else rng.uniform(*MULTIPATH_S)
+            starts_s = truth.time_s[_free(truth, duration_s, [*outages, *placed])]
+            if not len(starts_s):
+                break
+            start_s = float(starts_s[0] if cramped else rng.choice(starts_s))
+            size_m, bearing_rad = rng.uniform(*MULTIPATH_M), rng.uniform(0.0, 2.0 * np.pi)
+            offset_m = (size_m * np.sin(bearing_rad), size_m * np.cos(bearing_rad))
+            # Starting between epochs lets a ramp's first fix have any share of the error.
+            start_s -= rng.random() * (ramp_s > 0 and not cramped)
+            placed.append(Multipath(start_s, start_s + duration_s, offset_m, ramp_s))
+        else:
+            return tuple(placed)
+    return ()

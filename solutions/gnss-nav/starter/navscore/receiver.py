@@ -1,0 +1,58 @@
+"""A consumer GNSS receiver, made from the truth unless the drive recorded one."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from navscore.drive import Drive, Fixes, Floats, thin
+from navscore.episodes import Episodes
+from navscore.geodesy import displaced
+from navscore.truth import Truth
+
+PERIOD_S = 1.0
+DRIFT_M = 1.5
+DRIFT_TIME_CONSTANT_S = 60.0
+WHITE_M = 0.5
+VELOCITY_MPS = 0.1
+VERTICAL_FACTOR = 2.0
+
+
+def gauss_markov(
+    time_s: Floats, time_constant_s: float, axes: int, rng: np.random.Generator
+) -> Floats:
+    """A stationary first-order process of unit variance, sampled exactly at these times."""
+    kept = np.exp(-np.diff(time_s) / time_constant_s)
+    samples = rng.standard_normal((len(time_s), axes))
+    samples[1:] *= np.sqrt(1.0 - kept**2)[:, None]
+    for index, share in enumerate(kept):
+        samples[index + 1] += share * samples[index]
+    return samples
+
+
+def clean_fixes(drive: Drive, truth: Truth, rng: np.random.Generator) -> Fixes:
+    if drive.fixes is not None:
+        return _select(drive.fixes, thin(drive.fixes.time_s, PERIOD_S))
+    epochs = thin(truth.time_s, PERIOD_S)
+    time_s = truth.time_s[epochs]
+    error_m = DRIFT_M * gauss_markov(time_s, DRIFT_TIME_CONSTANT_S, 3, rng)
+    error_m += rng.normal(0.0, WHITE_M, error_m.shape)
+    return Fixes(
+        time_s,
+        *displaced(truth.lat_deg[epochs], truth.lon_deg[epochs], error_m[:, :2]),
+        truth.alt_m[epochs] + VERTICAL_FACTOR * error_m[:, 2],
+        truth.velocity_en_mps[epochs] + rng.normal(0.0, VELOCITY_MPS, (len(epochs), 2)),
+        np.full(len(epochs), math.sqrt(2.0) * math.hypot(DRIFT_M, WHITE_M)),
+    )
+
+
+def with_episodes(fixes: Fixes, episodes: Episodes) -> Fixes:
+    """Multipath moves the position and leaves the velocity and the claimed accuracy alone."""
+    error_m = np.sum([episode.error_en_m(fixes.time_s) for episode in episodes.multipath], axis=0)
+    lat_deg, lon_deg = displaced(fixes.lat_deg, fixes.lon_deg, error_m.reshape(-1, 2))
+    lost = np.any([outage.holds(fixes.time_s) for outage in episodes.outages], axis=0)
+    return _select(replace(fixes, lat_deg=lat_deg, lon_deg=lon_deg), np.flatnonzero(~lost))
+
+
+def _select(fixes: Fixes, indices: np.typing.NDArray[np.intp]) -> Fixes:
+    return Fixes(**{name: column[indices] for name, column in vars(fixes).items()})

@@ -1,0 +1,1 @@
+"""The gnss-nav verifier. What an attempt may see as well is in navscore and navharness."""
