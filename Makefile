@@ -1,0 +1,54 @@
+PYTHON ?= python3
+VENV := .venv
+SOLVABLE := $(VENV)/bin/solvable
+
+# The shell reads TASK, DATA and SEED from the environment, so that no path is parsed as code.
+override TASK := $(value TASK)
+override DATA := $(value DATA)
+override SEED := $(value SEED)
+export TASK DATA SEED
+TASK_ARGUMENT = "$${TASK:?name a task, as in TASK=gnss-nav}"
+INPUTS = $${DATA:+"--data=$$DATA"} $${SEED:+"--seed=$$SEED"}
+
+.PHONY: help setup verify-solution verify-all bench test lint
+
+help:
+	@echo 'make verify-solution TASK=NAME [DATA=DIR] [SEED=N]  verify the reference of one task'
+	@echo 'make verify-all [SEED=N]                            verify every task'
+	@echo 'make bench TASK=NAME [DATA=DIR] [SEED=N]            run the benchmark of one task'
+	@echo 'make test                                           run the tests'
+	@echo 'make lint                                           check style and types'
+	@echo 'make setup                                          make .venv and find an engine'
+
+setup: $(VENV)/.installed
+	@sh ci/ensure-engine
+
+verify-solution: setup
+	@$(SOLVABLE) verify $(INPUTS) -- $(TASK_ARGUMENT)
+
+verify-all: setup
+	@worst=0; for file in solutions/*/task.toml; do \
+	    $(SOLVABLE) verify $${SEED:+"--seed=$$SEED"} "$$file"; code=$$?; \
+	    [ $$code -le $$worst ] || worst=$$code; [ $$code -lt 128 ] || break; \
+	done; exit $$worst
+
+bench: setup
+	@$(SOLVABLE) bench $(INPUTS) -- $(TASK_ARGUMENT)
+
+test: setup $(VENV)/.installed-dev
+	$(VENV)/bin/pytest tests/solvable
+	ci/lab pytest tests/firmware tests/solutions
+
+lint: setup $(VENV)/.installed-dev
+	sh ci/lint
+
+$(VENV)/.installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("solvable needs Python 3.11 or later; name one with PYTHON=")'
+	@echo 'Installing solvable into $(VENV)' >&2
+	@$(PYTHON) -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(VENV)/bin/pip install --quiet --editable '.[dev]'
+	@touch $@

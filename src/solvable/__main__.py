@@ -1,0 +1,5 @@
+"""`python -m solvable`."""
+
+from solvable.cli.main import main
+
+raise SystemExit(main())

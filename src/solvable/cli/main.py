@@ -1,0 +1,50 @@
+"""Parse the command line, run one command, and turn errors into messages and exit codes."""
+
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+
+from solvable.cli import exit_codes
+from solvable.cli.arguments import make_parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = make_parser().parse_args(argv)
+    # Imported late, so that --help does not wait for what the commands need.
+    command = importlib.import_module(f"solvable.cli.{arguments.command}")
+    return guarded(lambda: command.run(arguments))
+
+
+def guarded(action: Callable[[], int]) -> int:
+    """Run `action` as the whole of a program."""
+    from solvable.errors import InfrastructureError, UsageError
+
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) is signal.SIG_DFL:
+            signal.signal(stop, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    try:
+        return action()
+    except UsageError as error:
+        return _complain(str(error), exit_codes.USAGE)
+    except InfrastructureError as error:
+        return _complain(str(error), exit_codes.INFRASTRUCTURE)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _complain(f"{place}{error.strerror or error}", exit_codes.INFRASTRUCTURE)
+    except KeyboardInterrupt:
+        return _complain("interrupted", exit_codes.INTERRUPTED)
+
+
+def _complain(message: str, code: int) -> int:
+    from solvable.kit.text import printable
+
+    print(f"solvable: {printable(message)}", file=sys.stderr)
+    return code

@@ -1,0 +1,29 @@
+"""Read and replace the images that a Dockerfile starts from."""
+
+import re
+from collections.abc import Callable
+
+_FROM = re.compile(
+    r"^(?P<head>[ \t]*FROM[ \t]+(?:--\S+[ \t]+)*)(?P<image>\S+)"
+    r"(?P<tail>(?:[ \t]+AS[ \t]+(?P<stage>\S+))?[ \t\r]*)$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ARG = re.compile(r"""^[ \t]*ARG[ \t]+(\w+)=["']?([^\s"']*)""", re.IGNORECASE | re.MULTILINE)
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}|\$(\w+)")
+
+
+def replace_bases(dockerfile: str, replace: Callable[[str], str]) -> str:
+    """Pass the image of each FROM through `replace`, except `scratch` and earlier stages."""
+    first = _FROM.search(dockerfile)
+    defaults = dict(_ARG.findall(dockerfile[: first.start() if first else 0]))
+    stages = {"scratch"}
+
+    def rewrite(line: re.Match[str]) -> str:
+        image = _VARIABLE.sub(lambda v: defaults.get(v[1] or v[3]) or v[2] or "", line["image"])
+        if image.lower() not in stages:
+            image = replace(image)
+        if line["stage"]:
+            stages.add(line["stage"].lower())
+        return f"{line['head']}{image}{line['tail']}"
+
+    return _FROM.sub(rewrite, dockerfile)

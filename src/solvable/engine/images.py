@@ -1,0 +1,119 @@
+"""Build images under tags made from their content, so that an unchanged one is never rebuilt."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from solvable.dockerfile import replace_bases
+from solvable.engine import stand_in
+from solvable.engine.client import Engine
+from solvable.engine.locks import build_lock
+from solvable.engine.ownership import scratch_folder
+from solvable.engine.process import run_logged
+from solvable.errors import InfrastructureError
+from solvable.folders import fingerprint
+from solvable.progress import Progress
+
+_PULL_TIMEOUT_S = 1800.0
+_BUILD_STEP = re.compile(r"step \d+/\d+|Setting up |Collecting ", re.IGNORECASE)
+
+
+@dataclass
+class ImageBuilder:
+    """`base` replaces every base image. `substitutions` records what stood in for what."""
+
+    engine: Engine
+    log: Path
+    progress: Progress
+    base: str | None = None
+    substitutions: dict[str, str] = field(default_factory=dict)
+
+    def build(self, name: str, context: Path, timeout_s: float) -> str:
+        """The tag of the image that `context`/Dockerfile describes, built if it is not there."""
+        bases: list[str] = []
+
+        def obtain(image: str) -> str:
+            bases.append(self.obtain(image))
+            return bases[-1]
+
+        source = (context / "Dockerfile").read_text(encoding="utf-8-sig", errors="replace")
+        dockerfile = replace_bases(source, obtain)
+        inputs = repr([fingerprint(context), *map(self.engine.image_id, bases)])
+        slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[-100:].lstrip("-") or "task"
+        tag = f"localhost/solvable/{slug}:{hashlib.sha256(inputs.encode()).hexdigest()[:16]}"
+        with build_lock(self.engine.name, tag, self.progress):
+            if not self.engine.image_id(tag):
+                self.progress.step(f"Building the {name} image")
+                self._run_build(tag, dockerfile, context, timeout_s)
+        return tag
+
+    def obtain(self, image: str) -> str:
+        """`image` on this machine, or what stands in for it."""
+        found = self.substitutions.get(image) or self._find(self.base or image)
+        if found != image:
+            self.substitutions[image] = found
+        return found
+
+    def find_or_pull(self, image: str) -> str | None:
+        """`image`, or a stand-in that is already built; None if neither can be had."""
+        if self.engine.image_id(image):
+            return image
+        suite = stand_in.suite_of(image)
+        if suite and self.engine.image_id(stand_in.tag_for(suite)):
+            return stand_in.tag_for(suite)
+        self.progress.step(f"Pulling {image}")
+        pull = self.engine.argv("pull", "--", _qualified(image))
+        return image if run_logged(pull, self.log, _PULL_TIMEOUT_S).code == 0 else None
+
+    def _find(self, image: str) -> str:
+        if found := self.find_or_pull(image):
+            return found
+        suite = stand_in.suite_of(image)
+        failure = f"{image} cannot be pulled; the log is {self.log}"
+        if not suite:
+            raise InfrastructureError(f"{failure}\nName an image that you have with --base IMAGE.")
+        if missing := stand_in.missing_tools():
+            raise InfrastructureError(
+                f"{failure}\nName an image that you have with --base IMAGE, or install "
+                f"{' and '.join(missing)} so that a stand-in can be built."
+            )
+        return self._build_stand_in(image, suite)
+
+    def _build_stand_in(self, image: str, suite: str) -> str:
+        tag = stand_in.tag_for(suite)
+        with build_lock(self.engine.name, tag, self.progress):
+            if not self.engine.image_id(tag):
+                self.progress.notice(
+                    f"{image} cannot be pulled, so a stand-in is built, once, "
+                    "from this machine's package sources."
+                )
+                self.progress.step("Building the stand-in base (about two minutes)")
+                stand_in.build(self.engine, suite, self.log)
+        return tag
+
+    def _run_build(self, tag: str, dockerfile: str, context: Path, timeout_s: float) -> None:
+        options = [*self.engine.build_options, "--force-rm", f"--tag={tag}"]
+        if self.substitutions:  # Where no registry answers, mirrors may answer the host alone.
+            options.append("--network=host")
+        with scratch_folder() as scratch:
+            file = scratch / "Dockerfile"
+            file.write_text(dockerfile, encoding="utf-8")
+            argv = self.engine.argv("build", *options, f"--file={file}", str(context.resolve()))
+            ended = run_logged(argv, self.log, timeout_s, self._show_step)
+        if ended.code != 0:
+            reason = "failed" if ended.code else f"took over build_timeout_sec = {timeout_s:g}"
+            raise InfrastructureError(
+                f"building {tag} {reason}. The log is {self.log}:\n{ended.last_lines()}"
+            )
+
+    def _show_step(self, line: str) -> None:
+        if _BUILD_STEP.match(line):
+            self.progress.detail(line.strip()[:70])
+
+
+def _qualified(image: str) -> str:
+    """Spell out the registry that Docker assumes and Podman does not."""
+    first, slash, _ = image.partition("/")
+    names_registry = slash and (first == "localhost" or "." in first or ":" in first)
+    return image if names_registry else f"docker.io/{image}"

@@ -1,0 +1,54 @@
+"""Name containers and scratch folders after their process, so that orphans can be told apart."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import secrets
+import shutil
+import socket
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+
+@functools.cache
+def name_prefix() -> str:
+    """Shared by the runs whose process ids we can look up: one host, one pid namespace."""
+    namespace = Path("/proc/self/ns/pid")
+    scope = f"{socket.gethostname()} {namespace.readlink() if namespace.exists() else ''}"
+    return f"solvable-{hashlib.sha256(scope.encode()).hexdigest()[:8]}-"
+
+
+def new_name() -> str:
+    return f"{name_prefix()}{os.getpid()}-{secrets.token_hex(4)}"
+
+
+def is_orphan(name: str) -> bool:
+    """Whether `name` came from `new_name` in a process that has ended."""
+    match = re.fullmatch(rf"{name_prefix()}(\d{{1,9}})-[0-9a-f]{{8}}", name)
+    if not match:
+        return False
+    try:
+        os.kill(int(match[1]), 0)
+    except ProcessLookupError:
+        return True
+    except PermissionError:
+        pass  # Alive, and another user's.
+    return False
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A private temporary folder. Making one removes those that killed runs left."""
+    parent = Path(tempfile.gettempdir())
+    for leftover in parent.glob(f"{name_prefix()}*"):
+        if is_orphan(leftover.name):
+            shutil.rmtree(leftover, ignore_errors=True)
+    folder = parent / new_name()
+    try:
+        folder.mkdir(0o700)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,116 @@
+"""Run programs on the host so that none outlives its caller or floods it."""
+
+import contextlib
+import os
+import selectors
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from solvable.errors import InfrastructureError
+
+MAX_LOG_BYTES = 16 << 20
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_TAIL_BYTES = 8192
+
+
+@dataclass(frozen=True)
+class Exit:
+    """How a program ended. `code` is None if it ran out of time; `tail` ends its output."""
+
+    code: int | None
+    tail: str
+
+    def last_lines(self, count: int = 12) -> str:
+        return "\n".join(self.tail.strip().splitlines()[-count:])
+
+
+@contextlib.contextmanager
+def spawn(
+    argv: Sequence[str],
+    *,
+    stdin: IO[bytes] | int = subprocess.DEVNULL,
+    stderr: IO[bytes] | int = subprocess.STDOUT,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Start `argv` out of Ctrl-C's reach, and end it with its children on the way out."""
+    try:
+        process = subprocess.Popen(
+            argv, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, start_new_session=True
+        )
+    except OSError as error:
+        raise InfrastructureError(f"cannot run {argv[0]}: {error.strerror}") from error
+    with process:
+        try:
+            yield process
+        finally:
+            for stop in (signal.SIGTERM, signal.SIGKILL):
+                if process.poll() is None:
+                    os.killpg(process.pid, stop)
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        process.communicate(timeout=10)
+
+
+def run_logged(
+    argv: Sequence[str],
+    log: Path,
+    timeout_s: float | None,
+    on_line: Callable[[str], None] | None = None,
+) -> Exit:
+    """Run `argv`, adding its output to `log`. Past MAX_LOG_BYTES only the end is kept."""
+    deadline = None if timeout_s is None else time.monotonic() + timeout_s
+    tail = unfinished_line = b""
+    total_bytes = 0
+    with log.open("ab", buffering=0) as file, spawn(argv) as process:
+        for chunk in _read_until(process, deadline):
+            file.write(chunk[: max(0, MAX_LOG_BYTES - total_bytes)])
+            total_bytes += len(chunk)
+            tail = (tail + chunk)[-_TAIL_BYTES:]
+            if on_line and total_bytes <= MAX_LOG_BYTES:
+                *lines, unfinished_line = (unfinished_line[-_TAIL_BYTES:] + chunk).split(b"\n")
+                for line in lines:
+                    on_line(line.decode(errors="replace"))
+        if on_line and unfinished_line:
+            on_line(unfinished_line.decode(errors="replace"))
+        if total_bytes > MAX_LOG_BYTES:
+            file.write(b"\n[output cut at %d MB; its end follows]\n" % (MAX_LOG_BYTES >> 20) + tail)
+        try:
+            code = process.wait(_remaining_s(deadline))
+        except subprocess.TimeoutExpired:
+            code = None
+    return Exit(code, tail.decode(errors="replace"))
+
+
+def _remaining_s(deadline: float | None) -> float | None:
+    return None if deadline is None else max(0.0, deadline - time.monotonic())
+
+
+def _read_until(process: subprocess.Popen[bytes], deadline: float | None) -> Iterator[bytes]:
+    assert process.stdout is not None
+    with selectors.DefaultSelector() as selector:
+        selector.register(process.stdout, selectors.EVENT_READ)
+        while (remaining_s := _remaining_s(deadline)) != 0 and selector.select(remaining_s):
+            if not (chunk := os.read(process.stdout.fileno(), 1 << 16)):
+                return
+            yield chunk
+
+
+@contextlib.contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C until the block ends, so that a container is never half made or removed."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held: list[int] = []
+    handlers = {s: signal.signal(s, lambda number, _: held.append(number)) for s in STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if held:
+            signal.raise_signal(held[0])

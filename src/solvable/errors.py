@@ -1,0 +1,41 @@
+"""The errors that library code raises. Each message says what to do next."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class UsageError(Exception):
+    """The user's input is wrong; running again cannot help."""
+
+
+class InfrastructureError(Exception):
+    """The engine, an image or the verifier broke; never the submission's fault."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing wrong with a task. `place` is a key or a line, or empty for the whole file."""
+
+    file: Path
+    place: str
+    message: str
+
+    def __str__(self) -> str:
+        return ": ".join(part for part in (str(self.file), self.place, self.message) if part)
+
+
+class InvalidTaskError(UsageError):
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        self.problems = tuple(problems)
+        count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
+        super().__init__("\n  ".join([f"the task has {count}:", *map(str, problems)]))
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown `word`: the nearest choice, or all of them."""
+    known = sorted(choices)
+    if nearest := difflib.get_close_matches(word[:100].lower(), known, n=1):
+        return f"did you mean {nearest[0]}?"
+    return f"choose from: {', '.join(known)}" if known else "there are none"

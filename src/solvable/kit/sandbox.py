@@ -1,0 +1,117 @@
+"""Run a submission as a user who can read neither the tests nor the seed."""
+
+import os
+import secrets
+import shutil
+import stat
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+MAX_COPY_BYTES = 1 << 30
+MAX_COPY_ENTRIES = 20_000
+MAX_COPY_DEPTH = 32
+
+# The kernel counts a user's processes across containers, so each run draws a user of its own.
+# The range is above ordinary accounts and within what a rootless engine maps.
+_USER_IDS = range(40_000, 60_000)
+_RLIMITS = ("--core=0", "--nproc=512", "--nofile=1024", f"--fsize={1 << 30}")
+_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+
+class ArtifactError(Exception):
+    """The submission is missing, or holds something other than plain files."""
+
+
+class Sandbox:
+    """An unprivileged user, with scratch folders. Needs root and util-linux."""
+
+    def __init__(self) -> None:
+        self._user_id = secrets.choice(_USER_IDS)
+        self._root = Path(tempfile.mkdtemp(prefix="sandbox-"))
+        self._root.chmod(0o711)
+        self._home = self.make_dir(".home")
+
+    def make_dir(self, name: str) -> Path:
+        """A fresh folder that the user owns. A name may be used again."""
+        if not name or name in (".", "..") or "/" in name:
+            raise ValueError(f"{name!r} is not a folder name")
+        folder = self._root / name
+        try:
+            folder.mkdir(0o755)
+        except FileExistsError:
+            folder = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self._root))
+        os.chown(folder, self._user_id, self._user_id)
+        return folder
+
+    def copy_in(self, source_dir: Path | str, name: str) -> Path:
+        """A copy of `source_dir` that the user owns. Raises ArtifactError unless all is plain."""
+        source = Path(source_dir)
+        if source.is_symlink() or not source.is_dir():
+            state = "is not a plain folder" if os.path.lexists(source) else "is missing"
+            raise ArtifactError(f"{source} {state}")
+        entries = _plain_entries(source)
+        folder = self.make_dir(name)
+        for path, mode in entries:
+            copy = folder / path.relative_to(source)
+            if stat.S_ISDIR(mode):
+                copy.mkdir()
+            else:
+                shutil.copyfile(path, copy, follow_symlinks=False)
+            copy.chmod(0o755 if stat.S_ISDIR(mode) or mode & stat.S_IXUSR else 0o644)
+            os.chown(copy, self._user_id, self._user_id)
+        return folder
+
+    def command(self, argv: Sequence[str | os.PathLike[str]]) -> list[str]:
+        """`argv`, to be run as the user. Each wrapper execs, so the pid is the program's."""
+        environment = [f"PATH={_PATH}", f"HOME={self._home}", "LANG=C.UTF-8"]
+        return [
+            *("env", "-i", *environment),
+            *("prlimit", *_RLIMITS, "--"),
+            *self._as_user(),
+            *(os.fspath(argument) for argument in argv),
+        ]
+
+    def end_processes(self) -> None:
+        """Kill all that the user runs. One kill(-1) does it, so forking cannot outrun it."""
+        kill = [*self._as_user(), "sh", "-c", "kill -KILL -1 2>/dev/null; exit 0"]
+        # The killer is the user's too, and can be killed or stopped first: go on until it is not.
+        for _ in range(100):
+            try:
+                if subprocess.run(kill, env={"PATH": _PATH}, timeout=5).returncode == 0:
+                    return
+            except subprocess.TimeoutExpired:
+                continue
+        raise RuntimeError("the submission's processes could not be ended")
+
+    def _as_user(self) -> list[str]:
+        identity = [f"--reuid={self._user_id}", f"--regid={self._user_id}", "--clear-groups"]
+        return ["setpriv", *identity, "--no-new-privs", "--inh-caps=-all", "--"]
+
+
+def _plain_entries(source: Path) -> list[tuple[Path, int]]:
+    """Every path under `source` with its mode, parents first."""
+    entries: list[tuple[Path, int]] = []
+    size_bytes = 0
+    pending = [(source, 1)]
+    while pending:
+        folder, depth = pending.pop()
+        for path in folder.iterdir():
+            if depth > MAX_COPY_DEPTH or len(os.fsencode(path)) > 1024:
+                raise ArtifactError(
+                    f"{source} has a path over {MAX_COPY_DEPTH} levels or 1024 bytes"
+                )
+            status = path.lstat()
+            if stat.S_ISDIR(status.st_mode):
+                pending.append((path, depth + 1))
+            elif not stat.S_ISREG(status.st_mode):
+                kind = "a link" if stat.S_ISLNK(status.st_mode) else "a special file"
+                raise ArtifactError(f"{path} is {kind}; submit plain files only")
+            entries.append((path, status.st_mode))
+            size_bytes += status.st_size
+            if size_bytes > MAX_COPY_BYTES or len(entries) > MAX_COPY_ENTRIES:
+                raise ArtifactError(
+                    f"{source} holds over {MAX_COPY_BYTES >> 20} MB or {MAX_COPY_ENTRIES} files"
+                )
+    return entries

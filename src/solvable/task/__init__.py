@@ -1,0 +1,1 @@
+"""Find, read and validate tasks, and assemble them into Harbor task folders."""

@@ -1,0 +1,96 @@
+"""Assemble a task into the self-contained folder that Harbor and our runner both take."""
+
+import copy
+import json
+import secrets
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import tomli_w
+
+from solvable import kit
+from solvable.dockerfile import replace_bases
+from solvable.errors import UsageError
+from solvable.task.instruction import render_instruction
+from solvable.task.model import Task
+from solvable.task.settings import Settings
+from solvable.task.sources import copy_files, files_under, plan_sources, write_file
+from solvable.task.toolchain import load_toolchain
+
+# These point into the repository, or would fix the inputs of an attempt's grading.
+_SOURCE_ONLY_KEYS = ("image", "seed", "bundle", "hooks")
+
+
+def assemble(task: Task, folder: Path, base: str | None = None) -> Path:
+    """The task's bundle: written to `folder`, or the task's own folder if it is one already."""
+    settings = task.config.settings
+    if not settings.image:
+        return task.folder
+    sources, _ = plan_sources(task)
+    for name, path in sources.items():
+        in_bundle = "environment" / name if name.parts[0] == "starter" else name
+        copy_files({in_bundle: path}, folder)
+    copy_files(files_under(Path(kit.__file__).parent), folder / "tests/solvable/kit")
+    write_file(folder, "tests/solvable/__init__.py", b"")
+    write_file(folder, "tests/gates.json", _gates_json(settings))
+    write_file(folder, "environment/starter/gates.json", _gates_json(settings))
+    write_file(folder, "instruction.md", render_instruction(task).encode())
+    write_file(folder, "task.toml", _bundle_toml(task))
+
+    # The one COPY comes last, so that an edit rebuilds a single small layer.
+    toolchain = load_toolchain(task.root, settings.image)
+    toolchain = replace(toolchain, base=base or toolchain.base)
+    workdir = f"\nWORKDIR {task.workdir}\n"
+    toolchain.write_context(folder / "environment", f"{workdir}COPY starter .\n")
+    toolchain.write_context(folder / "tests", f"{workdir}RUN mkdir -m 700 /tests\nCOPY . /tests\n")
+    return folder
+
+
+def export(task: Task, destination: Path, base: str | None = None) -> None:
+    """Write the bundle to a new or empty folder, all at once."""
+    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
+        raise UsageError(f"{destination} exists already; remove it or name a new folder")
+    destination = destination.resolve()
+    if destination.is_relative_to(task.folder.resolve()):
+        raise UsageError(f"{destination} is inside the task; name a folder elsewhere")
+    partial = destination.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        if assemble(task, partial, base) != partial:
+            shutil.copytree(task.folder, partial, symlinks=True)
+            if base:
+                _rewrite_bases(partial, base)
+        partial.replace(destination)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _rewrite_bases(bundle: Path, base: str) -> None:
+    for path in (bundle / "environment/Dockerfile", bundle / "tests/Dockerfile"):
+        if path.is_file():
+            dockerfile = path.read_text(encoding="utf-8-sig", errors="replace")
+            path.unlink()  # It may be a link to a file outside.
+            path.write_text(replace_bases(dockerfile, lambda _: base), encoding="utf-8")
+
+
+def _gates_json(settings: Settings) -> bytes:
+    def whole(number: float | None) -> float | None:
+        return int(number) if number is not None and float(number).is_integer() else number
+
+    document = {
+        "schema": 1,
+        "gates": {
+            name: {"limit": whole(gate.limit), "unit": gate.unit, "target": whole(gate.target)}
+            for name, gate in settings.gates.items()
+        },
+        "parameters": settings.parameters,
+        "score": settings.score.model_dump() if settings.score else None,
+    }
+    return json.dumps(document, indent=2).encode() + b"\n"
+
+
+def _bundle_toml(task: Task) -> bytes:
+    document = copy.deepcopy(dict(task.document))
+    for key in _SOURCE_ONLY_KEYS:
+        document["metadata"]["solvable"].pop(key, None)
+    return tomli_w.dumps(document).encode()

@@ -1,0 +1,107 @@
+"""Read a task and report all of its problems together."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
+
+from solvable.errors import InvalidTaskError, Problem, UsageError, suggest
+from solvable.task.config import TaskConfig
+from solvable.task.finding import root_of
+from solvable.task.instruction import render_instruction
+from solvable.task.leaks import find_leaks
+from solvable.task.model import Task
+from solvable.task.reading import read_text, read_toml, validate
+from solvable.task.solutions import read_expectation, solution_folders, solution_in
+from solvable.task.sources import plan_sources, saved_on_windows
+from solvable.task.toolchain import load_toolchain
+
+_OURS = "metadata.solvable"
+
+
+def load_task(folder: Path) -> Task:
+    """Raises InvalidTaskError with every problem that can be seen without running anything."""
+    path = folder / "task.toml"
+    document = read_toml(path)
+    config, problems = validate(TaskConfig, document, path)
+    if config is None:
+        raise InvalidTaskError([*problems, *_raised(folder, read_text, folder / "instruction.md")])
+    task = Task(folder.resolve().name, folder, root_of(folder), config, document)
+    problems += _settings_problems(task)
+    problems += _source_problems(task) if config.settings.image else _bundle_problems(task)
+    if problems:
+        raise InvalidTaskError(list(dict.fromkeys(problems)))
+    return task
+
+
+def _raised(
+    file: Path, step: Callable[..., object], *arguments: object, key: str = ""
+) -> tuple[Problem, ...]:
+    """The problems that `step` raises; one that names no file is put down to `file`."""
+    try:
+        step(*arguments)
+    except InvalidTaskError as error:
+        return error.problems
+    except UsageError as error:
+        return (Problem(file, key, str(error)),)
+    return ()
+
+
+def _settings_problems(task: Task) -> Iterator[Problem]:
+    settings = task.config.settings
+    if settings.score:
+        name, key = settings.score.check, f"{_OURS}.score.check"
+        gate = settings.gates.get(name)
+        if gate is None:
+            yield Problem(task.config_file, key, f"names no gate; {suggest(name, settings.gates)}")
+        elif gate.target is None or not 0 < gate.target < gate.limit:
+            yield Problem(task.config_file, key, f"{name} needs a target between 0 and its limit")
+    images = {f"hooks.{name}.image": hook.image for name, hook in settings.hooks if hook}
+    if settings.image:
+        images["image"] = settings.image
+    for key, image in images.items():
+        yield from _raised(task.config_file, load_toolchain, task.root, image, key=f"{_OURS}.{key}")
+
+
+def _source_problems(task: Task) -> Iterator[Problem]:
+    config = task.config
+    for broken, key, message in (
+        (config.environment.has_network, "environment.network_mode", 'must be "no-network"'),
+        (not config.has_separate_verifier, "verifier.environment_mode", 'must be "separate"'),
+        (not config.artifacts, "artifacts", "must list the paths that the verifier gets"),
+        (config.environment.docker_image, "environment.docker_image", "must be left out"),
+        (config.verifier.user not in (None, 0, "root"), "verifier.user", "must be root"),
+    ):
+        if broken:
+            yield Problem(task.config_file, key, f"{message} in a task with {_OURS}.image")
+    yield from _raised(task.folder, render_instruction, task)
+    sources, problems = plan_sources(task)
+    yield from problems
+    for script in ("solution/solve.sh", "tests/test.sh"):
+        path = sources.get(PurePosixPath(script), task.folder / script)
+        yield from _raised(task.folder, read_text, path)
+    for name, folder in solution_folders(task).items():
+        yield from _raised(task.folder, solution_in, folder, name)
+        if name.startswith("wrong/") or (folder / "expect.toml").exists():
+            yield from _raised(task.folder, read_expectation, folder)
+    try:
+        toolchain_files = load_toolchain(task.root, config.settings.image or "").files
+    except UsageError:
+        toolchain_files = {}  # Reported with the settings.
+    yield from find_leaks(task, sources, toolchain_files)
+
+
+def _bundle_problems(task: Task) -> Iterator[Problem]:
+    required = ["instruction.md", "tests/test.sh"]
+    if not task.config.environment.docker_image:
+        required.append("environment/Dockerfile")
+    if task.config.has_separate_verifier:
+        required.append("tests/Dockerfile")
+    for name in required:
+        if not (task.folder / name).is_file():
+            yield Problem(task.folder / name, "", "is missing")
+    for script in (task.folder / "solution/solve.sh", task.folder / "tests/test.sh"):
+        if script.is_file() and saved_on_windows(script.read_bytes()):
+            message = "has Windows line ends or a byte order mark; save it as UTF-8 with LF"
+            yield Problem(script, "line 1", message)
+    for compose in task.folder.glob("*/docker-compose.y*ml"):
+        if compose.parent.name in ("environment", "tests"):
+            yield Problem(compose, "", "solvable does not support Compose; run this with Harbor")

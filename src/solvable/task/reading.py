@@ -1,0 +1,120 @@
+"""Turn a task's text files into validated records, and their faults into problems."""
+
+import codecs
+import copy
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from solvable.errors import InvalidTaskError, Problem, suggest
+
+MAX_TEXT_BYTES = 256 << 10
+MAX_NESTING = 32
+
+# tomllib takes quadratic time and memory over the parts of a dotted key.
+_LONG_DOTTED_KEY = re.compile(
+    rf"""(?:^|[\[{{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.)"""
+    rf"{{{MAX_NESTING}}}",
+    re.MULTILINE,
+)
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def _invalid(path: Path, message: str, place: str = "") -> InvalidTaskError:
+    return InvalidTaskError([Problem(path, place, message)])
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, with or without a byte order mark, with Unix line ends."""
+    if not path.is_file():
+        raise _invalid(path, "is missing")
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_TEXT_BYTES + 1)
+        if len(content) > MAX_TEXT_BYTES:
+            raise _invalid(path, f"is over the limit of {MAX_TEXT_BYTES >> 10} KiB; shorten it")
+        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content:
+            raise _invalid(path, "is UTF-16 or binary; save it as UTF-8")
+        return re.sub("\r\n?", "\n", content.decode("utf-8-sig"))
+    except OSError as error:
+        raise _invalid(path, f"cannot be read: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise _invalid(path, "is not UTF-8; save the file as UTF-8", f"line {line}") from error
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        if not _LONG_DOTTED_KEY.search(text) and _fits(document := tomllib.loads(text)):
+            return document
+    except RecursionError:
+        pass
+    except ValueError as error:
+        raise _invalid(path, f"is not valid TOML: {error}") from error
+    raise _invalid(path, f"is nested over {MAX_NESTING} levels deep; flatten it")
+
+
+def _fits(value: object, depth: int = 0) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list):
+        return True
+    return depth < MAX_NESTING and all(_fits(item, depth + 1) for item in value)
+
+
+def validate(
+    model: type[_Model], document: dict[str, Any], path: Path
+) -> tuple[_Model | None, list[Problem]]:
+    """The record and its problems. Unknown keys alone still give a record, to check further."""
+    try:
+        return model.model_validate(document), []
+    except ValidationError as failure:
+        errors = failure.errors()
+    problems = [Problem(path, _key(error), _explain(model, error)) for error in errors]
+    if any(error["type"] != "extra_forbidden" for error in errors):
+        return None, problems
+    known = copy.deepcopy(document)
+    for error in errors:
+        table: Any = known
+        for part in error["loc"][:-1]:
+            table = table[part]
+        del table[error["loc"][-1]]
+    record, further = validate(model, known, path)
+    return record, problems + further
+
+
+def _key(error: ErrorDetails) -> str:
+    parts = (part for part in error["loc"] if part != "[key]")
+    return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in parts).lstrip(".")
+
+
+def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
+    match error["type"]:
+        case "extra_forbidden":
+            *table, key = error["loc"]
+            return f"unknown key; {suggest(str(key), _keys_at(model, table))}"
+        case "missing":
+            return "is required; add it"
+        case "value_error":
+            return str(error["ctx"]["error"])
+        case "model_type" | "dict_type":
+            return f"must be a table, not {error['input']!r:.80}"
+    return f"{error['msg'].replace('Input should', 'must')}, not {error['input']!r:.80}"
+
+
+def _keys_at(model: type[BaseModel], location: list[int | str]) -> list[str]:
+    """The keys of the table at `location`, through optional tables, lists and named entries."""
+    parts = iter(location)
+    for part in parts:
+        annotation: Any = model.model_fields[str(part)].annotation
+        while not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
+            if getattr(annotation, "__origin__", None) in (dict, list):
+                next(parts)
+            annotation = [a for a in get_args(annotation) if a is not type(None)][-1]
+        model = annotation
+    return list(model.model_fields)

@@ -1,0 +1,1 @@
+"""One run of a task: solve, collect the artifacts, verify, and give a verdict."""

@@ -1,0 +1,60 @@
+"""Run one phase's script under the meters, and tell how it ended."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from solvable.engine.container import Command, Container
+from solvable.engine.process import Exit
+from solvable.trial.result import Outcome, Phase, PhaseName, Verdict
+
+
+@dataclass(frozen=True)
+class PhaseEnd:
+    phase: Phase
+    exit: Exit
+    oom_kills: int
+    timeout_s: float | None
+    log: Path
+
+    def broken_limit(self) -> Outcome | None:
+        """The verdict for a phase that went badly, if a limit is to blame."""
+        name = self.phase.name
+        if self.exit.code is None:
+            reason = f"took over {self.timeout_s:g} s; the log is {self.log}"
+            return Outcome(Verdict.TIMEOUT, name, reason)
+        if self.oom_kills:
+            reason = f"a process was killed at the memory limit; the log is {self.log}"
+            return Outcome(Verdict.OUT_OF_MEMORY, name, reason)
+        return None
+
+
+def script_command(
+    script: str, env: Mapping[str, str], user: str | int | None, workdir: str | None
+) -> Command:
+    # Through bash, as under Harbor, so that a script needs no #! line.
+    return Command(["bash", "-c", script], env, user, workdir)
+
+
+def run_phase(
+    name: PhaseName,
+    container: Container,
+    command: Command,
+    log: Path,
+    timeout_s: float | None,
+    on_line: Callable[[str], None] | None = None,
+) -> PhaseEnd:
+    """Peak memory is the container's; in a shared one it covers the earlier phase too."""
+    before = container.usage()
+    started = time.monotonic()
+    ended = container.run(command, log, timeout_s, on_line)
+    wall_s = time.monotonic() - started
+    after = container.usage()
+    phase = Phase(
+        name,
+        wall_s=round(wall_s, 2),
+        cpu_s=None if after.cpu_s is None else round(after.cpu_s - (before.cpu_s or 0), 2),
+        peak_mb=None if after.peak_mb is None else round(after.peak_mb, 1),
+    )
+    return PhaseEnd(phase, ended, after.oom_kills - before.oom_kills, timeout_s, log)
