@@ -1,0 +1,46 @@
+/* A car whose wheels are still does not turn, so what its gyro reads is bias.
+ *
+ * The velocity needs nothing here: the wheel and no-slip updates already hold all three axes.
+ */
+#include "internal.h"
+
+/* The body goes on rocking for a moment after the wheels have stopped. */
+#define SETTLING_S 0.5f
+
+/* Tight, since a ferry, a turntable or a creep below the wheel sensor's threshold does turn. */
+static const gate_t GATE = {.soft = 2.0f, .reject = 3.5f};
+
+static void fuse_no_turn(engine_t *engine, vec3_t mean_gyro_radps, float duration_s) {
+    const state_t *state = &engine->state;
+    const vec3_t up = state->sensor_to_level.matrix.z;
+    const float spin_radps = engine->gnss.has_position ? state->earth.spin_radps.z : 0.0f;
+    measurement_t rate = {
+        .residual = vec3_dot(up, vec3_sub(mean_gyro_radps, state->calibration.gyro_bias_radps)) -
+                    spin_radps,
+        .variance = square(engine->tuning->yaw_noise_rad_rt_s) / duration_s,
+    };
+    vec3_store(&rate.gradient[ERR_GYRO_BIAS], up);
+    if (filter_fuse(&engine->filter, &rate, GATE)) {
+        /* The turn that was integrated meanwhile was noise. */
+        engine->filter.error[ERR_YAW] -=
+            (rate.residual - vec3_dot(up, vec3_load(&engine->filter.error[ERR_GYRO_BIAS]))) *
+            duration_s;
+    }
+}
+
+void standstill_fuse(engine_t *engine, bool still) {
+    standstill_t *standstill = &engine->standstill;
+    const wheel_status_t *wheel = &engine->wheel;
+    if (!still) {
+        *standstill = (standstill_t){0};
+        return;
+    }
+    if (standstill->held_s > 0.0f) {
+        fuse_no_turn(engine, standstill->held_gyro_radps, standstill->held_s);
+    }
+    if (standstill->duration_s >= SETTLING_S) {
+        standstill->held_s = wheel->inertial_s;
+        standstill->held_gyro_radps = vec3_scale(wheel->gyro_rad, 1.0f / wheel->inertial_s);
+    }
+    standstill->duration_s += wheel->duration_s;
+}

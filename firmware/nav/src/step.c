@@ -1,0 +1,121 @@
+/* The filter's time update, a few times a second. */
+#include "internal.h"
+
+/* What linear interpolation over lost IMU samples gets wrong: vibration in the two samples at its
+ * ends, and a manoeuvre that it never saw. */
+#define GAP_RATE_RADPS  0.005f
+#define GAP_RATE_RADPS2 0.05f
+#define GAP_ACCEL_MPS2  0.3f
+#define GAP_ACCEL_MPS3  0.5f
+/* States that nothing may ever observe are held to these, to keep the covariance well scaled. */
+#define MAX_ALTITUDE_SIGMA_M 100.0f
+#define MAX_YAW_SIGMA_RAD    1.0f
+
+static vehicle_motion_t vehicle_motion(const state_t *state, const step_t *step) {
+    const calibration_t *calibration = &state->calibration;
+    const mat3_t *mount = &calibration->sensor_to_vehicle.matrix;
+    const float rate_hz = 1.0f / step->duration_s;
+    const vec3_t start_mps = mat3_apply(
+        mount, mat3_apply_inverse(&step->start_sensor_to_level, step->start_velocity_mps));
+    const vec3_t turn_radps =
+        vec3_sub(vec3_scale(step->gyro_rad, rate_hz), calibration->gyro_bias_radps);
+    return (vehicle_motion_t){
+        .duration_s = step->duration_s,
+        .mean_velocity_mps = vec3_scale(mat3_apply(mount, step->sensor_distance_m), rate_hz),
+        .velocity_gain_mps = vec3_sub(state_vehicle_velocity_mps(state), start_mps),
+        .yaw_rate_radps = vec3_dot(mount->z, turn_radps),
+    };
+}
+
+static mat3_t trapezoid(const mat3_t *start, const mat3_t *end, float duration_s) {
+    const float half_s = 0.5f * duration_s;
+    return (mat3_t){vec3_scale(vec3_add(start->x, end->x), half_s),
+                    vec3_scale(vec3_add(start->y, end->y), half_s),
+                    vec3_scale(vec3_add(start->z, end->z), half_s)};
+}
+
+static void predict(engine_t *engine, const vehicle_motion_t *motion) {
+    const tuning_t *tuning = engine->tuning;
+    const step_t *step = &engine->step;
+    state_t *state = &engine->state;
+    filter_t *filter = &engine->filter;
+    const float dt_s = step->duration_s;
+    const float gap_s = engine->imu.missing_s;
+    const float gap_rad2 = square(gap_s * (GAP_RATE_RADPS + GAP_RATE_RADPS2 * gap_s));
+    const float gap_m2ps2 = square(gap_s * (GAP_ACCEL_MPS2 + GAP_ACCEL_MPS3 * gap_s));
+
+    const transition_t transition = {
+        .duration_s = dt_s,
+        .sensor_to_level_s =
+            trapezoid(&step->start_sensor_to_level, &state->sensor_to_level.matrix, dt_s),
+        .velocity_mps = vec3_mean(step->start_velocity_mps, state->velocity_mps),
+        .gravity_mps2 = state->earth.gravity_mps2,
+        .turn_rad = motion->yaw_rate_radps * dt_s,
+        .drift_kept = 1.0f - dt_s / tuning->gnss_drift_time_s,
+        .tilt_noise_rad2 = square(tuning->tilt_noise_rad_rt_s) * dt_s + gap_rad2,
+        .yaw_noise_rad2 = square(tuning->yaw_noise_rad_rt_s) * dt_s + gap_rad2,
+        .velocity_noise_m2ps2 = square(tuning->velocity_noise_mps_rt_s) * dt_s + gap_m2ps2,
+    };
+    filter_predict(filter, &transition);
+    state->gnss_drift_m = vec3_scale(state->gnss_drift_m, transition.drift_kept);
+    engine->imu.missing_s = 0.0f;
+
+    filter_add_variance(filter, ERR_GNSS_DRIFT, 2,
+                        square(tuning->gnss_drift_m) * (1.0f - square(transition.drift_kept)));
+    filter_add_variance(filter, ERR_GYRO_BIAS, 3, square(tuning->gyro_bias_walk_radps_rt_s) * dt_s);
+    filter_add_variance(filter, ERR_ACCEL_BIAS, 3,
+                        square(tuning->accel_bias_walk_mps2_rt_s) * dt_s);
+    filter_add_variance(filter, ERR_MOUNT_PITCH, 2, square(tuning->mount_walk_rad_rt_s) * dt_s);
+    filter_add_variance(filter, ERR_WHEEL_SCALE, 1, square(tuning->wheel_scale_walk_rt_s) * dt_s);
+    filter_limit(filter, ERR_ALTITUDE, MAX_ALTITUDE_SIGMA_M);
+    filter_limit(filter, ERR_YAW, MAX_YAW_SIGMA_RAD);
+}
+
+void step_close(engine_t *engine) {
+    state_t *state = &engine->state;
+    const step_t *step = &engine->step;
+    if (step->duration_s <= 0.0f) {
+        return;
+    }
+    const vehicle_motion_t motion = vehicle_motion(state, step);
+    const vec3_t gain_mps = vec3_sub(state->velocity_mps, step->start_velocity_mps);
+    history_add(&engine->history, step->duration_s, vec3_scale(gain_mps, 1.0f / step->duration_s));
+    gnss_pass_time(&engine->gnss, step->duration_s);
+    wheel_follow_step(engine, &motion);
+
+    predict(engine, &motion);
+    no_slip_fuse(engine, &motion);
+    if (engine->phase == PHASE_NAVIGATING) {
+        strapdown_follow_earth(state, step->duration_s);
+        alignment_average_roll(engine, fabsf(motion.mean_velocity_mps.x) * step->duration_s);
+    }
+    step_correct(engine);
+}
+
+void step_correct(engine_t *engine) {
+    state_t *state = &engine->state;
+    if (engine->phase != PHASE_NAVIGATING) {
+        /* No position on an arbitrary heading is worth correcting. */
+        vec3_store(&engine->filter.error[ERR_POSITION], (vec3_t){0});
+    }
+    strapdown_correct(state, &engine->filter);
+    if (!filter_is_sound(&engine->filter) ||
+        !(vec3_dot(state->velocity_mps, state->velocity_mps) < square(MAX_SPEED_MPS))) {
+        engine->gnss.has_position = false;
+        state->position_m = (vec3_t){0};
+        alignment_forget_calibration(engine);
+        alignment_restart(engine);
+    }
+    strapdown_begin_step(state, &engine->step);
+}
+
+void step_past_velocity_gradient(const engine_t *engine, vec3_t direction, float age_s,
+                                 measurement_t *measurement) {
+    /* Runs the error equations of filter.c backwards. Over so short a time only a tilt adds
+     * enough to matter, and only just after start-up. */
+    const float fall_mps = engine->state.earth.gravity_mps2 * age_s;
+    float *gradient = measurement->gradient;
+    vec3_store(&gradient[ERR_VELOCITY], direction);
+    gradient[ERR_ATTITUDE] = fall_mps * direction.y;
+    gradient[ERR_ATTITUDE + 1] = -fall_mps * direction.x;
+}
