@@ -1,6 +1,7 @@
 """What the steps of a trial share: the task, its bundle, the engine and the run's folder."""
 
 import contextlib
+import os
 import secrets
 import time
 from collections.abc import Iterator
@@ -110,6 +111,6 @@ def open_context(
 
 
 def _check_data_folder(data: str) -> None:
-    if not data or not Path(data).is_dir():
+    if not data or not os.path.isdir(data):
         raise UsageError(f"--data {data}: no such folder; give the folder that holds the inputs")
     walk(Path(data), follow_links=True)

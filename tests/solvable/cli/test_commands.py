@@ -1,0 +1,111 @@
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+
+def test_verify_prints_margins_and_writes_the_same_result_twice(solvable, add, tmp_path):
+    run = solvable("verify", add, "--json", "out.json")
+    assert run.returncode == 0
+    assert run.stdout.splitlines()[2].split() == ["size", "18", "B", "900", "B", "+98%", "pass"]
+    assert run.stdout.splitlines()[-1].startswith("PASS add (reference, score 84.9, seed 7)")
+    assert "adding" in run.stderr
+    assert "\x1b" not in run.stdout + run.stderr
+    result = json.loads((tmp_path / "out.json").read_text())
+    assert result == json.loads((tmp_path / result["folder"] / "result.json").read_text())
+    assert [phase["name"] for phase in result["phases"]] == ["build", "solve", "verify"]
+    assert result["toolchain"]["python"].startswith("3.12.")
+
+
+def test_a_failure_names_check_input_and_logs(solvable, add):
+    run = solvable("verify", add, "--solution", "constant")
+    assert run.returncode == 1
+    assert "mistakes failed on 332 + 971: 3 pairs, limit 0 pairs\n  42\n" in run.stdout
+    assert "runs/add/" in run.stdout.splitlines()[-1]
+
+
+def test_two_runs_at_once_keep_their_own_seeds_and_folders(solvable, add):
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda s: solvable("verify", add, "--seed", s, "--json", "-"), (0, 1)))
+    first, second = (json.loads(run.stdout) for run in runs)
+    assert [(r["verdict"], r["seed"]) for r in (first, second)] == [("pass", 0), ("pass", 1)]
+    assert first["folder"] != second["folder"]
+
+
+def test_refused_data_is_a_usage_error_before_any_solving(solvable, add, tmp_path):
+    (tmp_path / "my $(data)").mkdir()
+    (tmp_path / "my $(data)/pairs.txt").write_text("one two\n")
+    run = solvable("verify", add, "--data", "my $(data)")
+    assert run.returncode == 2
+    assert run.stderr.endswith("solvable: my $(data)/pairs.txt: each row must hold two numbers\n")
+    assert "Solving" not in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--data", "absent"], "no such folder"),
+        (["--data", "x" * 5000], "no such folder"),
+        (["--seed", "-1"], "not a whole number"),
+        (["--json", "absent/out.json"], "folder is missing"),
+        (["--json", "."], "not a plain file"),
+        (["--artifacts", "."], "app/src is missing"),
+        (["--solution", "."], "neither solve.sh nor change.patch"),
+        (["--base", "a\nRUN b"], "not an image's name"),
+    ],
+)
+def test_wrong_usage_is_refused_before_a_run_starts(solvable, add, tmp_path, arguments, complaint):
+    run = solvable("verify", add, *arguments)
+    assert run.returncode == 2
+    assert complaint in run.stderr
+    assert not (tmp_path / "runs").exists()
+
+
+def test_without_an_engine_the_message_says_how_to_get_one(solvable, add):
+    run = solvable("verify", add, env={"PATH": "/nonexistent"})
+    assert run.returncode == 3
+    assert "apt-get install podman" in run.stderr
+    assert solvable("doctor", env={"PATH": "/nonexistent"}).returncode == 3
+
+
+def test_work_done_in_the_shell_can_be_graded(solvable, add, tmp_path):
+    shell = solvable("shell", add, input="cat /instruction.md; echo 'expr $1 + $2' >src/add.sh")
+    assert "at most 900 B" in shell.stdout
+    [folder] = tmp_path.glob("runs/add/*")
+    assert folder.name in shell.stderr
+    assert solvable("verify", add, "--artifacts", folder).returncode == 0
+
+
+def test_an_exported_task_passes_on_a_seed_of_its_own(solvable, add):
+    assert solvable("export", add, "out/add").returncode == 0
+    result = json.loads(solvable("verify", "out/add", "--json", "-").stdout)
+    assert result["verdict"] == "pass"
+    assert result["seed"] not in (7, None)
+
+
+def test_bench_streams_its_output_and_keeps_its_files(solvable, add, tmp_path):
+    run = solvable("bench", add, "--seed", 3)
+    assert (run.returncode, run.stdout) == (0, "seed 3\nthe repository is read-only\n")
+    assert list(tmp_path.glob("runs/add/*/bench/gates.json"))
+
+
+def test_every_task_that_ships_is_valid_and_listed(solvable, repository):
+    run = solvable("list")
+    assert run.returncode == 0, run.stderr
+    names = sorted(file.parent.name for file in repository.glob("solutions/*/task.toml"))
+    assert [line.split()[0] for line in run.stdout.splitlines()[1:]] == names
+
+
+def test_doctor_tries_a_container(solvable, engine, base_image):
+    base_image(engine)
+    run = solvable("doctor")
+    assert run.returncode == 0
+    assert "containers" in run.stdout
+
+
+def test_make_hands_a_path_over_as_text(repository, add):
+    data = "it's $(shell false) `here`"
+    argv = ["make", "-C", repository, "verify-solution", f"TASK={add}", f"DATA={data}"]
+    run = subprocess.run(argv, capture_output=True, text=True)
+    assert f"--data {data}: no such folder" in run.stderr

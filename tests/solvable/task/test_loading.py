@@ -1,0 +1,153 @@
+import shutil
+
+import pytest
+
+from solvable.errors import InvalidTaskError, UsageError
+from solvable.task.config import TaskConfig
+from solvable.task.finding import find_task
+from solvable.task.loading import load_task
+from solvable.task.reading import read_toml, validate
+from solvable.task.solutions import REFERENCE, find_solution
+
+
+def problems(folder):
+    with pytest.raises(InvalidTaskError) as caught:
+        load_task(folder)
+    return [str(problem).replace(f"{folder}/", "") for problem in caught.value.problems]
+
+
+def test_all_problems_come_at_once_with_file_key_and_suggestion(add, edit):
+    edit(add / "task.toml", "memory_mb", "memroy_mb")
+    edit(add / "task.toml", 'unit = "B"', 'unti = "B"')
+    edit(add / "instruction.md", "{{hours}}", "{{hour}}")
+    (add / "tests/test.sh").unlink()
+    (add / "wrong/constant/expect.toml").write_text('why = "x"')
+    assert sorted(problems(add)) == [
+        "instruction.md: line 3: unknown placeholder hour; did you mean hours?",
+        "task.toml: environment.memroy_mb: unknown key; did you mean memory_mb?",
+        "task.toml: metadata.solvable.gates.size.unti: unknown key; did you mean unit?",
+        "tests/test.sh: is missing",
+        "wrong/constant/expect.toml: checks: must name a check that catches this solution",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("cpus = 1", 'cpus = "1"', "environment.cpus: must be a valid number"),
+        ("limit = 900", "limit = nan", "size.limit: must be a finite number"),
+        ("target = 9", "target = 901", "target 901 must not exceed limit 900"),
+        ("target = 9,", "target = 900,", "size needs a target"),
+        ('check = "size"', 'check = "sise"', "did you mean size?"),
+        ('image = "tiny"\n', 'image = "tini"\n', "did you mean tiny?"),
+        ('"no-network"', '"public"', 'network_mode: must be "no-network"'),
+        ('"separate"', '"shared"', 'environment_mode: must be "separate"'),
+        ('["/app/src"]', '["/app/../etc"]', "artifacts[0]: must be an absolute path"),
+        ('"library/reference"', '"../reference"', "must be a relative path without .."),
+        ('"library/reference"', '"library/absent"', "library/absent is missing"),
+        ('"solution/src"', '"elsewhere/src"', "must start with starter/"),
+        ('"tests/public"', '"tests/grade.py"', "which is taken"),
+        ('"tests/public"', '"tests/solvable"', "which assembly writes"),
+        ("seed = 7", "seed = ", "line 24"),
+    ],
+)
+def test_a_bad_setting_is_explained(add, edit, old, new, complaint):
+    edit(add / "task.toml", old, new)
+    [problem] = problems(add)
+    assert complaint in problem
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        ("a = 1".encode("utf-16"), "UTF-16"),
+        (b"\n# caf\xe9", "line 2: is not UTF-8"),
+        (b"#" * 300_000, "256 KiB"),
+        (b"a = " + b"[" * 50_000, "nested over 32"),
+        (b"a = " + b"[" * 40 + b"]" * 40, "nested over 32"),
+        (b"a." * 100_000 + b"a = 1", "nested over 32"),
+    ],
+    ids=["utf-16", "latin-1", "large", "unclosed", "deep", "dotted"],
+)
+def test_an_unreadable_task_file_names_the_cause(add, content, complaint):
+    (add / "task.toml").write_bytes(content)
+    [problem] = problems(add)
+    assert complaint in problem
+
+
+@pytest.mark.parametrize(
+    ("toml", "feature"),
+    [
+        ('[[steps]]\nname = "a"', "multi-step"),
+        ("[environment]\ngpus = 1", "GPUs"),
+        ('[environment]\nnetwork_mode = "allowlist"', "allow lists"),
+        ('[environment.healthcheck]\ncommand = "true"', "health checks"),
+        ('[verifier.env]\nKEY = "${KEY}"', "variables from the host"),
+        ('artifacts = [{ source = "/a" }]', "artifact tables"),
+    ],
+)
+def test_unsupported_harbor_features_are_refused_by_name(harbor_task, toml, feature):
+    [problem] = problems(harbor_task(toml=toml))
+    assert f"does not support {feature}" in problem
+
+
+def test_older_harbor_keys_keep_their_meaning(harbor_task):
+    toml = 'version = "1.0"\n[environment]\nmemory = "2G"\nallow_internet = false\ngpus = 0'
+    environment = load_task(harbor_task(toml=toml)).config.environment
+    assert (environment.memory_limit_mb, environment.has_network) == (2048, False)
+
+
+def test_a_windows_script_that_harbor_could_not_run_is_named(harbor_task):
+    [problem] = problems(harbor_task(solve="#!/bin/sh\r\ntrue\r"))
+    assert problem.startswith("solution/solve.sh: line 1: has Windows line ends")
+
+
+def test_published_task_files_are_read_or_refused_for_a_stated_reason(shared):
+    files = sorted(shared("harbor/tasks").glob("*.toml"))
+    results = [validate(TaskConfig, read_toml(file), file) for file in files]
+    assert any(not found for _, found in results)
+    for problem in (problem for _, found in results for problem in found):
+        assert "does not support" in problem.message or "unknown key" in problem.message
+
+
+@pytest.mark.parametrize(
+    "private",
+    ["../../library/reference/add.sh", "tests/grade.py", "wrong/subtracts/change.patch"],
+)
+def test_a_private_file_in_the_starter_is_found_under_any_name(add, private):
+    (add / "starter/hint.txt").write_bytes((add / private).read_bytes().replace(b"\n", b"\r\n"))
+    [problem] = problems(add)
+    assert problem.startswith("starter/hint.txt: reaches the solve image")
+
+
+@pytest.mark.parametrize("source", ["library/reference", "solutions/add/tests/grade.py"])
+def test_mapping_a_private_file_into_the_starter_does_not_make_it_public(add, edit, source):
+    edit(add / "task.toml", '"solution/src"', f'"starter/extra" = "{source}"\n"solution/src"')
+    [problem] = problems(add)
+    assert "reaches the solve image" in problem
+
+
+def test_a_private_file_among_the_toolchains_pins_is_found(add):
+    shutil.copy(add / "tests/grade.py", add / "../../toolchains/tiny")
+    [problem] = problems(add)
+    assert "reaches the solve image" in problem
+
+
+def test_an_image_may_not_stand_on_itself(add, edit):
+    edit(add / "../../images/tiny-plus/Dockerfile", "solvable/tiny", "solvable/tiny-plus")
+    [problem] = problems(add)
+    assert "stands on itself" in problem
+
+
+def test_a_misspelt_task_gets_a_suggestion():
+    with pytest.raises(UsageError, match="did you mean gnss-nav"):
+        find_task("gnss_nva")
+
+
+def test_a_solution_is_found_by_name_or_path(add):
+    task = load_task(add)
+    for name in ("subtracts", "wrong/subtracts", str(add / "wrong/subtracts")):
+        assert find_solution(task, name).patch == add / "wrong/subtracts/change.patch"
+    assert find_solution(task, str(add / "solution")) == REFERENCE
+    with pytest.raises(UsageError, match="did you mean subtracts"):
+        find_solution(task, "subtract")

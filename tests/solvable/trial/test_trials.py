@@ -1,0 +1,142 @@
+from pathlib import Path
+
+import pytest
+
+from solvable.errors import UsageError
+from solvable.progress import Progress
+from solvable.task.loading import load_task
+from solvable.task.solutions import find_solution
+from solvable.trial.context import Options
+from solvable.trial.run import run_trial
+
+SMALL = """
+[environment]
+docker_image = "python:3.12-slim-bookworm"
+allow_internet = false
+memory_mb = 64
+"""
+HOG = "python -c \"b'x' * (256 << 20)\""
+
+
+class Steps(Progress):
+    def __init__(self):
+        self.seen = []
+
+    def step(self, text):
+        self.seen.append(text)
+
+
+@pytest.fixture
+def trial(engine, tmp_path):
+    def run(folder, solution="reference", progress=None, **options):
+        task = load_task(folder)
+        options = Options(runs_dir=tmp_path / "runs", **options)
+        chosen = find_solution(task, str(solution))
+        return run_trial(task, chosen, options, engine, progress or Progress())
+
+    return run
+
+
+@pytest.fixture
+def script(tmp_path):
+    def write(text):
+        (tmp_path / "mine").mkdir()
+        (tmp_path / "mine/solve.sh").write_text(text)
+        return tmp_path / "mine"
+
+    return write
+
+
+def failed(result):
+    return [check.name for check in result.outcome.checks if not check.passed]
+
+
+@pytest.mark.parametrize("solution", ["starter", "subtracts", "constant"])
+def test_a_wrong_solution_fails_on_its_check_and_is_still_plotted(trial, add, solution):
+    result = trial(add, solution)
+    assert (result.outcome.verdict, result.outcome.score) == ("fail", 0)
+    assert failed(result) == ["mistakes"]
+    assert Path(result.folder, "plots/plus-yes.json").is_file()
+
+
+def test_a_stale_patch_is_the_tasks_fault_not_a_caught_solution(trial, add, edit):
+    edit(add / "wrong/subtracts/change.patch", "-echo", "-printf")
+    with pytest.raises(UsageError, match=r"change\.patch does not apply"):
+        trial(add, "subtracts")
+
+
+@pytest.mark.parametrize("text", ["rm -r src", "ln -sf /tests/grade.py src/add.sh"])
+def test_a_missing_or_refused_artifact_fails(trial, add, script, text):
+    result = trial(add, script(text))
+    assert (result.outcome.verdict, failed(result)) == ("fail", ["artifacts"])
+
+
+def test_a_submission_sees_nothing_private_in_either_container(trial, add, script, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "elsewhere.txt").write_text("1 2\n")
+    (tmp_path / "data/pairs.txt").symlink_to(tmp_path / "elsewhere.txt")
+    look = "cat /tests/grade.py /data/pairs.txt /tmp/planted 2>/dev/null; env | grep SOLVABLE"
+    solve = f"{look}; echo x >/tmp/planted; echo '{look}; echo 3' >src/add.sh"
+    result = trial(add, script(solve), data=str(tmp_path / "data"))
+    assert Path(result.folder, "solve.log").read_text() == ""
+    assert (result.outcome.verdict, result.outcome.notes[0]) == ("pass", "1 pairs")
+
+
+def test_an_unchanged_image_is_not_built_again(trial, add, engine, tmp_path):
+    trial(add)
+    (add / "tests/unique.txt").write_text(f"{tmp_path} {add.stat().st_ctime_ns}")
+    steps = Steps()
+    result = trial(add, progress=steps)
+    assert [step for step in steps.seen if "Building" in step] == ["Building the add verify image"]
+    assert "Setting up patch" not in Path(result.folder, "build.log").read_text()
+
+
+def test_a_broken_plot_hook_is_only_a_warning(trial, add):
+    (add / "hooks/plot.sh").write_text("exit 1")
+    outcome = trial(add).outcome
+    assert outcome.verdict == "pass"
+    assert outcome.notes[-1].startswith("warning: the plot hook exited with 1")
+
+
+def test_a_broken_data_hook_is_an_error_not_a_refusal(trial, add, edit, tmp_path):
+    edit(add / "task.toml", '["sh", "/tests/check_data.sh"]', '["false"]')
+    (tmp_path / "data").mkdir()
+    outcome = trial(add, data=str(tmp_path / "data")).outcome
+    assert (outcome.verdict, outcome.phase) == ("error", "build")
+
+
+def test_someone_elses_task_runs_as_it_declares(trial, harbor_task):
+    toml = """
+    agent.user = 1234
+    solution.env.WORD = "yes"
+    environment = { workdir = "/tmp", allow_internet = false, cpus = 4096 }
+    """
+    test = '[ "$(cat /tmp/said)" = "yes 1234" ] && echo 1 >/logs/verifier/reward.txt; exit 9'
+    result = trial(harbor_task(solve="echo $WORD $(id -u) >said; exit 4", test=test, toml=toml))
+    assert result.outcome.verdict == "pass"
+    assert "solve.sh exited with 4" in result.outcome.notes[0]
+    assert "the task asks for 4096" in result.outcome.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("task", "verdict", "phase"),
+    [
+        ({"solve": "sleep 99", "toml": "agent.timeout_sec = 0.5" + SMALL}, "timeout", "solve"),
+        ({"test": "sleep 99", "toml": "verifier.timeout_sec = 0.5" + SMALL}, "timeout", "verify"),
+        ({"solve": HOG, "toml": SMALL}, "out-of-memory", "solve"),
+        ({"test": HOG, "toml": SMALL}, "out-of-memory", "verify"),
+    ],
+)
+def test_a_broken_limit_names_its_phase_and_is_not_retried(
+    trial, harbor_task, task, verdict, phase
+):
+    result = trial(harbor_task(**task))
+    assert (result.outcome.verdict, result.outcome.phase, result.attempts) == (verdict, phase, 1)
+
+
+def test_a_verifier_without_a_reward_is_an_error_tried_three_times(trial, harbor_task):
+    planted = "echo 1 >/logs/verifier/reward.txt"
+    result = trial(harbor_task(solve=planted, test="echo it broke", toml=SMALL))
+    assert (result.outcome.verdict, result.outcome.phase, result.attempts) == ("error", "verify", 3)
+    assert "it broke" in result.outcome.reason
+    assert Path(result.folder, "attempt-2/verify.log").is_file()
