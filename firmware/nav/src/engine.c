@@ -17,6 +17,7 @@ void engine_init(engine_t *engine, const nav_config_t *config, const tuning_t *t
     memset(engine, 0, sizeof *engine);
     engine->tuning = tuning;
     engine->wheel.metres_per_tick = config->metres_per_tick;
+    engine->gnss.velocity_variance = square(tuning->gnss_start_velocity_mps);
     engine->imu.period_s = SLOWEST_IMU_S;
     /* Until the first fix, mid-latitude gravity is within 0.03 m/s2 of the real one. */
     earth_anchor_at(&engine->state.earth, (geodetic_t){.lat_e7 = 450000000}, 0.0f);

@@ -71,6 +71,8 @@ typedef struct {
     float rejected_s;
     int near_misses;
     int velocity_rejections;
+    vec3_t velocity_residual_mps; /* What the previous update left. */
+    float velocity_variance;
 } gnss_status_t;
 
 typedef struct {

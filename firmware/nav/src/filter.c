@@ -104,6 +104,14 @@ void filter_innovate(const filter_t *filter, const measurement_t *measurement,
     innovation->variance = greater(predicted_variance, 0.0f) + measurement->variance;
 }
 
+float filter_unexplained(const filter_t *filter, const measurement_t *measurement) {
+    float value = measurement->residual;
+    for (int i = 0; i < ERR_COUNT; i++) {
+        value -= measurement->gradient[i] * filter->error[i];
+    }
+    return value;
+}
+
 /* P -= w w' with w = P H' / sqrt(S): each product is formed once and stored twice. */
 static void update(filter_t *filter, const innovation_t *innovation) {
     const float per_sigma = 1.0f / sqrtf(innovation->variance);

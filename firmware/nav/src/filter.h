@@ -78,6 +78,9 @@ void filter_predict(filter_t *filter, const transition_t *step);
 void filter_innovate(const filter_t *filter, const measurement_t *measurement,
                      innovation_t *innovation);
 
+/* The part of the residual that the errors estimated so far do not account for. */
+float filter_unexplained(const filter_t *filter, const measurement_t *measurement);
+
 /* Returns whether the measurement passed the gate and was used. */
 bool filter_fuse(filter_t *filter, const measurement_t *measurement, gate_t gate);
 

@@ -15,11 +15,14 @@
 /* Past this, an update would cancel most of float32's digits, and a reset loses nothing. */
 #define MAX_POSITION_SIGMA_M    100.0f
 #define MAX_VELOCITY_REJECTIONS 5
+/* A velocity further off than this is not noise: the fix or the alignment is false. */
+#define GROSS_VELOCITY_MPS 2.0f
+#define GROSS_COURSE_RAD   0.25f
 /* Receivers claim about this under open sky; only the excess counts as extra noise. */
 #define OPEN_SKY_H_ACC_M 3.0f
 #define MAX_H_ACC_M      100.0f
 
-static const gate_t VELOCITY_GATE = {.soft = 2.0f, .reject = 6.0f};
+static const gate_t VELOCITY_GATE = {.soft = 2.0f, .reject = INFINITY};
 static const gate_t ALTITUDE_GATE = {.soft = 2.0f, .reject = INFINITY};
 static const gate_t NO_GATE = {.soft = INFINITY, .reject = INFINITY};
 static const vec3_t LEVEL_AXES[2] = {{1.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}};
@@ -71,37 +74,53 @@ static void reset_position(engine_t *engine, const nav_gnss_t *fix, float age_s)
     gnss->near_misses = 0;
 }
 
-static void fuse_velocity(engine_t *engine, const nav_gnss_t *fix, float age_s) {
-    const tuning_t *tuning = engine->tuning;
+/* A receiver does not say when its velocity turns noisy. The change in the residual from one fix to
+ * the next shows it, and unlike the residual itself is blind to the filter's own slow errors. */
+static float learn_velocity_variance(engine_t *engine, vec3_t residual_mps) {
     gnss_status_t *gnss = &engine->gnss;
-    const past_t past = history_look_back(&engine->history, engine->state.velocity_mps, age_s);
-    const vec3_t residual_mps =
-        vec3_sub((vec3_t){fix->vel_east_mps, fix->vel_north_mps, 0.0f}, past.velocity_mps);
-    /* Along and across the track, so that a wrong heading cannot hide behind a right speed. */
-    const vec3_t forward = state_forward(&engine->state);
-    const vec3_t along = vec3_scale((vec3_t){forward.x, forward.y, 0.0f},
-                                    1.0f / greater(vec3_horizontal(forward), 1e-3f));
-    const vec3_t directions[2] = {along, {-along.y, along.x, 0.0f}};
+    if (gnss->since_velocity_used_s < MAX_FIX_INTERVAL_S) {
+        const float change_mps =
+            vec3_horizontal(vec3_sub(residual_mps, gnss->velocity_residual_mps));
+        /* Two fixes of two axes each went into it. */
+        const float sample = 0.25f * square(lesser(change_mps, GROSS_VELOCITY_MPS));
+        gnss->velocity_variance +=
+            (sample - gnss->velocity_variance) / engine->tuning->gnss_noise_memory_fixes;
+    }
+    return greater(gnss->velocity_variance, square(engine->tuning->gnss_velocity_mps));
+}
 
-    bool accepted = true;
-    for (int i = 0; i < 2; i++) {
-        /* A receiver smooths its velocity, and so lags when the car accelerates. */
-        measurement_t velocity = {
-            .residual = vec3_dot(residual_mps, directions[i]),
-            .variance =
-                square(tuning->gnss_velocity_mps) +
-                square(tuning->gnss_velocity_per_accel_s * vec3_horizontal(past.accel_mps2)),
-        };
-        step_past_velocity_gradient(engine, directions[i], age_s, &velocity);
-        float *attitude = &velocity.gradient[ERR_ATTITUDE];
+static void fuse_velocity(engine_t *engine, const nav_gnss_t *fix, float age_s) {
+    gnss_status_t *gnss = &engine->gnss;
+    filter_t *filter = &engine->filter;
+    const past_t past = history_look_back(&engine->history, engine->state.velocity_mps, age_s);
+    const vec3_t fixed_mps = {fix->vel_east_mps, fix->vel_north_mps, 0.0f};
+    const vec3_t residual_mps = vec3_sub(fixed_mps, past.velocity_mps);
+    if (vec3_horizontal(residual_mps) >
+        GROSS_VELOCITY_MPS + GROSS_COURSE_RAD * vec3_horizontal(fixed_mps)) {
+        gnss->velocity_rejections++;
+        return;
+    }
+    /* A receiver smooths its velocity, and so lags when the car accelerates. */
+    const float variance =
+        learn_velocity_variance(engine, residual_mps) +
+        square(engine->tuning->gnss_velocity_per_accel_s * vec3_horizontal(past.accel_mps2));
+    float remaining_mps[3] = {0};
+    measurement_t velocity[2] = {0};
+    for (int axis = 0; axis < 2; axis++) {
+        velocity[axis].residual = vec3_dot(residual_mps, LEVEL_AXES[axis]);
+        velocity[axis].variance = variance;
+        step_past_velocity_gradient(engine, LEVEL_AXES[axis], age_s, &velocity[axis]);
+        float *attitude = &velocity[axis].gradient[ERR_ATTITUDE];
         vec3_store(attitude,
-                   vec3_add(vec3_load(attitude), vec3_cross(past.velocity_mps, directions[i])));
-        accepted &= filter_fuse(&engine->filter, &velocity, VELOCITY_GATE);
+                   vec3_add(vec3_load(attitude), vec3_cross(past.velocity_mps, LEVEL_AXES[axis])));
+        filter_fuse(filter, &velocity[axis], VELOCITY_GATE);
     }
-    gnss->velocity_rejections = accepted ? 0 : gnss->velocity_rejections + 1;
-    if (accepted) {
-        gnss->since_velocity_used_s = 0.0f;
+    for (int axis = 0; axis < 2; axis++) {
+        remaining_mps[axis] = filter_unexplained(filter, &velocity[axis]);
     }
+    gnss->velocity_residual_mps = vec3_load(remaining_mps);
+    gnss->velocity_rejections = 0;
+    gnss->since_velocity_used_s = 0.0f;
 }
 
 /* The squared Mahalanobis distance of the fix from the track. */

@@ -7,8 +7,9 @@
 /* The body goes on rocking for a moment after the wheels have stopped. */
 #define SETTLING_S 0.5f
 
-/* Tight, since a ferry, a turntable or a creep below the wheel sensor's threshold does turn. */
-static const gate_t GATE = {.soft = 2.0f, .reject = 3.5f};
+/* A ferry, a turntable or a creep below the wheel sensor's threshold does turn. The gate is wide
+ * all the same, since this is the update that can undo a bias learnt from poor fixes. */
+static const gate_t GATE = {.soft = 2.0f, .reject = 8.0f};
 
 static void fuse_no_turn(engine_t *engine, vec3_t mean_gyro_radps, float duration_s) {
     const state_t *state = &engine->state;
@@ -22,9 +23,7 @@ static void fuse_no_turn(engine_t *engine, vec3_t mean_gyro_radps, float duratio
     vec3_store(&rate.gradient[ERR_GYRO_BIAS], up);
     if (filter_fuse(&engine->filter, &rate, GATE)) {
         /* The turn that was integrated meanwhile was noise. */
-        engine->filter.error[ERR_YAW] -=
-            (rate.residual - vec3_dot(up, vec3_load(&engine->filter.error[ERR_GYRO_BIAS]))) *
-            duration_s;
+        engine->filter.error[ERR_YAW] -= filter_unexplained(&engine->filter, &rate) * duration_s;
     }
 }
 
