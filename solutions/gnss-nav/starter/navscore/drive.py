@@ -1,6 +1,7 @@
 """A drive as it was recorded or simulated, before any fault is added. NaN means unknown."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +57,8 @@ class Fixes:
 
 @dataclass(frozen=True)
 class Drive:
-    name: str
+    label: str
+    """Its folder as the user wrote it, or the name of a simulated one."""
     imu: Imu
     wheel: Wheel
     truth: Poses
@@ -66,6 +68,10 @@ class Drive:
     """Where given, these are the outages."""
     ramped_multipath: bool = False
     """Adds a second multipath episode, which builds up instead of stepping."""
+
+    @property
+    def name(self) -> str:
+        return PurePath(self.label).name or "drive"
 
 
 def thin(time_s: Floats, period_s: float) -> NDArray[np.intp]:

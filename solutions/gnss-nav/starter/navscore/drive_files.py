@@ -70,7 +70,7 @@ def read_drive(folder: Path, label: str) -> Drive:
     _check_continuous(truth)
     notes = _read_notes(folder / "drive.json", f"{label}/drive.json")
     drive = Drive(
-        name=Path(label).name or "drive",
+        label=label,
         imu=Imu(
             imu["t"],
             np.column_stack([imu["ax"], imu["ay"], imu["az"]]),

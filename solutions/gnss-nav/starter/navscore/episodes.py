@@ -40,7 +40,7 @@ def draw_episodes(drive: Drive, truth: Truth, rng: np.random.Generator) -> Episo
     ramps_s = (0.0, MULTIPATH_RAMP_S) if drive.ramped_multipath else (0.0,)
     wants_two_outages = rng.random() < 0.5
     if drive.tunnels:
-        _check_tunnels(drive.tunnels, truth)
+        _check_tunnels(drive, truth)
     choices = [drive.tunnels] if drive.tunnels else [(o,) for o in _outage_choices(truth, [], rng)]
     for outages in choices:
         if multipath := _fit_multipath(truth, outages, ramps_s, rng):
@@ -48,20 +48,22 @@ def draw_episodes(drive: Drive, truth: Truth, rng: np.random.Generator) -> Episo
                 outages += tuple(_outage_choices(truth, [*outages, *multipath], rng)[:1])
             return Episodes(tuple(sorted(outages, key=lambda span: span.start_s)), multipath)
     raise DriveError(
-        f"too short to grade ({np.ptp(truth.time_s):.0f} s, {truth.odometer_m[-1]:.0f} m); it needs "
+        f"{drive.label}: too short to grade "
+        f"({np.ptp(truth.time_s):.0f} s, {truth.odometer_m[-1]:.0f} m); it needs "
         f"{DRIVING_BEFORE_OUTAGE_S:g} s of driving, then {OUTAGE_S[0]} s that cover "
         f"{OUTAGE_MIN_DISTANCE_M:g} m for an outage, and room for multipath; use a longer drive"
     )
 
 
-def _check_tunnels(tunnels: Sequence[Span], truth: Truth) -> None:
-    for tunnel in tunnels:
+def _check_tunnels(drive: Drive, truth: Truth) -> None:
+    for tunnel in drive.tunnels:
         inside = truth.time_s[0] < tunnel.start_s and tunnel.end_s <= truth.time_s[-1]
         long_enough = truth.distance_m(tunnel.start_s, tunnel.end_s) >= OUTAGE_MIN_DISTANCE_M
         if not (inside and long_enough and tunnel.holds(truth.time_s).any()):
             raise DriveError(
-                f"the tunnel from {tunnel.start_s:g} to {tunnel.end_s:g} s in drive.json should lie "
-                f"within the truth and cover {OUTAGE_MIN_DISTANCE_M:g} m; correct or remove it"
+                f"{drive.label}/drive.json: the tunnel from {tunnel.start_s:g} to "
+                f"{tunnel.end_s:g} s should lie within the truth and cover "
+                f"{OUTAGE_MIN_DISTANCE_M:g} m; correct or remove it"
             )
 
 

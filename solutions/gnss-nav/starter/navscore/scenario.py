@@ -7,7 +7,7 @@ import numpy as np
 from navharness.records import GNSS, IMU, WHEEL, Kind, Stream
 from numpy.typing import NDArray
 
-from navscore.drive import Bools, Drive, Fixes, Floats, Imu, Poses
+from navscore.drive import Bools, Drive, DriveError, Fixes, Floats, Imu, Poses
 from navscore.episodes import Episodes, draw_episodes
 from navscore.installation import MAX_FIX_DELAY_S, Installation, directions
 from navscore.receiver import clean_fixes, with_episodes
@@ -54,6 +54,8 @@ def judged_truth(drive: Drive) -> Truth:
     imu_s = np.concatenate([[-np.inf], drive.imu.time_s, [np.inf]])
     after = np.searchsorted(imu_s, drive.truth.time_s)
     covered = imu_s[after] - imu_s[after - 1] <= MAX_IMU_GAP_S
+    if covered.mean() < 0.5:
+        raise DriveError(f"{drive.label}: imu.csv has gaps over most of the truth; fill them")
     return Truth.from_poses(Poses(**{k: v[covered] for k, v in vars(drive.truth).items()}))
 
 

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+rm -rf /app/engine
+cp -R /solution/engine /app/engine

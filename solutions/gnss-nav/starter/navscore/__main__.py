@@ -1,0 +1,156 @@
+"""Builds an engine, meters it on the practice drives and grades it by the verifier's rules."""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from navharness.build import Firmware, build_firmware
+from navharness.errors import BuildError, HarnessError, LinkError
+from navharness.serial_client import BAUD, replay_serial
+
+from navscore.drive import DriveError
+from navscore.drive_files import find_drives, read_drive
+from navscore.metrics import METRICS, Errors, accuracy, solution_errors
+from navscore.rules import judge
+from navscore.runs import COSTS, DriveRun, run_drive
+from navscore.scenario import Scenario, make_scenario
+
+HOME = Path(__file__).resolve().parents[1]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="practice", description=__doc__)
+    add = parser.add_argument
+    add("--engine", type=Path, default=HOME / "engine", metavar="DIR", help="the sources")
+    add("--drives", type=Path, default=HOME / "drives", metavar="DIR", help="one drive or many")
+    add("--seed", type=int, default=1, metavar="N", help="of the faults (default: 1)")
+    add("--seeds", type=int, default=1, metavar="N", help="how many seeds to run, from that one")
+    add("--profile", action="store_true", help="list the functions that take the most cycles")
+    add("--out", type=Path, metavar="DIR", help="keep the firmware, and each drive's errors as CSV")
+    add("--port", help="replay to a board on this serial port or pyserial URL, unmetered")
+    add("--baud", type=int, default=BAUD, metavar="N", help=f"for --port (default: {BAUD})")
+    arguments = parser.parse_args()
+    if arguments.seeds < 1 or arguments.baud < 1:
+        parser.error("--seeds and --baud must be at least 1")
+    return arguments
+
+
+def load_scenarios(folder: Path, seeds: range) -> dict[str, Scenario]:
+    drives = [read_drive(path, label) for path, label in find_drives(folder, str(folder))]
+    return {
+        f"{drive.name}@{seed}": make_scenario(drive, seed) for seed in seeds for drive in drives
+    }
+
+
+def print_row(name: str, cells: Sequence[object]) -> None:
+    text = [f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells]
+    print(f"{name:<18}" + "".join(f"{cell:>13}" for cell in text), flush=True)
+
+
+def save_errors(path: Path, scenario: Scenario, errors: Errors) -> None:
+    time_s, episodes = scenario.truth.time_s, scenario.episodes
+    during = [
+        np.any([span.holds(time_s) for span in spans], axis=0)
+        for spans in (episodes.outages, episodes.multipath)
+    ]
+    np.savetxt(
+        path,
+        np.column_stack([time_s, errors.position_en_m, errors.heading_deg, *during]),
+        fmt=["%.3f"] * 4 + ["%d"] * 2,
+        delimiter=",",
+        header="t,east_error_m,north_error_m,heading_error_deg,outage,multipath",
+        comments="",
+    )
+
+
+def replay_to_board(scenarios: Mapping[str, Scenario], port: str, baud: int) -> bool:
+    print_row("drive@seed", ["stack", *METRICS])
+    for name, scenario in scenarios.items():
+        result = replay_serial(port, scenario.stream, baud=baud)
+        if result.failure:
+            print(f"{name}: {result.failure.message}")
+            return False
+        figures = accuracy(scenario, solution_errors(scenario, result.solutions))
+        print_row(name, [result.stack_bytes, *figures.values()])
+    return True
+
+
+def report(firmware: Firmware, runs: Sequence[DriveRun], rules: Mapping[str, Any]) -> bool:
+    limits = {name: gate["limit"] for name, gate in rules["gates"].items()}
+    passed = not any(run.failure for run in runs)
+    print()
+    for found in judge(firmware, runs, limits, rules["parameters"]):
+        within = found.value <= limits[found.gate]
+        passed &= within
+        limit = f"{limits[found.gate]:g} {rules['gates'][found.gate]['unit']}"
+        line = f"{'ok' if within else 'FAIL':<5}{found.gate:<16}{found.value:>9.5g} of {limit:<11}"
+        print(f"{line}{found.detail or found.drive or ''}".rstrip())
+    cycles = sum((Counter(run.profile) for run in runs), Counter[str]())
+    if cycles:
+        print("\nshare of all cycles")
+    for function, count in cycles.most_common(15):
+        print(f"{count / cycles.total():7.1%}  {function}")
+    print(f"\n{'PASS' if passed else 'FAIL'} on {len(runs)} practice runs")
+    return passed
+
+
+def practise(arguments: argparse.Namespace, scratch_dir: Path) -> bool:
+    seeds = range(arguments.seed, arguments.seed + arguments.seeds)
+    scenarios = load_scenarios(arguments.drives, seeds)
+    if arguments.port:
+        return replay_to_board(scenarios, arguments.port, arguments.baud)
+
+    rules = json.loads((HOME / "gates.json").read_text())
+    work_dir = (arguments.out or scratch_dir).resolve()
+    work_dir.mkdir(parents=True, exist_ok=True)
+    stack_limit_bytes = int(rules["gates"]["stack"]["limit"])
+    firmware = build_firmware(arguments.engine, work_dir, stack_limit_bytes=stack_limit_bytes)
+    print(firmware.warnings, end="", file=sys.stderr)
+    load_limit = rules["gates"]["cpu-load"]["limit"]
+
+    def run(name: str) -> DriveRun:
+        done = run_drive(scenarios[name], firmware, work_dir, load_limit, profile=arguments.profile)
+        if arguments.out and done.errors:
+            save_errors(work_dir / f"{name}.csv", scenarios[name], done.errors)
+        return replace(done, name=name)
+
+    runs = []
+    print_row("drive@seed", [*COSTS, *METRICS])
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for done in pool.map(run, scenarios):
+            runs.append(done)
+            if done.failure:
+                print(f"{done.name:<18}{done.failure}")
+            else:
+                print_row(done.name, list(done.figures.values()))
+    if arguments.out:
+        print(f"\nto flash: {firmware.harness_elf} and {firmware.engine_elf}")
+    return report(firmware, runs, rules)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            return 0 if practise(arguments, Path(scratch)) else 1
+    except BuildError as error:
+        print(f"The engine does not build:\n{error}", file=sys.stderr)
+        return 1
+    except (DriveError, HarnessError, LinkError, OSError) as error:
+        print(f"practice: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())
