@@ -13,7 +13,7 @@ from .image import ENTRY_POINTS, read_image
 from .layout import COMPILE_FLAGS, ENGINE_STACK, HARNESS_DIR, LINK_FLAGS, METER_DIR
 from .sources import read_sources
 from .symbols import SymbolTable, read_symbols
-from .toolchain import CROSS_GCC, HOST_GCC, MESSAGE_BYTES, Toolchain
+from .toolchain import CROSS_GCC, HOST_GCC, MAX_FILE_BYTES, MESSAGE_BYTES, Toolchain
 
 __all__ = ["BuildError", "Firmware", "HarnessError", "build_firmware"]
 
@@ -21,6 +21,7 @@ BUILD_TIMEOUT_S = 120.0
 
 _HEAP_BYTES = 64 << 10  # For an engine that links malloc, so that it runs and can be measured.
 _STRICT = ("-Wall", "-Wextra", "-Werror")
+_COMPILE_OURS = (CROSS_GCC, *COMPILE_FLAGS, *_STRICT, "-Iharness/include")
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,9 @@ def build_firmware(
     sources = read_sources(engine_dir)
     folder = _stage(sources, work_dir)
 
-    # Ours first: once these build, the tools work, and what fails later is the engine.
-    ours = Toolchain(folder, wrap, HarnessError, time.monotonic() + BUILD_TIMEOUT_S)
-    _build_harness(ours)
-    _build_meter(ours)
-    harness_symbols = read_symbols(ours, "harness.elf")
+    # Ours first: once that builds, the compiler works, and what fails next is the engine.
+    ours = Toolchain(folder, wrap, HarnessError, time.monotonic() + BUILD_TIMEOUT_S + timeout_s)
+    ours.run([*_COMPILE_OURS, "-c", "harness/runtime/abort.c", "-o", "abort.o"])
 
     theirs = Toolchain(folder, wrap, BuildError, time.monotonic() + timeout_s)
     warnings = _build_engine(theirs, [Path("engine", file) for file in sources])
@@ -72,6 +71,9 @@ def build_firmware(
     heap_symbols = linkage.heap_symbols(symbols, members)
     packed = image.pack(stack_limit_bytes, _HEAP_BYTES if heap_symbols else 0)
     (folder / "engine.bin").write_bytes(packed)
+
+    _build_harness(ours)
+    _build_meter(ours)
     process.hand_over(folder)
 
     return Firmware(
@@ -85,7 +87,7 @@ def build_firmware(
         engine_bin=folder / "engine.bin",
         engine_elf=folder / "engine.elf",
         meter_plugin=folder / "meter.so",
-        harness_symbols=harness_symbols,
+        harness_symbols=read_symbols(ours, "harness.elf"),
         engine_symbols=symbols,
     )
 
@@ -118,11 +120,9 @@ def _files(tools: Toolchain, pattern: str) -> list[str]:
 
 
 def _build_harness(tools: Toolchain) -> None:
-    compile_only = [CROSS_GCC, *COMPILE_FLAGS, *_STRICT, "-Iharness/include"]
-    tools.run([*compile_only, "-c", "harness/runtime/abort.c", "-o", "abort.o"])
     link = [flag for flag in LINK_FLAGS if flag not in COMPILE_FLAGS]
     link += ["-Lharness/link", "-Tharness.ld", "-o", "harness.elf"]
-    tools.run([*compile_only, "-mgeneral-regs-only", *_files(tools, "harness/src/*.[cS]"), *link])
+    tools.run([*_COMPILE_OURS, "-mgeneral-regs-only", *_files(tools, "harness/src/*.[cS]"), *link])
 
 
 def _build_meter(tools: Toolchain) -> None:
@@ -139,6 +139,8 @@ def _build_engine(tools: Toolchain, files: list[Path]) -> str:
     for index, file in enumerate(file for file in files if file.suffix == ".c"):
         objects.append(f"engine-{index}.o")
         messages.append(_compile(tools, [*compile_only, str(file), "-o", objects[-1]]))
+        if sum((tools.folder / name).stat().st_size for name in objects) > MAX_FILE_BYTES:
+            raise BuildError(f"the object files take more than {MAX_FILE_BYTES} bytes")
 
     link = [CROSS_GCC, *LINK_FLAGS, "--specs=nosys.specs", "-Lharness/link", "-Tengine.ld"]
     link += [f"-Wl,--require-defined={name}" for name in ENTRY_POINTS]
