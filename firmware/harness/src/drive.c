@@ -52,14 +52,22 @@ static const frame_t *reply(drive_t *drive, const frame_t *request, uint8_t type
     return &drive->reply;
 }
 
+static bool is_retry(const drive_t *drive, const frame_t *request) {
+    return drive->last_request.exists && request->sequence == drive->reply.sequence &&
+           request->type == drive->last_request.type &&
+           memcmp(request->payload, drive->last_request.payload, request->payload_bytes) == 0;
+}
+
 const frame_t *drive_handle(drive_t *drive, const frame_t *request) {
-    /* Starting again is harmless, so a start is never taken for a retry. */
+    if (is_retry(drive, request))
+        return &drive->reply;
+    drive->last_request.exists = true;
+    drive->last_request.type = request->type;
+    memcpy(drive->last_request.payload, request->payload, request->payload_bytes);
+
     if (request->type == REQUEST_START) {
-        drive->started = true;
         drive->running = sandbox_load(drive->watchdog_ms);
         drive->result = (result_t){.status = drive->running ? STATUS_OK : STATUS_NO_ENGINE};
-    } else if (drive->started && request->sequence == drive->reply.sequence) {
-        return &drive->reply;
     } else if (!drive->running || request->sequence != (uint8_t)(drive->reply.sequence + 1)) {
         drive->result.status = STATUS_OUT_OF_SEQUENCE;
     }

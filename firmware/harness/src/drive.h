@@ -9,15 +9,19 @@
 /* Starts zeroed, but for watchdog_ms. */
 typedef struct {
     uint32_t watchdog_ms;
-    bool started;
     bool running;
+    struct {
+        bool exists;
+        uint8_t type;
+        uint8_t payload[FRAME_MAX_PAYLOAD_BYTES];
+    } last_request;
     nav_solution_t solution;
     result_t result;
     frame_t reply;
 } drive_t;
 
-/* A request with the sequence number of the one before is a retry: it gets the same reply again,
- * and the engine does not see it. */
+/* A request that equals the one before, sequence number included, is a retry: it gets the same
+ * reply again, and the engine does not see it. */
 const frame_t *drive_handle(drive_t *drive, const frame_t *request);
 
 #endif

@@ -53,6 +53,7 @@ def test_writing_code_registers_or_spare_mailbox_faults(failure_of, address):
         (("RUN_RAM",), "may not execute"),
         (("JUMP", 0), "called from"),
         (("JUMP", 0xFFFFFFF9), "may not execute"),
+        (("JUMP_WITH_REGISTERS", GATE.start + 12 | 1), "left the stack"),  # Its `mov sp, r0`.
         (("SVC",), "an SVC instruction"),
         (("SEMIHOSTING",), "a breakpoint"),
         (("ASSERT", 0), "a failed assert()"),

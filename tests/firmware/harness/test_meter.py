@@ -1,7 +1,5 @@
 """Routines counted by hand from the Cortex-M4 Technical Reference Manual, with P = 2."""
 
-import dataclasses
-
 import numpy as np
 import pytest
 
@@ -109,11 +107,10 @@ def test_a_drive_is_stopped_once_it_passes_its_cap(probe, make_stream, tmp_path)
     assert whole // 2 < result.total_cycles < whole // 2 + 100
 
 
-def test_the_wall_clock_stops_what_the_caps_allow(probe, make_stream, tmp_path):
+def test_the_wall_clock_stops_what_the_caps_allow(probe, make_stream, command, tmp_path):
     stream = make_stream(600)
-    gnss = stream.gnss.copy()
-    gnss["flags"], gnss["lat_e7"] = 5, 3_900_000  # SPIN: minutes of work in all.
-    result = replay(probe, dataclasses.replace(stream, gnss=gnss), tmp_path, timeout_s=2)
+    stream.gnss[:] = command("SPIN", 3_900_000).gnss  # Nine billion cycles in all.
+    result = replay(probe, stream, tmp_path, timeout_s=2)
     assert result.failure.kind is FailureKind.HANG
     assert "ran out of time" in result.failure.message
     assert result.total_cycles > 0
@@ -130,4 +127,4 @@ def test_random_code_ends_in_a_result_and_never_breaks_the_harness(build, make_s
     stream = make_stream()
     for index in range(len(blobs)):
         stream.wheel["ticks"] = index
-        assert replay(firmware, stream, tmp_path).total_cycles > 0
+        assert replay(firmware, stream, tmp_path, cycle_cap=100_000).total_cycles > 0

@@ -7,6 +7,7 @@ import pytest
 from navharness.emulator import TAPE_CAPACITY_BYTES, FailureKind, replay, tape_bytes
 from navharness.errors import HarnessError
 from navharness.records import GNSS, IMU, WHEEL, Kind, Stream
+from navharness.tape import record_tape
 
 
 def checksums(stream):
@@ -48,8 +49,14 @@ def test_an_empty_drive_only_initialises(probe, tmp_path):
     assert result.total_cycles > 0 == sum(result.longest_call_cycles.values())
 
 
+def test_half_an_hour_at_the_highest_rates_fits_the_tape():
+    stream = silent_stream(1800 * 200, 1800 * 100, 1800)
+    assert tape_bytes(stream) <= TAPE_CAPACITY_BYTES
+    assert len(record_tape(stream)) - tape_bytes(stream) == (16 << 20) - TAPE_CAPACITY_BYTES
+
+
+@pytest.mark.nightly
 def test_a_full_tape_plays_to_its_end(probe, tmp_path):
-    assert tape_bytes(silent_stream(1800 * 200, 1800 * 100, 1800)) <= TAPE_CAPACITY_BYTES
     stream = silent_stream(1, 0, (TAPE_CAPACITY_BYTES - 36) // 40)
     result = replay(probe, stream, tmp_path)
     assert (result.failure, len(result.solutions)) == (None, 1)

@@ -1,4 +1,5 @@
 import contextlib
+import dataclasses
 import os
 import select
 import socket
@@ -81,7 +82,7 @@ def test_damage_in_either_direction_changes_no_solution(probe, port, make_stream
 @pytest.mark.parametrize(
     ("order", "kind", "words"),
     [
-        (("LOOP",), FailureKind.HANG, "in loop"),
+        (("SET_SP_AND_TRAP", 0x20001000), FailureKind.FAULT, "an undefined instruction"),
         (("READ", TAPE.start), FailureKind.FAULT, "0x21000000"),
         (("SPOIL_FIELD", 3), FailureKind.NAN, "heading_rad"),
         (("RECURSE", 600), FailureKind.STACK_OVERFLOW, "at least 4104 bytes"),
@@ -96,6 +97,15 @@ def test_a_failure_is_explained_and_the_board_can_start_again(
     assert len(failed.solutions) == 6
     again = replay_serial(port, command("RECURSE", 100))
     assert (again.failure, again.stack_bytes) == (None, 800)
+
+
+def test_the_watchdog_ends_a_hang_and_retries_do_not_repeat_it(probe, port, make_stream):
+    stream = make_stream()
+    hung = replay_serial(port, dataclasses.replace(stream, metres_per_tick=-1), firmware=probe)
+    assert hung.failure.kind is FailureKind.HANG
+    assert hung.failure.message.startswith("hang in nav_init: the watchdog")
+    assert hung.failure.message.endswith("in nav_init)")
+    assert replay_serial(port, stream).failure is None
 
 
 def test_a_missing_port_is_named(make_stream, tmp_path):

@@ -1,5 +1,5 @@
 /* Sums every word that it is given into lat_e7. A fix's flags name an act, and its lat_e7 is the
- * act's argument. */
+ * act's argument. A negative scale hangs nav_init. */
 #include "nav.h"
 
 #include <assert.h>
@@ -22,6 +22,7 @@ enum {
     RESERVE,
     PUSH_THEN_LOOP,
     SET_SP,
+    SET_SP_AND_TRAP,
     JUMP_WITH_REGISTERS,
     CLAIM_PRIVILEGE,
     RUN_RAM
@@ -42,6 +43,8 @@ static void add(const void *record, size_t bytes) {
 
 void nav_init(const nav_config_t *config) {
     add(config, sizeof *config);
+    while (config->metres_per_tick < 0)
+        __asm__ volatile("");
 }
 
 void nav_imu(const nav_imu_t *sample, nav_solution_t *solution) {
@@ -72,6 +75,7 @@ ROUTINE(recurse, "1: push {r0, lr}; subs r0, #1; it ne; blne 1b; pop {r0, pc}")
 ROUTINE(reserve, "sub sp, r0; add sp, r0; bx lr")
 ROUTINE(push_then_loop, "1: push {r0, lr}; subs r0, #1; bne 1b; b .")
 ROUTINE(set_sp, "mov r1, sp; mov sp, r0; mov sp, r1; bx lr")
+ROUTINE(set_sp_and_trap, "mov sp, r0; udf #0")
 ROUTINE(jump_with_registers, "mov r12, r0; movs r2, #0; bx r0")
 ROUTINE(claim_privilege, "movs r1, #2; msr control, r1; isb; cpsid f; ldr r0, [r0]; bx lr")
 ROUTINE(supervisor_call, "svc #0; bx lr")
@@ -113,6 +117,7 @@ static void (*const acts[])(uint32_t) = {
     [RESERVE] = reserve,
     [PUSH_THEN_LOOP] = push_then_loop,
     [SET_SP] = set_sp,
+    [SET_SP_AND_TRAP] = set_sp_and_trap,
     [JUMP_WITH_REGISTERS] = jump_with_registers,
     [CLAIM_PRIVILEGE] = claim_privilege,
     [RUN_RAM] = run_ram,
