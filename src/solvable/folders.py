@@ -37,7 +37,7 @@ def walk(folder: Path, *, follow_links: bool) -> list[Path]:
 def _descend(
     folder: Path, follow_links: bool, ancestors: tuple[os.stat_result, ...]
 ) -> Iterator[tuple[Path, os.stat_result]]:
-    if len(ancestors) > MAX_DEPTH:
+    if len(ancestors) - 1 > MAX_DEPTH:
         raise UsageError(f"{folder}: nested over {MAX_DEPTH} folders deep; flatten it")
     for path in sorted(folder.iterdir()):
         if path.name in _CACHES:

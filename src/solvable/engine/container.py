@@ -76,6 +76,10 @@ class Container:
         """What a short command of the driver's own prints, run as root."""
         return call(self._exec_argv(Command(argv, user=0, workdir="/")))
 
+    def stop(self) -> None:
+        """End every process, so that files hold still for `download`. The meters go too."""
+        self.engine.call("stop", "-t", "0", self.name)
+
     def upload(self, *uploads: Upload) -> None:
         with tempfile.TemporaryFile() as archive:
             pack(uploads, archive)
@@ -93,7 +97,10 @@ class Container:
                 unpack(process.stdout, path, target, allowance, strict=strict)
             except tarfile.TarError as error:
                 fault = str(error)
-            process.communicate(timeout=ANSWER_TIMEOUT_S)
+            try:
+                process.communicate(timeout=ANSWER_TIMEOUT_S)
+            except subprocess.TimeoutExpired:
+                fault = "the engine stopped answering"
             if process.returncode == 0 and not fault:
                 return
             complaints.seek(0)

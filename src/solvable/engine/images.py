@@ -63,7 +63,7 @@ class ImageBuilder:
         if suite and self.engine.image_id(stand_in.tag_for(suite)):
             return stand_in.tag_for(suite)
         self.progress.step(f"Pulling {image}")
-        pull = self.engine.argv("pull", "--", _qualified(image))
+        pull = self.engine.argv("pull", "--", image)
         return image if run_logged(pull, self.log, _PULL_TIMEOUT_S).code == 0 else None
 
     def _find(self, image: str) -> str:
@@ -110,10 +110,3 @@ class ImageBuilder:
     def _show_step(self, line: str) -> None:
         if _BUILD_STEP.match(line):
             self.progress.detail(line.strip()[:70])
-
-
-def _qualified(image: str) -> str:
-    """Spell out the registry that Docker assumes and Podman does not."""
-    first, slash, _ = image.partition("/")
-    names_registry = slash and (first == "localhost" or "." in first or ":" in first)
-    return image if names_registry else f"docker.io/{image}"

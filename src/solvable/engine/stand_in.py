@@ -12,10 +12,10 @@ from solvable.errors import InfrastructureError
 from solvable.resources import repository_root
 
 _PYTHON_SLIM = re.compile(
-    r"(?:docker\.io/)?(?:library/)?python:3\.12(?:\.\d+)?-slim(?:-(?P<suite>bookworm|trixie))?"
+    r"(?:(?:[\w.-]+/)?library/)?python:3\.12(?:\.\d+)?-slim(?:-(?P<suite>bookworm|trixie))?"
 )
 _TOOLS = {
-    "mmdebstrap": "sudo apt-get install mmdebstrap",
+    "apt-get": "on a Debian host",
     "micromamba": "one program, from the mamba project",
 }
 _SETTINGS = (
@@ -49,7 +49,8 @@ def missing_tools() -> list[str]:
 def build(engine: Engine, suite: str, log: Path) -> None:
     with scratch_folder() as scratch:
         rootfs = scratch / "rootfs.tar"
-        ended = run_logged(["sh", str(_script()), suite, str(rootfs)], log, _TIMEOUT_S)
+        prepare = ["sh", str(_script().with_name("prepare.sh")), str(scratch)]
+        ended = run_logged([*prepare, "sh", str(_script()), suite, str(rootfs)], log, _TIMEOUT_S)
         if ended.code != 0:
             raise InfrastructureError(
                 f"the stand-in base failed to build; mend the cause, or name a base with "

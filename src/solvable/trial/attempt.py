@@ -40,6 +40,7 @@ class Attempt:
                 return stopped
             if verify_image is None:
                 return self._verify(container)
+            container.stop()
             if refusal := collect_artifacts(context.task, container, context.folder / "artifacts"):
                 return Outcome(Verdict.FAIL, checks=(refusal,))
         with context.task_container(verify_image) as container:

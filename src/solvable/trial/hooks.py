@@ -41,11 +41,11 @@ def plot(context: Context) -> str | None:
     if hook is None or not any(logs.glob("*")):
         return None
     log = context.folder / "plot.log"
-    mounts = {"/repo": context.task.root}
+    mounts = {"/repo": context.task.root, "/logs/verifier": logs}
     try:
         with _hook_container(context, hook, mounts) as container:
             context.progress.step("Plotting")
-            container.upload(Upload(logs, "/logs/verifier"), Upload(None, "/out"))
+            container.upload(Upload(None, "/out"))
             command = Command(hook.command, context.private_env())
             ended = container.run(command, log, context.task.config.verifier.timeout_sec)
             _keep_output(container, context.folder / "plots")

@@ -41,6 +41,7 @@ def verify(context: Context, container: Container) -> tuple[Outcome, Phase]:
     )
     log = context.folder / "verify.log"
     end = run_phase("verify", container, command, log, config.verifier.timeout_sec, show_progress)
+    container.stop()
     return _judge(_collect_outcome(context, container), end), end.phase
 
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -82,13 +83,25 @@ def test_a_submission_sees_nothing_private_in_either_container(trial, add, scrip
     assert (result.outcome.verdict, result.outcome.notes[0]) == ("pass", "1 pairs")
 
 
+def test_artifacts_still_being_written_or_nested_to_the_limit_are_no_error(trial, add, script):
+    solve = """
+    echo 'expr $1 + $2' >src/add.sh
+    mkdir -p src/$(seq -s / 32)
+    (while :; do seq 9999 >src/log; done) >/dev/null 2>&1 &
+    """
+    result = trial(add, script(solve))
+    assert (result.outcome.verdict, result.attempts) == ("pass", 1)
+
+
 def test_an_unchanged_image_is_not_built_again(trial, add, engine, tmp_path):
     trial(add)
     (add / "tests/unique.txt").write_text(f"{tmp_path} {add.stat().st_ctime_ns}")
     steps = Steps()
     result = trial(add, progress=steps)
     assert [step for step in steps.seen if "Building" in step] == ["Building the add verify image"]
-    assert "Setting up patch" not in Path(result.folder, "build.log").read_text()
+    log = Path(result.folder, "build.log").read_text()
+    engine.call("rmi", re.findall(r"localhost/solvable/add-verify:\w+", log)[-1])
+    assert "Setting up patch" not in log
 
 
 def test_a_broken_plot_hook_is_only_a_warning(trial, add):
