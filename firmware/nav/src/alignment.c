@@ -55,6 +55,7 @@ void alignment_lose_heading(engine_t *engine) {
 void alignment_restart(engine_t *engine) {
     alignment_lose_heading(engine);
     engine->phase = PHASE_LEVELLING;
+    engine->predicted = false;
     engine->alignment.duration_s = 0.0f;
     engine->alignment.push_mps = engine->alignment.turn_rad = (vec3_t){0};
     engine->state.velocity_mps = engine->state.gnss_drift_m = (vec3_t){0};

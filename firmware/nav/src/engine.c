@@ -63,6 +63,11 @@ void engine_imu(engine_t *engine, const nav_imu_t *sample) {
         return;
     }
 
+    /* A step that ends here is closed over two calls, to halve the longest of them. */
+    const bool busy = engine->predicted;
+    if (busy) {
+        step_constrain(engine);
+    }
     note_interval(imu, dt_s);
     if (engine->phase == PHASE_LEVELLING) {
         gnss_pass_time(&engine->gnss, dt_s);
@@ -70,7 +75,7 @@ void engine_imu(engine_t *engine, const nav_imu_t *sample) {
         return;
     }
     strapdown_integrate(&engine->state, &engine->step, &mean, dt_s);
-    if (engine->step.duration_s >= MAX_STEP_S) {
-        step_close(engine);
+    if (!busy && engine->step.duration_s >= MAX_STEP_S) {
+        step_predict(engine);
     }
 }

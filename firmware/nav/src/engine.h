@@ -13,6 +13,14 @@ typedef enum {
     PHASE_NAVIGATING
 } phase_t;
 
+/* The car's motion over one step, in its own axes. */
+typedef struct {
+    float duration_s;
+    vec3_t mean_velocity_mps;
+    vec3_t velocity_gain_mps;
+    float yaw_rate_radps;
+} vehicle_motion_t;
+
 typedef struct {
     bool started;
     uint32_t time_us;
@@ -81,6 +89,8 @@ typedef struct {
     state_t state;
     filter_t filter;
     step_t step;
+    bool predicted; /* The step has ended with this motion, and awaits its constraints. */
+    vehicle_motion_t motion;
     history_t history;
     imu_status_t imu;
     alignment_t alignment;

@@ -215,9 +215,7 @@ void engine_gnss(engine_t *engine, const nav_gnss_t *fix) {
         return;
     }
     gnss->time_us = fix->time_us;
-    if (engine->phase != PHASE_LEVELLING) {
-        step_close(engine);
-    }
+    step_close(engine);
     gnss->since_fix_s = 0.0f;
 
     if (engine->phase == PHASE_NAVIGATING && gnss->velocity_rejections >= MAX_VELOCITY_REJECTIONS) {

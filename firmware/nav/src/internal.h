@@ -8,14 +8,6 @@
 #define MAX_MEASUREMENT_AGE_S 1.0f
 #define MAX_SPEED_MPS         120.0f
 
-/* The car's motion over one step, in its own axes. */
-typedef struct {
-    float duration_s;
-    vec3_t mean_velocity_mps;
-    vec3_t velocity_gain_mps;
-    float yaw_rate_radps;
-} vehicle_motion_t;
-
 /* Right across a timer wrap, for times up to 35 minutes apart. */
 static inline float seconds_between(uint32_t earlier_us, uint32_t later_us) {
     return (float)(int32_t)(later_us - earlier_us) * 1e-6f;
@@ -25,6 +17,9 @@ static inline float seconds_between(uint32_t earlier_us, uint32_t later_us) {
  * step_correct() after. */
 void step_close(engine_t *engine);
 void step_correct(engine_t *engine);
+/* The two halves of step_close(). No sample may be integrated between them. */
+void step_predict(engine_t *engine);
+void step_constrain(engine_t *engine);
 /* Sets the gradient of the velocity error along a level-frame direction, `age_s` ago. */
 void step_past_velocity_gradient(const engine_t *engine, vec3_t direction, float age_s,
                                  measurement_t *measurement);

@@ -71,25 +71,36 @@ static void predict(engine_t *engine, const vehicle_motion_t *motion) {
     filter_limit(filter, ERR_YAW, MAX_YAW_SIGMA_RAD);
 }
 
-void step_close(engine_t *engine) {
-    state_t *state = &engine->state;
+void step_predict(engine_t *engine) {
     const step_t *step = &engine->step;
-    if (step->duration_s <= 0.0f) {
-        return;
-    }
-    const vehicle_motion_t motion = vehicle_motion(state, step);
-    const vec3_t gain_mps = vec3_sub(state->velocity_mps, step->start_velocity_mps);
+    engine->motion = vehicle_motion(&engine->state, step);
+    const vec3_t gain_mps = vec3_sub(engine->state.velocity_mps, step->start_velocity_mps);
     history_add(&engine->history, step->duration_s, vec3_scale(gain_mps, 1.0f / step->duration_s));
     gnss_pass_time(&engine->gnss, step->duration_s);
-    wheel_follow_step(engine, &motion);
+    wheel_follow_step(engine, &engine->motion);
+    predict(engine, &engine->motion);
+    engine->predicted = true;
+}
 
-    predict(engine, &motion);
-    no_slip_fuse(engine, &motion);
+void step_constrain(engine_t *engine) {
+    const vehicle_motion_t *motion = &engine->motion;
+    engine->predicted = false;
+    no_slip_fuse(engine, motion);
     if (engine->phase == PHASE_NAVIGATING) {
-        strapdown_follow_earth(state, step->duration_s);
-        alignment_average_roll(engine, fabsf(motion.mean_velocity_mps.x) * step->duration_s);
+        strapdown_follow_earth(&engine->state, motion->duration_s);
+        alignment_average_roll(engine, fabsf(motion->mean_velocity_mps.x) * motion->duration_s);
     }
     step_correct(engine);
+}
+
+void step_close(engine_t *engine) {
+    if (engine->phase == PHASE_LEVELLING || engine->step.duration_s <= 0.0f) {
+        return;
+    }
+    if (!engine->predicted) {
+        step_predict(engine);
+    }
+    step_constrain(engine);
 }
 
 void step_correct(engine_t *engine) {
