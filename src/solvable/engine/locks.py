@@ -3,17 +3,15 @@
 import contextlib
 import fcntl
 import hashlib
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
+from solvable.engine.ownership import cache_folder
 from solvable.progress import Progress
 
 
 @contextlib.contextmanager
 def build_lock(engine_name: str, tag: str, progress: Progress) -> Iterator[None]:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "solvable/locks"
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = cache_folder("locks")
     # Without the version, so that there is one lock file per image, not one per edit.
     image = f"{engine_name} {tag.rpartition(':')[0]}"
     with (folder / hashlib.sha256(image.encode()).hexdigest()[:16]).open("w") as file:

@@ -52,3 +52,10 @@ def scratch_folder() -> Iterator[Path]:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def cache_folder(name: str) -> Path:
+    """A folder of this user's that outlasts the run."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "solvable" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

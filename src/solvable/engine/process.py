@@ -12,11 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from solvable.engine.descendants import contained_descendants
+from solvable.engine.ownership import cache_folder
 from solvable.errors import InfrastructureError
 
 MAX_LOG_BYTES = 16 << 20
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _TAIL_BYTES = 8192
+_GRACE_S = 10.0
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,15 @@ def spawn(
     stderr: IO[bytes] | int = subprocess.STDOUT,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Start `argv` out of Ctrl-C's reach, and end it with its children on the way out."""
+    folder = cache_folder("work")  # Podman drops a file in its working folder at a memory kill.
     try:
         process = subprocess.Popen(
-            argv, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, start_new_session=True
+            argv,
+            cwd=folder,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            start_new_session=True,
         )
     except OSError as error:
         raise InfrastructureError(f"cannot run {argv[0]}: {error.strerror}") from error
@@ -48,11 +57,24 @@ def spawn(
         try:
             yield process
         finally:
-            for stop in (signal.SIGTERM, signal.SIGKILL):
-                if process.poll() is None:
-                    os.killpg(process.pid, stop)
-                    with contextlib.suppress(subprocess.TimeoutExpired):
-                        process.communicate(timeout=10)
+            _end(process)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    def wait() -> None:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.communicate(timeout=_GRACE_S)
+
+    # Signalled, `podman build` abandons its running step. If the step dies, it cleans up.
+    if process.poll() is None and (steps := contained_descendants(process.pid)):
+        for pid in steps:
+            with contextlib.suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
+        wait()
+    for stop in (signal.SIGTERM, signal.SIGKILL):
+        if process.poll() is None:
+            os.killpg(process.pid, stop)
+            wait()
 
 
 def run_logged(

@@ -193,6 +193,22 @@ def test_the_next_run_removes_what_a_hard_kill_left_and_spares_the_living(busy_r
     assert not its_containers()
 
 
+def test_a_build_that_is_cut_short_leaves_no_step_running(each_engine, base_image, tmp_path):
+    base_image(each_engine)
+    marker = f"step-{os.getpid()}"
+    (tmp_path / "context").mkdir()
+    (tmp_path / "context/Dockerfile").write_text(
+        f"FROM python:3.12-slim-bookworm\nRUN echo started; sleep 99; : {marker}\n"
+    )
+    builder = ImageBuilder(each_engine, tmp_path / "log", Progress())
+    with pytest.raises(InfrastructureError, match="build_timeout_sec = 4"):
+        builder.build("slow", tmp_path / "context", timeout_s=4)
+    deadline = time.monotonic() + 30
+    while subprocess.run(["pgrep", "-f", marker], capture_output=True).returncode == 0:
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
 def test_a_whole_trial_passes(each_engine, solvable, add):
     run = solvable("verify", add, "--engine", each_engine.name)
     assert run.returncode == 0, run.stdout + run.stderr
