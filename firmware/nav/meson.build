@@ -28,6 +28,12 @@ nav = declare_dependency(
   dependencies: meson.get_compiler('c').find_library('m'),
 )
 
+if not meson.is_cross_build()
+  foreach name : ['filter', 'garbage']
+    test(name, executable('test_' + name, 'test/test_@0@.c'.format(name), dependencies: nav))
+  endforeach
+endif
+
 bindings = get_option('bindings').disable_auto_if(meson.is_cross_build())
 pybind11 = dependency('pybind11', required: bindings)
 if pybind11.found() and add_languages('cpp', native: false, required: bindings)

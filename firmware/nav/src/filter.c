@@ -12,7 +12,7 @@ static void advance(const transition_t *restrict step, float *restrict error) {
     const vec3_t velocity = vec3_load(&error[ERR_VELOCITY]);
 
     vec3_t turn_lost = mat3_apply(&step->sensor_to_level_s, vec3_load(&error[ERR_GYRO_BIAS]));
-    turn_lost.z += step->turn_rad * error[ERR_GYRO_SCALE];
+    turn_lost.z = step->heading_held ? 0.0f : turn_lost.z + step->turn_rad * error[ERR_GYRO_SCALE];
     const vec3_t mid_attitude = vec3_step(attitude, turn_lost, -0.5f);
 
     const float fall_mps = step->gravity_mps2 * step->duration_s;

@@ -47,6 +47,7 @@ typedef struct {
     vec3_t velocity_mps;
     float gravity_mps2;
     float turn_rad;
+    bool heading_held; /* The turn is being undone, so the gyro's errors do not reach the yaw. */
     float drift_kept;
     /* Variances that sensor noise adds over the step. */
     float tilt_noise_rad2;

@@ -1,4 +1,5 @@
-/* A car whose wheels are still does not turn, so what its gyro reads is bias.
+/* A car whose wheels are still does not turn, so its heading is held and what its gyro reads is
+ * bias.
  *
  * The velocity needs nothing here: the wheel and no-slip updates already hold all three axes.
  */
@@ -6,6 +7,9 @@
 
 /* The body goes on rocking for a moment after the wheels have stopped. */
 #define SETTLING_S 0.5f
+/* The IMU notices the car moving off before the first tick does. */
+#define MAX_STILL_MPS   0.1f
+#define MAX_STILL_RADPS (0.2f * RAD_PER_DEG)
 
 /* A ferry, a turntable or a creep below the wheel sensor's threshold does turn. The gate is wide
  * all the same, since this is the update that can undo a bias learnt from poor fixes. */
@@ -21,10 +25,7 @@ static void fuse_no_turn(engine_t *engine, vec3_t mean_gyro_radps, float duratio
         .variance = square(engine->tuning->yaw_noise_rad_rt_s) / duration_s,
     };
     vec3_store(&rate.gradient[ERR_GYRO_BIAS], up);
-    if (filter_fuse(&engine->filter, &rate, GATE)) {
-        /* The turn that was integrated meanwhile was noise. */
-        engine->filter.error[ERR_YAW] -= filter_unexplained(&engine->filter, &rate) * duration_s;
-    }
+    filter_fuse(&engine->filter, &rate, GATE);
 }
 
 void standstill_fuse(engine_t *engine, bool still) {
@@ -42,4 +43,17 @@ void standstill_fuse(engine_t *engine, bool still) {
         standstill->held_gyro_radps = vec3_scale(wheel->gyro_rad, 1.0f / wheel->inertial_s);
     }
     standstill->duration_s += wheel->duration_s;
+}
+
+void standstill_hold_heading(engine_t *engine, transition_t *transition) {
+    const float spin_radps =
+        engine->phase == PHASE_NAVIGATING ? engine->state.earth.spin_radps.z : 0.0f;
+    const float turn_rad = transition->turn_rad - spin_radps * transition->duration_s;
+    if (engine->standstill.held_s > 0.0f &&
+        fabsf(engine->motion.mean_velocity_mps.x) < MAX_STILL_MPS &&
+        fabsf(turn_rad) < MAX_STILL_RADPS * transition->duration_s) {
+        engine->filter.error[ERR_YAW] -= turn_rad;
+        transition->heading_held = true;
+        transition->yaw_noise_rad2 = 0.0f;
+    }
 }

@@ -41,6 +41,7 @@ void wheel_follow_step(engine_t *engine, const vehicle_motion_t *motion);
 
 /* fuse_standstill.c */
 void standstill_fuse(engine_t *engine, bool still);
+void standstill_hold_heading(engine_t *engine, transition_t *transition);
 
 /* fuse_gnss.c */
 void gnss_pass_time(gnss_status_t *gnss, float duration_s);

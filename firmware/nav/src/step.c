@@ -27,14 +27,7 @@ static vehicle_motion_t vehicle_motion(const state_t *state, const step_t *step)
     };
 }
 
-static mat3_t trapezoid(const mat3_t *start, const mat3_t *end, float duration_s) {
-    const float half_s = 0.5f * duration_s;
-    return (mat3_t){vec3_scale(vec3_add(start->x, end->x), half_s),
-                    vec3_scale(vec3_add(start->y, end->y), half_s),
-                    vec3_scale(vec3_add(start->z, end->z), half_s)};
-}
-
-static void predict(engine_t *engine, const vehicle_motion_t *motion) {
+static void predict_covariance(engine_t *engine) {
     const tuning_t *tuning = engine->tuning;
     const step_t *step = &engine->step;
     state_t *state = &engine->state;
@@ -44,18 +37,12 @@ static void predict(engine_t *engine, const vehicle_motion_t *motion) {
     const float gap_rad2 = square(gap_s * (GAP_RATE_RADPS + GAP_RATE_RADPS2 * gap_s));
     const float gap_m2ps2 = square(gap_s * (GAP_ACCEL_MPS2 + GAP_ACCEL_MPS3 * gap_s));
 
-    const transition_t transition = {
-        .duration_s = dt_s,
-        .sensor_to_level_s =
-            trapezoid(&step->start_sensor_to_level, &state->sensor_to_level.matrix, dt_s),
-        .velocity_mps = vec3_mean(step->start_velocity_mps, state->velocity_mps),
-        .gravity_mps2 = state->earth.gravity_mps2,
-        .turn_rad = motion->yaw_rate_radps * dt_s,
-        .drift_kept = 1.0f - dt_s / tuning->gnss_drift_time_s,
-        .tilt_noise_rad2 = square(tuning->tilt_noise_rad_rt_s) * dt_s + gap_rad2,
-        .yaw_noise_rad2 = square(tuning->yaw_noise_rad_rt_s) * dt_s + gap_rad2,
-        .velocity_noise_m2ps2 = square(tuning->velocity_noise_mps_rt_s) * dt_s + gap_m2ps2,
-    };
+    transition_t transition = strapdown_transition(state, step);
+    transition.drift_kept = 1.0f - dt_s / tuning->gnss_drift_time_s;
+    transition.tilt_noise_rad2 = square(tuning->tilt_noise_rad_rt_s) * dt_s + gap_rad2;
+    transition.yaw_noise_rad2 = square(tuning->yaw_noise_rad_rt_s) * dt_s + gap_rad2;
+    transition.velocity_noise_m2ps2 = square(tuning->velocity_noise_mps_rt_s) * dt_s + gap_m2ps2;
+    standstill_hold_heading(engine, &transition);
     filter_predict(filter, &transition);
     state->gnss_drift_m = vec3_scale(state->gnss_drift_m, transition.drift_kept);
     engine->imu.missing_s = 0.0f;
@@ -78,7 +65,7 @@ void step_predict(engine_t *engine) {
     history_add(&engine->history, step->duration_s, vec3_scale(gain_mps, 1.0f / step->duration_s));
     gnss_pass_time(&engine->gnss, step->duration_s);
     wheel_follow_step(engine, &engine->motion);
-    predict(engine, &engine->motion);
+    predict_covariance(engine);
     engine->predicted = true;
 }
 

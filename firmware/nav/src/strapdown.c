@@ -51,6 +51,26 @@ void strapdown_integrate(state_t *state, step_t *step, const inertial_t *mean, f
                                         vec3_cross(turn_rad, in_sensor_m), -0.5f);
 }
 
+static mat3_t trapezoid(const mat3_t *start, const mat3_t *end, float duration_s) {
+    const float half_s = 0.5f * duration_s;
+    return (mat3_t){vec3_scale(vec3_add(start->x, end->x), half_s),
+                    vec3_scale(vec3_add(start->y, end->y), half_s),
+                    vec3_scale(vec3_add(start->z, end->z), half_s)};
+}
+
+transition_t strapdown_transition(const state_t *state, const step_t *step) {
+    const mat3_t *attitude = &state->sensor_to_level.matrix;
+    const vec3_t turn_rad =
+        vec3_step(step->gyro_rad, state->calibration.gyro_bias_radps, -step->duration_s);
+    return (transition_t){
+        .duration_s = step->duration_s,
+        .sensor_to_level_s = trapezoid(&step->start_sensor_to_level, attitude, step->duration_s),
+        .velocity_mps = vec3_mean(step->start_velocity_mps, state->velocity_mps),
+        .gravity_mps2 = state->earth.gravity_mps2,
+        .turn_rad = vec3_dot(attitude->z, turn_rad),
+    };
+}
+
 void strapdown_follow_earth(state_t *state, float duration_s) {
     earth_t *earth = &state->earth;
     const vec3_t frame_radps =

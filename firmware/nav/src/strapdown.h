@@ -55,6 +55,9 @@ void strapdown_begin_step(const state_t *state, step_t *step);
 /* Advances by `dt_s`, given the mean of the readings over that time. */
 void strapdown_integrate(state_t *state, step_t *step, const inertial_t *mean, float dt_s);
 
+/* How errors grew over the step, with no noise yet. */
+transition_t strapdown_transition(const state_t *state, const step_t *step);
+
 /* The Earth's rotation and curvature, which are slow enough to apply once per step. */
 void strapdown_follow_earth(state_t *state, float duration_s);
 

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from navharness.build import Firmware, build_firmware
 from navharness.errors import BuildError, HarnessError, LinkError
 from navharness.serial_client import BAUD, replay_serial
-
-from navscore.drive import DriveError
+from navscore.drive import DriveError, during
 from navscore.drive_files import find_drives, read_drive
 from navscore.metrics import METRICS, Errors, accuracy, solution_errors
 from navscore.rules import judge
@@ -58,13 +58,10 @@ def print_row(name: str, cells: Sequence[object]) -> None:
 
 def save_errors(path: Path, scenario: Scenario, errors: Errors) -> None:
     time_s, episodes = scenario.truth.time_s, scenario.episodes
-    during = [
-        np.any([span.holds(time_s) for span in spans], axis=0)
-        for spans in (episodes.outages, episodes.multipath)
-    ]
+    faults = [during(episodes.outages, time_s), during(episodes.multipath, time_s)]
     np.savetxt(
         path,
-        np.column_stack([time_s, errors.position_en_m, errors.heading_deg, *during]),
+        np.column_stack([time_s, errors.position_en_m, errors.heading_deg, *faults]),
         fmt=["%.3f"] * 4 + ["%d"] * 2,
         delimiter=",",
         header="t,east_error_m,north_error_m,heading_error_deg,outage,multipath",

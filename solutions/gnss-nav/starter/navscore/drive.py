@@ -1,7 +1,9 @@
 """A drive as it was recorded or simulated, before any fault is added. NaN means unknown."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,3 +85,17 @@ def thin(time_s: Floats, period_s: float) -> NDArray[np.intp]:
             kept.append(index)
             due_s = sample_s + 0.96 * period_s
     return np.array(kept, dtype=np.intp)
+
+
+Samples = TypeVar("Samples", Imu, Wheel, Poses, Fixes)
+
+
+def select(samples: Samples, rows: Bools | NDArray[np.intp] | slice) -> Samples:
+    return type(samples)(**{name: column[rows] for name, column in vars(samples).items()})
+
+
+def during(spans: Iterable[Span], time_s: Floats) -> Bools:
+    inside = np.zeros(len(time_s), dtype=bool)
+    for span in spans:
+        inside |= span.holds(time_s)
+    return inside

@@ -113,8 +113,6 @@ def _fit_multipath(
             start_s = float(starts_s[0] if cramped else rng.choice(starts_s))
             size_m, bearing_rad = rng.uniform(*MULTIPATH_M), rng.uniform(0.0, 2.0 * np.pi)
             offset_m = (size_m * np.sin(bearing_rad), size_m * np.cos(bearing_rad))
-            # Starting between epochs lets a ramp's first fix have any share of the error.
-            start_s -= rng.random() * (ramp_s > 0 and not cramped)
             placed.append(Multipath(start_s, start_s + duration_s, offset_m, ramp_s))
         else:
             return tuple(placed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from navscore.drive import Bools, Floats, Span
+from navscore.drive import Bools, Floats, Span, during
 from navscore.episodes import SETTLING_S
 from navscore.geodesy import offset_en_m, wrap_deg
 from navscore.scenario import Scenario
@@ -61,11 +61,10 @@ def accuracy(scenario: Scenario, errors: Errors) -> dict[str, float]:
     def worst_m(span: Span) -> float:
         return float(error_m[span.holds(truth.time_s)].max(initial=0.0))
 
-    open_sky = settled(scenario)
-    for span in (*episodes.outages, *episodes.multipath):
-        open_sky &= ~Span(span.start_s, span.end_s + SETTLING_S).holds(truth.time_s)
+    faults = (*episodes.outages, *episodes.multipath)
+    disturbed = during((Span(f.start_s, f.end_s + SETTLING_S) for f in faults), truth.time_s)
     return {
-        "open-sky": _rms(error_m[open_sky]),
+        "open-sky": _rms(error_m[settled(scenario) & ~disturbed]),
         "outage": max(map(worst_m, episodes.outages)),
         "outage-drift": max(
             100.0 * worst_m(span) / float(truth.distance_m(span.start_s, span.end_s))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from navscore.drive import Drive, Fixes, Floats, thin
+from navscore.drive import Drive, Fixes, Floats, during, select, thin
 from navscore.episodes import Episodes
 from navscore.geodesy import displaced
 from navscore.truth import Truth
@@ -32,7 +32,7 @@ def gauss_markov(
 
 def clean_fixes(drive: Drive, truth: Truth, rng: np.random.Generator) -> Fixes:
     if drive.fixes is not None:
-        return _select(drive.fixes, thin(drive.fixes.time_s, PERIOD_S))
+        return select(drive.fixes, thin(drive.fixes.time_s, PERIOD_S))
     epochs = thin(truth.time_s, PERIOD_S)
     time_s = truth.time_s[epochs]
     error_m = DRIFT_M * gauss_markov(time_s, DRIFT_TIME_CONSTANT_S, 3, rng)
@@ -48,11 +48,8 @@ def clean_fixes(drive: Drive, truth: Truth, rng: np.random.Generator) -> Fixes:
 
 def with_episodes(fixes: Fixes, episodes: Episodes) -> Fixes:
     """Multipath moves the position and leaves the velocity and the claimed accuracy alone."""
-    error_m = np.sum([episode.error_en_m(fixes.time_s) for episode in episodes.multipath], axis=0)
-    lat_deg, lon_deg = displaced(fixes.lat_deg, fixes.lon_deg, error_m.reshape(-1, 2))
-    lost = np.any([outage.holds(fixes.time_s) for outage in episodes.outages], axis=0)
-    return _select(replace(fixes, lat_deg=lat_deg, lon_deg=lon_deg), np.flatnonzero(~lost))
-
-
-def _select(fixes: Fixes, indices: np.typing.NDArray[np.intp]) -> Fixes:
-    return Fixes(**{name: column[indices] for name, column in vars(fixes).items()})
+    none_m = np.zeros((len(fixes.time_s), 2))
+    error_m = sum((episode.error_en_m(fixes.time_s) for episode in episodes.multipath), none_m)
+    lat_deg, lon_deg = displaced(fixes.lat_deg, fixes.lon_deg, error_m)
+    lost = during(episodes.outages, fixes.time_s)
+    return select(replace(fixes, lat_deg=lat_deg, lon_deg=lon_deg), ~lost)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from navharness.build import Firmware
-
 from navscore.metrics import METRICS
 from navscore.runs import COSTS, DriveRun
 

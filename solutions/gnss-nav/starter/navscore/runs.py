@@ -8,7 +8,6 @@ from pathlib import Path
 from navharness.build import Firmware
 from navharness.emulator import CLOCK_HZ, replay
 from navharness.records import Kind
-
 from navscore.metrics import METRICS, Errors, accuracy, solution_errors
 from navscore.scenario import Scenario
 

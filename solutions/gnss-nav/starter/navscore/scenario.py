@@ -4,10 +4,11 @@ import hashlib
 from dataclasses import dataclass
 
 import numpy as np
-from navharness.records import GNSS, IMU, WHEEL, Kind, Stream
 from numpy.typing import NDArray
 
-from navscore.drive import Bools, Drive, DriveError, Fixes, Floats, Imu, Poses
+from navharness.records import GNSS, IMU, WHEEL, Kind, Stream
+from navharness.tape import TAPE_CAPACITY_BYTES, tape_bytes
+from navscore.drive import Bools, Drive, DriveError, Fixes, Floats, Imu, select
 from navscore.episodes import Episodes, draw_episodes
 from navscore.installation import MAX_FIX_DELAY_S, Installation, directions
 from navscore.receiver import clean_fixes, with_episodes
@@ -47,6 +48,8 @@ def make_scenario(drive: Drive, seed: int) -> Scenario:
     installation = Installation.draw(rng)
     fixes = with_episodes(clean_fixes(drive, truth, rng), episodes)
     stream = make_stream(drive, installation, fixes, truth.time_s, rng)
+    if tape_bytes(stream) > TAPE_CAPACITY_BYTES:
+        raise DriveError(f"{drive.label}: more samples than the harness can hold; split the drive")
     return Scenario(drive, truth, episodes, installation, fixes, stream)
 
 
@@ -56,7 +59,7 @@ def judged_truth(drive: Drive) -> Truth:
     covered = imu_s[after] - imu_s[after - 1] <= MAX_IMU_GAP_S
     if covered.mean() < 0.5:
         raise DriveError(f"{drive.label}: imu.csv has gaps over most of the truth; fill them")
-    return Truth.from_poses(Poses(**{k: v[covered] for k, v in vars(drive.truth).items()}))
+    return Truth.from_poses(select(drive.truth, covered))
 
 
 def make_stream(
@@ -65,6 +68,7 @@ def make_stream(
     fixes: Fixes,
     judged_s: Floats,
     rng: np.random.Generator,
+    max_fix_delay_s: float = MAX_FIX_DELAY_S,
 ) -> Stream:
     # The timer wraps in about half of all drives.
     wrap_s = drive.imu.time_s[0] + rng.uniform(0.0, 2.0) * np.ptp(drive.imu.time_s)
@@ -85,7 +89,7 @@ def make_stream(
 
     gnss = _gnss_records(fixes)
     gnss["time_us"] = stamps_us(fixes.time_s)
-    fix_arrival_s = fixes.time_s + rng.uniform(0.0, MAX_FIX_DELAY_S, len(gnss))
+    fix_arrival_s = fixes.time_s + rng.uniform(0.0, max_fix_delay_s, len(gnss))
 
     arrival_s = np.concatenate([sensed.time_s, drive.wheel.time_s, fix_arrival_s])
     kinds = np.repeat([Kind.IMU, Kind.WHEEL, Kind.GNSS], [len(imu), len(wheel), len(gnss)])

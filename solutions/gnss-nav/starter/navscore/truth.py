@@ -34,7 +34,9 @@ class Truth:
         # Summing short steps keeps "north" local however far the drive goes.
         steps_m = np.vstack([[0.0, 0.0], offset_en_m(lat[1:], lon[1:], lat[:-1], lon[:-1])])
         velocity_mps = np.full_like(steps_m, np.nan)
-        for run in np.split(np.arange(len(time_s)), np.flatnonzero(np.diff(time_s) > MAX_GAP_S) + 1):
+        for run in np.split(
+            np.arange(len(time_s)), np.flatnonzero(np.diff(time_s) > MAX_GAP_S) + 1
+        ):
             if len(run) > 2:
                 path = CubicSpline(time_s[run], steps_m[run].cumsum(axis=0))
                 velocity_mps[run] = path(time_s[run], 1)

@@ -12,7 +12,6 @@ from navscore.rules import judge, listing
 from navscore.runs import DriveRun, run_drive
 from navscore.scenario import make_scenario
 from solvable.kit import Check, Verifier, run_verifier
-
 from verifier.inputs import describe, drive_makers, origin
 from verifier.records import save_figures, save_track
 

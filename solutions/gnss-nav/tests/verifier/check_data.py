@@ -6,7 +6,6 @@ from pathlib import Path
 
 from navscore.drive import DriveError
 from navscore.scenario import make_scenario
-
 from verifier.inputs import drive_makers
 
 REFUSED = 2

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from navscore.drive import Drive
 from navscore.drive_files import find_drives, read_drive
-
 from verifier.simulate import simulate_drive
 
 

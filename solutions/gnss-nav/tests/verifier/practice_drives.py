@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
+
 from navscore.drive import Drive, Floats
 from navscore.drive_files import COLUMNS
-
 from verifier.simulate import simulate_drive
 from verifier.simulate.routes import ROUTES
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+
 from navscore.drive import Span
 from navscore.geodesy import offset_en_m
 from navscore.runs import DriveRun
 from navscore.scenario import Scenario
-
 from verifier.inputs import origin
 
 

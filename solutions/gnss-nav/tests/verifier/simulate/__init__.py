@@ -1,8 +1,7 @@
 """Simulated drives: a route, the car's motion along it, and what its sensors record."""
 
-from navscore.drive import Drive, Poses
+from navscore.drive import Drive, select
 from navscore.scenario import random_for
-
 from verifier.simulate.motion import drive_along
 from verifier.simulate.route import RATE_HZ
 from verifier.simulate.routes import ROUTES
@@ -23,7 +22,7 @@ def simulate_drive(index: int, seed: int) -> Drive:
         name,
         record_imu(motion, rng),
         record_wheel(motion, rng),
-        Poses(**{field: column[epochs] for field, column in vars(motion.poses).items()}),
+        select(motion.poses, epochs),
         simulated=True,
         tunnels=tuple(route.tunnels),
         ramped_multipath=index % 3 == 0,

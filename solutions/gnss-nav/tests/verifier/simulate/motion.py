@@ -7,10 +7,10 @@ their derivatives, so the truth owes nothing to any navigation algorithm.
 from dataclasses import dataclass
 
 import numpy as np
-from navscore.drive import Floats, Poses
-from navscore.geodesy import radii_m, wrap_deg
 from scipy.integrate import cumulative_trapezoid
 
+from navscore.drive import Floats, Poses
+from navscore.geodesy import radii_m, wrap_deg
 from verifier.simulate.noise import undulation
 from verifier.simulate.route import RATE_HZ, Route
 

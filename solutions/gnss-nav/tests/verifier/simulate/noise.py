@@ -1,8 +1,9 @@
 """Random processes on an even grid."""
 
 import numpy as np
-from navscore.drive import Floats
 from scipy.signal import lfilter
+
+from navscore.drive import Floats
 
 
 def correlated(count: int, correlation_samples: float, rng: np.random.Generator) -> Floats:

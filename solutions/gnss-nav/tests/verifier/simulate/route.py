@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+
 from navscore.drive import Floats, Span
 
 RATE_HZ = 100

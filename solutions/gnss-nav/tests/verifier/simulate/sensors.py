@@ -1,8 +1,8 @@
-"""A consumer MEMS IMU and a wheel-speed signal. The task's README says where each figure is from."""
+"""A consumer MEMS IMU and a wheel-speed signal. The task's README has the figures' sources."""
 
 import numpy as np
-from navscore.drive import Bools, Floats, Imu, Wheel
 
+from navscore.drive import Bools, Floats, Imu, Wheel
 from verifier.simulate.motion import Motion
 from verifier.simulate.noise import correlated
 from verifier.simulate.route import RATE_HZ

@@ -1,0 +1,101 @@
+"""The engine's host build, and a test track: simulated drives with faults placed by hand."""
+
+import importlib
+import os
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+
+from navscore.drive import Drive, select
+from navscore.episodes import Episodes
+from navscore.installation import Installation
+from navscore.metrics import solution_errors
+from navscore.receiver import clean_fixes, with_episodes
+from navscore.scenario import Scenario, judged_truth, make_stream, random_for
+from verifier.simulate.motion import drive_along
+from verifier.simulate.sensors import record_imu, record_wheel
+
+
+@pytest.fixture(scope="session")
+def meson_build(repository, tmp_path_factory):
+    def build(*options):
+        folder = tmp_path_factory.mktemp("meson")
+        subprocess.run(["meson", "setup", *options, folder, repository / "firmware"], check=True)
+        subprocess.run(["meson", "compile", "-C", folder], check=True)
+        return folder
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def navengine(meson_build):
+    """The bindings. test_builds.py names a sanitised build and runs the suite again on that."""
+    sys.path.insert(0, f"{os.environ.get('NAV_BUILD') or meson_build('-Dbindings=enabled')}/nav")
+    return importlib.import_module("navengine")
+
+
+@dataclass
+class Outcome:
+    scenario: Scenario
+    engine: object
+    solutions: np.ndarray
+
+    def __post_init__(self):
+        self.errors = solution_errors(self.scenario, self.solutions)
+
+    def _during(self, start_s, end_s):
+        time_s = self.scenario.truth.time_s
+        return (time_s >= start_s) & (time_s <= end_s)
+
+    def worst_m(self, start_s, end_s=np.inf):
+        return self.errors.distance_m[self._during(start_s, end_s)].max()
+
+    def worst_deg(self, start_s, end_s=np.inf):
+        return np.abs(self.errors.heading_deg[self._during(start_s, end_s)]).max()
+
+    def output(self, field, time_s):
+        reported_s = self.scenario.drive.imu.time_s[self.scenario.stream.report]
+        return self.solutions[field][np.searchsorted(reported_s, time_s)]
+
+    def inside_95(self, start_s):
+        """At each epoch, whether the truth is inside the engine's own 95% ellipse."""
+        during = self._during(start_s, np.inf)
+        east, north, both = (
+            self.output(f"cov_{name}_m2", self.scenario.truth.time_s[during])
+            for name in ("east", "north", "east_north")
+        )
+        x, y = self.errors.position_en_m[during].T
+        return (north * x * x - 2 * both * x * y + east * y * y) / (east * north - both**2) < 5.991
+
+
+@pytest.fixture(scope="session")
+def replay(navengine):
+    def replay(scenario):
+        engine = navengine.Engine(scenario.stream.metres_per_tick)
+        return Outcome(scenario, engine, engine.replay(scenario.stream))
+
+    return replay
+
+
+@pytest.fixture(scope="session")
+def stage():
+    """A scenario on `route`. `imu`, `wheel` and `fixes` are functions that tamper with each."""
+
+    def stage(route, seed=0, *, outages=(), multipath=(), delay_s=0.2, **tamper):
+        rng = random_for(seed, "test track")
+        motion = drive_along(route, rng)
+        poses = select(motion.poses, slice(1, -1, 50))
+        drive = Drive("track", record_imu(motion, rng), record_wheel(motion, rng), poses)
+        fixes = clean_fixes(drive, judged_truth(drive), rng)
+        episodes = Episodes(tuple(outages), tuple(multipath))
+        fixes = tamper.pop("fixes", lambda same: same)(with_episodes(fixes, episodes))
+        installation = Installation.draw(rng)
+        drive = replace(drive, **{name: f(getattr(drive, name)) for name, f in tamper.items()})
+        truth = judged_truth(drive)
+        stream = make_stream(drive, installation, fixes, truth.time_s, rng, delay_s)
+        return Scenario(drive, truth, episodes, installation, fixes, stream)
+
+    return stage
