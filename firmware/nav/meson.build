@@ -13,6 +13,7 @@ nav_sources = files(
   'src/step.c',
   'src/strapdown.c',
   'src/tuning.c',
+  'src/vibration.c',
 )
 nav_includes = include_directories('src', '../harness/include')
 nav_library = static_library(

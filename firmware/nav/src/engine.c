@@ -37,7 +37,8 @@ static void note_interval(imu_status_t *imu, float dt_s) {
         imu->missing_s += dt_s;
         imu->fault_s = FAULT_HOLD_S;
     }
-    imu->period_s += 0.05f * (dt_s - imu->period_s);
+    /* Quick to shorten and slow to lengthen, so that a gap is not taken for the period. */
+    imu->period_s += (dt_s < 0.5f * imu->period_s ? 0.3f : 0.05f) * (dt_s - imu->period_s);
 }
 
 void engine_imu(engine_t *engine, const nav_imu_t *sample) {
@@ -51,6 +52,8 @@ void engine_imu(engine_t *engine, const nav_imu_t *sample) {
     }
     const inertial_t mean = {vec3_mean(imu->latest.accel_mps2, reading.accel_mps2),
                              vec3_mean(imu->latest.gyro_radps, reading.gyro_radps)};
+    const inertial_t change = {vec3_sub(reading.accel_mps2, imu->latest.accel_mps2),
+                               vec3_sub(reading.gyro_radps, imu->latest.gyro_radps)};
     imu->time_us = sample->time_us;
     imu->latest = reading;
     if (!continuous) {
@@ -74,6 +77,8 @@ void engine_imu(engine_t *engine, const nav_imu_t *sample) {
         alignment_level(engine, &mean, dt_s);
         return;
     }
+    vibration_add(&engine->vibration, &change,
+                  engine->state.calibration.sensor_to_vehicle.matrix.z);
     strapdown_integrate(&engine->state, &engine->step, &mean, dt_s);
     if (!busy && engine->step.duration_s >= MAX_STEP_S) {
         step_predict(engine);

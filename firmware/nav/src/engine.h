@@ -6,6 +6,7 @@
 #include "nav.h"
 #include "strapdown.h"
 #include "tuning.h"
+#include "vibration.h"
 
 typedef enum {
     PHASE_LEVELLING, /* Finding which way is down. */
@@ -93,6 +94,7 @@ typedef struct {
     vehicle_motion_t motion;
     history_t history;
     imu_status_t imu;
+    vibration_t vibration;
     alignment_t alignment;
     wheel_status_t wheel;
     standstill_t standstill;

@@ -39,9 +39,14 @@ static void predict_covariance(engine_t *engine) {
 
     transition_t transition = strapdown_transition(state, step);
     transition.drift_kept = 1.0f - dt_s / tuning->gnss_drift_time_s;
-    transition.tilt_noise_rad2 = square(tuning->tilt_noise_rad_rt_s) * dt_s + gap_rad2;
-    transition.yaw_noise_rad2 = square(tuning->yaw_noise_rad_rt_s) * dt_s + gap_rad2;
-    transition.velocity_noise_m2ps2 = square(tuning->velocity_noise_mps_rt_s) * dt_s + gap_m2ps2;
+    vibration_close_step(&engine->vibration, dt_s, engine->imu.period_s);
+    const random_walk_t *shaken = &engine->vibration.level;
+    transition.tilt_noise_rad2 =
+        gap_rad2 + dt_s * greater(square(tuning->tilt_noise_rad_rt_s), shaken->tilt_rad2ps);
+    transition.yaw_noise_rad2 =
+        gap_rad2 + dt_s * greater(square(tuning->yaw_noise_rad_rt_s), shaken->yaw_rad2ps);
+    transition.velocity_noise_m2ps2 =
+        gap_m2ps2 + dt_s * greater(square(tuning->velocity_noise_mps_rt_s), shaken->velocity_m2ps3);
     standstill_hold_heading(engine, &transition);
     filter_predict(filter, &transition);
     state->gnss_drift_m = vec3_scale(state->gnss_drift_m, transition.drift_kept);

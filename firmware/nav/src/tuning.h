@@ -8,15 +8,15 @@
 
 /* X(name, default). A list, so that the host bindings offer every entry by name. */
 #define NAV_TUNING(X)                                                                              \
-    /* A consumer MEMS IMU on a moving car, which shakes most in roll and pitch. */                \
-    X(tilt_noise_rad_rt_s, 1.0e-3f)                                                                \
+    /* A consumer MEMS IMU. Measured vibration replaces the first three when it is more. */        \
+    X(tilt_noise_rad_rt_s, 2.0e-3f)                                                                \
     X(yaw_noise_rad_rt_s, 3.0e-4f)                                                                 \
     X(velocity_noise_mps_rt_s, 0.04f)                                                              \
     X(gyro_bias_radps, 0.01f)                                                                      \
     X(gyro_bias_walk_radps_rt_s, 7.0e-6f)                                                          \
     X(gyro_scale, 0.005f)                                                                          \
     X(accel_bias_mps2, 0.15f)                                                                      \
-    X(accel_bias_walk_mps2_rt_s, 2.0e-3f)                                                          \
+    X(accel_bias_walk_mps2_rt_s, 5.0e-3f)                                                          \
     /* The installation. Load shifts the pitch, and tyres grow as they warm. */                    \
     X(mount_rad, 0.15f)                                                                            \
     X(mount_walk_rad_rt_s, 3.0e-5f)                                                                \

@@ -242,6 +242,21 @@ def test_navigates_at_the_slowest_sensor_rates(stage, replay):
     assert run.worst_deg(30) < 2.0
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_trusts_a_shaken_imu_less(stage, replay, seed):
+    def shaken(imu):
+        noise = np.random.default_rng(seed).standard_normal((2, *imu.accel_mps2.shape))
+        return replace(
+            imu,
+            accel_mps2=imu.accel_mps2 + 2.5 * noise[0],
+            gyro_radps=imu.gyro_radps + [0.15, 0.15, 0.005] * noise[1],
+        )
+
+    run = replay(stage(town(), seed, outages=[Span(130, 180)], imu=shaken))
+    assert run.worst_m(30) < 12.0
+    assert not any(run.output("flags", np.arange(30.0, 190.0)) & WHEEL_FAULT)
+
+
 def test_output_is_the_same_wherever_the_timer_and_the_tick_count_wrap(stage, navengine):
     stream = stage(town(60)).stream
     expected = navengine.Engine(stream.metres_per_tick).replay(stream)

@@ -44,7 +44,7 @@ class Installation:
 
     def ticks(self, wheel: Wheel) -> Floats:
         """The whole ticks counted up to each sample, in either direction."""
-        rolled_m = cumulative_trapezoid(np.abs(wheel.speed_mps), wheel.time_s, initial=0.0)
+        rolled_m = cumulative_trapezoid(np.abs(wheel.speed_mps), wheel.time_s, initial=0)
         return np.asarray(np.floor(rolled_m / self.true_metres_per_tick))
 
 

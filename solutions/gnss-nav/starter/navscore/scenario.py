@@ -74,7 +74,7 @@ def make_stream(
     wrap_s = drive.imu.time_s[0] + rng.uniform(0.0, 2.0) * np.ptp(drive.imu.time_s)
 
     def stamps_us(time_s: Floats) -> NDArray[np.int64]:
-        return np.round((time_s - wrap_s) * 1e6).astype(np.int64) % TIMER_RANGE_US
+        return np.asarray(np.round((time_s - wrap_s) * 1e6), np.int64) % TIMER_RANGE_US
 
     sensed = installation.sensed(drive.imu)
     imu = np.zeros(len(sensed.time_s), IMU)

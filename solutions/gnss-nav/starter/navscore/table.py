@@ -39,7 +39,7 @@ class Table:
     def __getitem__(self, name: str) -> Floats:
         return self.columns[name]
 
-    def error(self, index: int, problem: str) -> DriveError:
+    def error(self, index: int | np.integer, problem: str) -> DriveError:
         return DriveError(f"{self.label}, row {self.rows[index]}: {problem}")
 
 

@@ -67,7 +67,7 @@ def drive_along(route: Route, rng: np.random.Generator) -> Motion:
 
 
 def _integral(rate: Floats) -> Floats:
-    return np.asarray(cumulative_trapezoid(rate, dx=1.0 / RATE_HZ, initial=0.0))
+    return np.asarray(cumulative_trapezoid(rate, dx=1.0 / RATE_HZ, initial=0))
 
 
 def _rate(value: Floats) -> Floats:

@@ -17,6 +17,6 @@ def correlated(count: int, correlation_samples: float, rng: np.random.Generator)
 def undulation(where: Floats, periods: tuple[float, float], rng: np.random.Generator) -> Floats:
     """A smooth function of unit RMS: sines with periods drawn from this range."""
     waves = 6
-    period = np.exp(rng.uniform(*np.log(periods), waves))
+    period = np.exp(rng.uniform(np.log(periods[0]), np.log(periods[1]), waves))
     phase = np.outer(where, 2.0 * np.pi / period) + rng.uniform(0.0, 2.0 * np.pi, waves)
     return np.asarray(np.sin(phase).sum(axis=1) * np.sqrt(2.0 / waves))
