@@ -11,13 +11,27 @@ from solvable.errors import UsageError
 MAX_DEPTH = 32
 MAX_ENTRIES = 100_000
 MAX_BYTES = 4 << 30
+_RUNS_MARK = ".solvable-runs"
 _CACHES = frozenset(
     {"__pycache__", ".DS_Store", ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
 
 
+def make_runs_folder(folder: Path) -> None:
+    """Marked, since the current folder may also be the task, the solution or the data."""
+    try:
+        folder.mkdir(parents=True)
+    except FileExistsError:
+        return  # It may be the user's own, which must not be hidden.
+    (folder / _RUNS_MARK).touch()
+
+
+def is_runs_folder(path: Path) -> bool:
+    return os.path.exists(path / _RUNS_MARK)
+
+
 def walk(folder: Path, *, follow_links: bool) -> list[Path]:
-    """Everything under `folder` but tools' caches, sorted, parents first."""
+    """Everything under `folder` but tools' caches and our own runs, sorted, parents first."""
     paths: list[Path] = []
     size_bytes = 0
     try:
@@ -40,7 +54,7 @@ def _descend(
     if len(ancestors) - 1 > MAX_DEPTH:
         raise UsageError(f"{folder}: nested over {MAX_DEPTH} folders deep; flatten it")
     for path in sorted(folder.iterdir()):
-        if path.name in _CACHES:
+        if path.name in _CACHES or is_runs_folder(path):
             continue
         if follow_links and path.is_symlink() and not path.exists():
             raise UsageError(f"{path}: links to {path.readlink()}, which is missing; remove it")

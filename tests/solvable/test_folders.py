@@ -3,7 +3,7 @@ import os
 import pytest
 
 from solvable.errors import UsageError
-from solvable.folders import MAX_BYTES, MAX_DEPTH, fingerprint, walk
+from solvable.folders import MAX_BYTES, MAX_DEPTH, fingerprint, make_runs_folder, walk
 
 
 def test_fingerprint_follows_content_and_names_but_not_dates_or_caches(tmp_path):
@@ -38,3 +38,10 @@ def test_walk_refuses_what_cannot_be_copied(tmp_path, make, complaint):
     make(tmp_path / "odd")
     with pytest.raises(UsageError, match=complaint):
         walk(tmp_path, follow_links=True)
+
+
+def test_walk_leaves_out_our_runs_but_not_a_folder_that_was_there(tmp_path):
+    (tmp_path / "theirs").mkdir()
+    for name in ("ours", "theirs"):
+        make_runs_folder(tmp_path / name)
+    assert walk(tmp_path, follow_links=True) == [tmp_path / "theirs"]

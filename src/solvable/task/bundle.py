@@ -12,6 +12,7 @@ import tomli_w
 from solvable import kit
 from solvable.dockerfile import replace_bases
 from solvable.errors import UsageError
+from solvable.folders import is_runs_folder
 from solvable.task.instruction import render_instruction
 from solvable.task.model import Task
 from solvable.task.settings import Settings
@@ -57,12 +58,16 @@ def export(task: Task, destination: Path, base: str | None = None) -> None:
     partial = destination.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         if assemble(task, partial, base) != partial:
-            shutil.copytree(task.folder, partial, symlinks=True)
+            shutil.copytree(task.folder, partial, symlinks=True, ignore=_runs_among)
             if base:
                 _rewrite_bases(partial, base)
         partial.replace(destination)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _runs_among(folder: str, names: list[str]) -> list[str]:
+    return [name for name in names if is_runs_folder(Path(folder, name))]
 
 
 def _rewrite_bases(bundle: Path, base: str) -> None:

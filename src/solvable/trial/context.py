@@ -14,7 +14,7 @@ from solvable.engine.images import ImageBuilder
 from solvable.engine.ownership import scratch_folder
 from solvable.engine.upload import Upload
 from solvable.errors import UsageError
-from solvable.folders import walk
+from solvable.folders import make_runs_folder, walk
 from solvable.progress import Progress
 from solvable.task.bundle import assemble
 from solvable.task.model import Task
@@ -101,6 +101,7 @@ def open_context(
         stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
         folder = options.runs_dir / task.name / stamp
         try:
+            make_runs_folder(options.runs_dir)
             folder.mkdir(parents=True)
         except OSError as error:
             raise UsageError(

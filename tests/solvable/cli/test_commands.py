@@ -109,3 +109,19 @@ def test_make_hands_a_path_over_as_text(repository, add):
     argv = ["make", "-C", repository, "verify-solution", f"TASK={add}", f"DATA={data}"]
     run = subprocess.run(argv, capture_output=True, text=True)
     assert f"--data {data}: no such folder" in run.stderr
+
+
+def test_runs_are_no_part_of_the_data_in_the_current_folder(solvable, add, edit, tmp_path):
+    edit(add / "task.toml", '"/tests/check_data.sh"', '"-c", "ls -A /data >&2; exit 2"')
+    (tmp_path / "pairs.txt").write_text("1 2\n")
+    assert solvable("verify", add, "--data", ".").stderr.endswith("solvable: pairs.txt\nrepo\n")
+
+
+def test_runs_are_no_part_of_the_task_in_the_current_folder(solvable, harbor_task, tmp_path):
+    for path in harbor_task(toml="environment.allow_internet = false").iterdir():
+        path.rename(tmp_path / path.name)
+    first, second = (json.loads(solvable("verify", ".", "--json", "-").stdout) for _ in range(2))
+    assert first["fingerprint"] == second["fingerprint"]
+    copy = tmp_path.with_name(f"{tmp_path.name}-copy")
+    assert solvable("export", ".", copy).returncode == 0
+    assert not (copy / "runs").exists()
