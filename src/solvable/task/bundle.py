@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import secrets
 import shutil
 from dataclasses import replace
@@ -49,21 +50,40 @@ def assemble(task: Task, folder: Path, base: str | None = None) -> Path:
 
 
 def export(task: Task, destination: Path, base: str | None = None) -> None:
-    """Write the bundle to a new or empty folder, all at once."""
-    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-        raise UsageError(f"{destination} exists already; remove it or name a new folder")
-    destination = destination.resolve()
+    """Write the bundle to a new or empty folder, once all of it is assembled."""
+    destination = Path(os.path.realpath(destination))
     if destination.is_relative_to(task.folder.resolve()):
         raise UsageError(f"{destination} is inside the task; name a folder elsewhere")
-    partial = destination.with_name(f".{secrets.token_hex(8)}.partial")
+    staging = _make_staging_folder(destination)
+    partial = staging / "bundle"
     try:
         if assemble(task, partial, base) != partial:
             shutil.copytree(task.folder, partial, symlinks=True, ignore=_runs_among)
             if base:
                 _rewrite_bases(partial, base)
-        partial.replace(destination)
+        if staging.parent == destination:
+            for path in list(partial.iterdir()):
+                path.rename(destination / path.name)
+        else:
+            partial.rename(destination)
     finally:
-        shutil.rmtree(partial, ignore_errors=True)
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _make_staging_folder(destination: Path) -> Path:
+    """Inside a folder that exists: it may be a shell's or a mount point, so it is not replaced."""
+    try:
+        exists = os.path.lexists(destination)
+        if exists and (not destination.is_dir() or any(destination.iterdir())):
+            raise UsageError(f"{destination} exists already; remove it or name a new folder")
+        parent = destination if exists else destination.parent
+        staging = parent / f".{secrets.token_hex(8)}.partial"
+        staging.mkdir(parents=True)
+    except OSError as error:
+        raise UsageError(
+            f"cannot write to {destination}: {error.strerror}; name another folder"
+        ) from error
+    return staging
 
 
 def _runs_among(folder: str, names: list[str]) -> list[str]:

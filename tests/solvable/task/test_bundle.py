@@ -1,6 +1,7 @@
 import codecs
 import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -77,3 +78,24 @@ def test_exporting_someone_elses_task_rewrites_its_base(harbor_task, tmp_path):
 def test_an_export_overwrites_nothing(add, tmp_path):
     with pytest.raises(UsageError, match="exists already"):
         export(load_task(add), tmp_path)
+
+
+def test_an_export_fills_the_current_folder_instead_of_replacing_it(add, tmp_path, monkeypatch):
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    export(load_task(add), Path())
+    assert sorted(os.listdir()) == [
+        "environment",
+        "instruction.md",
+        "solution",
+        "task.toml",
+        "tests",
+    ]
+
+
+@pytest.mark.parametrize("destination", ["file/out", "file/deeper/out", "loop", "loop/out"])
+def test_an_export_to_an_impossible_place_is_wrong_usage(add, tmp_path, destination):
+    (tmp_path / "file").touch()
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(UsageError, match=destination):
+        export(load_task(add), tmp_path / destination)
