@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 
 from solvable.cli import exit_codes
@@ -41,6 +42,10 @@ def guarded(action: Callable[[], int]) -> int:
         return _complain(f"{place}{error.strerror or error}", exit_codes.INFRASTRUCTURE)
     except KeyboardInterrupt:
         return _complain("interrupted", exit_codes.INTERRUPTED)
+    except Exception:
+        # Python's own exit code, 1, would count our bug as the submission's failure.
+        traceback.print_exc()
+        return _complain("this is a bug in solvable; please report it", exit_codes.INFRASTRUCTURE)
 
 
 def _complain(message: str, code: int) -> int:

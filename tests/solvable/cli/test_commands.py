@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -125,3 +126,10 @@ def test_runs_are_no_part_of_the_task_in_the_current_folder(solvable, harbor_tas
     copy = tmp_path.with_name(f"{tmp_path.name}-copy")
     assert solvable("export", ".", copy).returncode == 0
     assert not (copy / "runs").exists()
+
+
+def test_a_bug_in_the_driver_does_not_exit_as_a_failed_run():
+    program = "from solvable.cli.main import guarded; raise SystemExit(guarded(lambda: 1 // 0))"
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert run.returncode == 3
+    assert "ZeroDivisionError" in run.stderr
