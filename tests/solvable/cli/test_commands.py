@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -133,3 +134,21 @@ def test_a_bug_in_the_driver_does_not_exit_as_a_failed_run():
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert run.returncode == 3
     assert "ZeroDivisionError" in run.stderr
+
+
+@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGTERM])
+def test_a_shell_that_is_cut_off_keeps_the_work(add, tmp_path, stop):
+    with subprocess.Popen(
+        [sys.executable, "-m", "solvable", "shell", add],
+        cwd=tmp_path,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
+    ) as shell:
+        shell.stdin.write(b"echo hours >src/work; echo saved\n")
+        shell.stdin.flush()
+        assert shell.stdout.readline() == b"saved\n"
+        shell.send_signal(stop)
+        assert shell.wait(60) == 130
+    [kept] = tmp_path.glob("runs/add/*/artifacts/app/src/work")
+    assert kept.read_text() == "hours\n"
