@@ -9,27 +9,40 @@ from solvable.task.finding import root_of
 from solvable.task.instruction import render_instruction
 from solvable.task.leaks import find_leaks
 from solvable.task.model import Task
-from solvable.task.reading import read_text, read_toml, validate
+from solvable.task.reading import read_text, read_toml, salvage
 from solvable.task.solutions import read_expectation, solution_folders, solution_in
 from solvable.task.sources import plan_sources, saved_on_windows
 from solvable.task.toolchain import load_toolchain
 
 _OURS = "metadata.solvable"
+# A check that rests on a key with a bad value is left out, since it would only echo that problem.
+_LAYOUT_KEYS = (f"{_OURS}.image", "environment.docker_image", "steps")
+_PLACEHOLDER_KEYS = (f"{_OURS}.gates", f"{_OURS}.parameters", "agent.timeout_sec")
 
 
 def load_task(folder: Path) -> Task:
     """Raises InvalidTaskError with every problem that can be seen without running anything."""
     path = folder / "task.toml"
     document = read_toml(path)
-    config, problems = validate(TaskConfig, document, path)
-    if config is None:
+    config, problems, lost_keys = salvage(TaskConfig, document, path)
+
+    def known(*keys: str) -> bool:
+        return not any(_overlap(key, lost) for key in keys for lost in lost_keys)
+
+    if config is None or not known(*_LAYOUT_KEYS):
         raise InvalidTaskError([*problems, *_raised(folder, read_text, folder / "instruction.md")])
     task = Task(folder.resolve().name, folder, root_of(folder), config, document)
-    problems += _settings_problems(task)
-    problems += _source_problems(task) if config.settings.image else _bundle_problems(task)
+    if known(f"{_OURS}.gates"):
+        problems += _score_problems(task)
+    problems += _image_problems(task)
+    problems += _source_problems(task, known) if config.settings.image else _bundle_problems(task)
     if problems:
         raise InvalidTaskError(list(dict.fromkeys(problems)))
     return task
+
+
+def _overlap(key: str, other: str) -> bool:
+    return f"{key}.".startswith(f"{other}.") or other.startswith(f"{key}.")
 
 
 def _raised(
@@ -45,7 +58,7 @@ def _raised(
     return ()
 
 
-def _settings_problems(task: Task) -> Iterator[Problem]:
+def _score_problems(task: Task) -> Iterator[Problem]:
     settings = task.config.settings
     if settings.score:
         name, key = settings.score.check, f"{_OURS}.score.check"
@@ -54,6 +67,10 @@ def _settings_problems(task: Task) -> Iterator[Problem]:
             yield Problem(task.config_file, key, f"names no gate; {suggest(name, settings.gates)}")
         elif gate.target is None or not 0 < gate.target < gate.limit:
             yield Problem(task.config_file, key, f"{name} needs a target between 0 and its limit")
+
+
+def _image_problems(task: Task) -> Iterator[Problem]:
+    settings = task.config.settings
     images = {f"hooks.{name}.image": hook.image for name, hook in settings.hooks if hook}
     if settings.image:
         images["image"] = settings.image
@@ -61,7 +78,7 @@ def _settings_problems(task: Task) -> Iterator[Problem]:
         yield from _raised(task.config_file, load_toolchain, task.root, image, key=f"{_OURS}.{key}")
 
 
-def _source_problems(task: Task) -> Iterator[Problem]:
+def _source_problems(task: Task, known: Callable[..., bool]) -> Iterator[Problem]:
     config = task.config
     for broken, key, message in (
         (config.environment.has_network, "environment.network_mode", 'must be "no-network"'),
@@ -70,9 +87,12 @@ def _source_problems(task: Task) -> Iterator[Problem]:
         (config.environment.docker_image, "environment.docker_image", "must be left out"),
         (config.verifier.user not in (None, 0, "root"), "verifier.user", "must be root"),
     ):
-        if broken:
+        if broken and known(key):
             yield Problem(task.config_file, key, f"{message} in a task with {_OURS}.image")
-    yield from _raised(task.folder, render_instruction, task)
+    if known(*_PLACEHOLDER_KEYS):
+        yield from _raised(task.folder, render_instruction, task)
+    else:
+        yield from _raised(task.folder, read_text, task.folder / "instruction.md")
     sources, problems = plan_sources(task)
     yield from problems
     for script in ("solution/solve.sh", "tests/test.sh"):

@@ -71,21 +71,48 @@ def validate(
     model: type[_Model], document: dict[str, Any], path: Path
 ) -> tuple[_Model | None, list[Problem]]:
     """The record and its problems. Unknown keys alone still give a record, to check further."""
-    try:
-        return model.model_validate(document), []
-    except ValidationError as failure:
-        errors = failure.errors()
-    problems = [Problem(path, _key(error), _explain(model, error)) for error in errors]
-    if any(error["type"] != "extra_forbidden" for error in errors):
-        return None, problems
-    known = copy.deepcopy(document)
-    for error in errors:
-        table: Any = known
-        for part in error["loc"][:-1]:
-            table = table[part]
-        del table[error["loc"][-1]]
-    record, further = validate(model, known, path)
-    return record, problems + further
+    record, problems, lost_keys = salvage(model, document, path)
+    return None if lost_keys else record, problems
+
+
+def salvage(
+    model: type[_Model], document: dict[str, Any], path: Path
+) -> tuple[_Model | None, list[Problem], set[str]]:
+    """The record of what is valid, the problems, and the known keys that had to be left out."""
+    document = copy.deepcopy(document)
+    problems: list[Problem] = []
+    lost_keys: set[str] = set()
+    while True:
+        try:
+            return model.model_validate(document), problems, lost_keys
+        except ValidationError as failure:
+            errors = failure.errors()
+        problems += [
+            Problem(path, _key(error), _explain(model, error))
+            for error in errors
+            if not (error["type"] == "missing" and _key(error) in lost_keys)
+        ]
+        entries = [_entry_at_fault(document, error) for error in errors]
+        for error, (table, keys) in zip(errors, entries, strict=True):
+            if not keys:
+                return None, problems, lost_keys
+            table.pop(keys[-1], None)
+            if error["type"] != "extra_forbidden":
+                lost_keys.add(".".join(keys))
+
+
+def _entry_at_fault(
+    document: dict[str, Any], error: ErrorDetails
+) -> tuple[dict[str, Any], list[str]]:
+    """The table that holds it, and the keys that lead to it. A list goes as a whole."""
+    table, keys = document, []
+    value: Any = document
+    for part in error["loc"]:
+        if not (isinstance(value, dict) and part in value):
+            break
+        table, value = value, value[part]
+        keys.append(str(part))
+    return table, keys
 
 
 def _key(error: ErrorDetails) -> str:

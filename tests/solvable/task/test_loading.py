@@ -32,6 +32,29 @@ def test_all_problems_come_at_once_with_file_key_and_suggestion(add, edit):
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "key"),
+    [
+        ("memory_mb = 256", 'memory_mb = "lots"', "environment.memory_mb"),
+        ('"no-network"', '"offline"', "environment.network_mode"),
+        ("timeout_sec = 1800", "timeout_sec = -1", "agent.timeout_sec"),
+        ('["/app/src"]', "[1]", "artifacts[0]"),
+        ("limit = 900, ", "", "metadata.solvable.gates.size.limit"),
+        ("limit = 900", 'limit = "900"', "metadata.solvable.gates.size.limit"),
+        ('"solvable/add"', '"add"', "task.name"),
+    ],
+)
+def test_a_bad_value_hides_no_other_problem_and_invents_none(add, edit, old, new, key):
+    edit(add / "task.toml", old, new)
+    edit(add / "task.toml", '"tiny-plus"', '"tiny-pluss"')
+    (add / "tests/test.sh").unlink()
+    assert [problem.split(": ")[:2] for problem in problems(add)] == [
+        ["task.toml", key],
+        ["task.toml", "metadata.solvable.hooks.plot.image"],
+        ["tests/test.sh", "is missing"],
+    ]
+
+
+@pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
         ("cpus = 1", 'cpus = "1"', "environment.cpus: must be a valid number"),
