@@ -82,6 +82,6 @@ def _closing_line(result: Result) -> str:
         facts.append(f"score {outcome.score:g}")
     if outcome.seed is not None:
         facts.append(f"seed {outcome.seed}")
-    kept = "Logs and plots" if Path(result.folder, "plots").is_dir() else "Logs"
+    kept = "Logs and plots" if any(Path(result.folder).glob("plots/*")) else "Logs"
     rest = f"{result.task} ({', '.join(facts)}). {kept}: {result.folder}"
     return f"{paint(verdict, GREEN if passed else RED)} {printable_line(rest)}"

@@ -152,3 +152,9 @@ def test_a_shell_that_is_cut_off_keeps_the_work(add, tmp_path, stop):
         assert shell.wait(60) == 130
     [kept] = tmp_path.glob("runs/add/*/artifacts/app/src/work")
     assert kept.read_text() == "hours\n"
+
+
+def test_the_closing_line_promises_plots_only_if_there_are_some(solvable, add):
+    assert "Logs and plots: runs/" in solvable("verify", add).stdout
+    (add / "hooks/plot.sh").write_text("true")
+    assert "Logs: runs/" in solvable("verify", add).stdout
