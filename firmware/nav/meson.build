@@ -1,5 +1,6 @@
 nav_sources = files(
   'src/alignment.c',
+  'src/coast.c',
   'src/earth.c',
   'src/engine.c',
   'src/filter.c',

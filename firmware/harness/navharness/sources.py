@@ -36,7 +36,7 @@ def _find(engine_dir: Path) -> list[Path]:
         files.append(path.relative_to(engine_dir))
 
     if not any(file.suffix == ".c" for file in files):
-        raise BuildError(f"there is no .c file in {engine_dir}")
+        raise BuildError("there is no .c file in the engine's folder")
     if len(files) > MAX_SOURCE_FILES:
         raise BuildError(f"{len(files)} .c and .h files; the limit is {MAX_SOURCE_FILES}")
     total_bytes = sum((engine_dir / file).stat().st_size for file in files)

@@ -30,6 +30,7 @@ void alignment_forget_calibration(engine_t *engine) {
                                    .sideslip_rad_per_mps2 = USUAL_SIDESLIP_RAD_PER_MPS2};
     frame_set(&calibration->sensor_to_vehicle, (quat_t){.w = 1.0f});
     engine->alignment.mount_guessed = false;
+    engine->gnss.velocity_agreed_s = 0.0f;
     engine->alignment.roll_distance_m = 0.0f;
 
     filter_reset(filter, ERR_GYRO_BIAS, 3, tuning->gyro_bias_radps);
@@ -55,14 +56,11 @@ void alignment_lose_heading(engine_t *engine) {
 void alignment_restart(engine_t *engine) {
     alignment_lose_heading(engine);
     engine->phase = PHASE_LEVELLING;
-    engine->predicted = false;
     engine->alignment.duration_s = 0.0f;
     engine->alignment.push_mps = engine->alignment.turn_rad = (vec3_t){0};
     engine->state.velocity_mps = engine->state.gnss_drift_m = (vec3_t){0};
     frame_set(&engine->state.sensor_to_level, (quat_t){.w = 1.0f});
-    engine->history = (history_t){0};
-    engine->standstill = (standstill_t){0};
-    engine->wheel.covered = false;
+    step_discard(engine);
     filter_reset(&engine->filter, ERR_POSITION, 3, UNKNOWN_POSITION_M);
     filter_reset(&engine->filter, ERR_VELOCITY, 3, UNKNOWN_SPEED_MPS);
     filter_reset(&engine->filter, ERR_ATTITUDE, 3, START_TILT_RAD);
@@ -99,16 +97,12 @@ void alignment_level(engine_t *engine, const inertial_t *mean, float dt_s) {
         filter_reset(&engine->filter, ERR_VELOCITY, 3,
                      START_VELOCITY_MPS + 3.0f * engine->tuning->mount_rad * fabsf(speed_mps));
     }
-    engine->imu.missing_s = 0.0f;
     engine->phase = PHASE_UNALIGNED;
-    strapdown_begin_step(state, &engine->step);
+    step_discard(engine);
 }
 
-/* Turns the whole solution about the vertical so that `reckoned` points along `fixed`. */
-static void turn_onto(engine_t *engine, vec3_t reckoned, vec3_t fixed) {
+void alignment_turn(engine_t *engine, float angle_rad) {
     state_t *state = &engine->state;
-    const float angle_rad =
-        atan2f(vec3_cross(reckoned, fixed).z, reckoned.x * fixed.x + reckoned.y * fixed.y);
     frame_t turn;
     frame_set(&turn, quat_about(Z_AXIS, angle_rad));
     frame_set(&state->sensor_to_level, quat_multiply(turn.quat, state->sensor_to_level.quat));
@@ -116,6 +110,12 @@ static void turn_onto(engine_t *engine, vec3_t reckoned, vec3_t fixed) {
     history_rotate(&engine->history, &turn.matrix);
     filter_rotate(&engine->filter, ERR_VELOCITY, turn.matrix.x.x, turn.matrix.y.x);
     filter_rotate(&engine->filter, ERR_ATTITUDE, turn.matrix.x.x, turn.matrix.y.x);
+}
+
+/* Turns the solution so that `reckoned` points along `fixed`. */
+static void turn_onto(engine_t *engine, vec3_t reckoned, vec3_t fixed) {
+    alignment_turn(
+        engine, atan2f(vec3_cross(reckoned, fixed).z, reckoned.x * fixed.x + reckoned.y * fixed.y));
     /* Left loose: the updates that follow tie the heading to the mounting and the velocity. */
     filter_reset(&engine->filter, ERR_YAW, 1, ALIGNED_YAW_RAD);
     engine->phase = PHASE_NAVIGATING;

@@ -5,8 +5,10 @@
 
 /* Wheel updates normally close the steps. This is the longest that one lasts without them. */
 #define MAX_STEP_S 0.29f
-/* A longer gap cannot be bridged: the car may have turned anywhere. */
+/* Gaps up to the first are interpolated, and up to the second coasted. After that it starts anew.
+ */
 #define MAX_GAP_S     1.5f
+#define MAX_COAST_S   30.0f
 #define FAULT_HOLD_S  1.0f
 #define SLOWEST_IMU_S 0.2f
 /* Beyond any MEMS part's range, so the sample is corrupt. */
@@ -60,7 +62,11 @@ void engine_imu(engine_t *engine, const nav_imu_t *sample) {
         if (imu->started) {
             imu->fault_s = FAULT_HOLD_S;
             gnss_pass_time(&engine->gnss, fabsf(dt_s));
-            alignment_restart(engine);
+            if (engine->phase == PHASE_NAVIGATING && dt_s > 0.0f && dt_s <= MAX_COAST_S) {
+                coast(engine, &mean, dt_s);
+            } else {
+                alignment_restart(engine);
+            }
         }
         imu->started = true;
         return;

@@ -79,7 +79,8 @@ typedef struct {
     float confirmed_s; /* How long fixes have agreed with the track. */
     float rejected_s;
     int near_misses;
-    int velocity_rejections;
+    float velocity_agreed_s; /* In all, since the calibration was started. */
+    float velocity_rejected_s;
     vec3_t velocity_residual_mps; /* What the previous update left. */
     float velocity_variance;
 } gnss_status_t;

@@ -11,10 +11,12 @@
 #define MIN_PATIENCE_S 3.0f
 #define MAX_PATIENCE_S 30.0f
 /* Fixes further apart than this are not an unbroken run. */
-#define MAX_FIX_INTERVAL_S 3.5f
+#define MAX_FIX_INTERVAL_S   3.5f
+#define USUAL_FIX_INTERVAL_S 1.0f
 /* Past this, an update would cancel most of float32's digits, and a reset loses nothing. */
-#define MAX_POSITION_SIGMA_M    100.0f
-#define MAX_VELOCITY_REJECTIONS 5
+#define MAX_POSITION_SIGMA_M 100.0f
+/* A calibration that fixes have agreed with for this long outlives a lost heading. */
+#define PROVEN_AFTER_S 30.0f
 /* A velocity further off than this is not noise: the fix or the alignment is false. */
 #define GROSS_VELOCITY_MPS 2.0f
 #define GROSS_COURSE_RAD   0.25f
@@ -89,7 +91,8 @@ static float learn_velocity_variance(engine_t *engine, vec3_t residual_mps) {
     return greater(gnss->velocity_variance, square(engine->tuning->gnss_velocity_mps));
 }
 
-static void fuse_velocity(engine_t *engine, const nav_gnss_t *fix, float age_s) {
+/* Returns false for a velocity that is grossly off. */
+static bool fuse_velocity(engine_t *engine, const nav_gnss_t *fix, float age_s) {
     gnss_status_t *gnss = &engine->gnss;
     filter_t *filter = &engine->filter;
     const past_t past = history_look_back(&engine->history, engine->state.velocity_mps, age_s);
@@ -97,8 +100,7 @@ static void fuse_velocity(engine_t *engine, const nav_gnss_t *fix, float age_s) 
     const vec3_t residual_mps = vec3_sub(fixed_mps, past.velocity_mps);
     if (vec3_horizontal(residual_mps) >
         GROSS_VELOCITY_MPS + GROSS_COURSE_RAD * vec3_horizontal(fixed_mps)) {
-        gnss->velocity_rejections++;
-        return;
+        return false;
     }
     /* A receiver smooths its velocity, and so lags when the car accelerates. */
     const float variance =
@@ -119,8 +121,33 @@ static void fuse_velocity(engine_t *engine, const nav_gnss_t *fix, float age_s) 
         remaining_mps[axis] = filter_unexplained(filter, &velocity[axis]);
     }
     gnss->velocity_residual_mps = vec3_load(remaining_mps);
-    gnss->velocity_rejections = 0;
     gnss->since_velocity_used_s = 0.0f;
+    return true;
+}
+
+static bool patience_is_spent(const gnss_status_t *gnss, float rejected_s) {
+    return rejected_s > lesser(MIN_PATIENCE_S + 2.0f * gnss->confirmed_s, MAX_PATIENCE_S);
+}
+
+/* Returns false once it is the alignment that must be wrong, which is then started again. */
+static bool weigh_velocity(engine_t *engine, const nav_gnss_t *fix, float age_s, float interval_s) {
+    gnss_status_t *gnss = &engine->gnss;
+    if (fuse_velocity(engine, fix, age_s)) {
+        gnss->velocity_agreed_s += interval_s;
+        gnss->velocity_rejected_s = 0.0f;
+        return true;
+    }
+    gnss->velocity_rejected_s += interval_s;
+    if (!patience_is_spent(gnss, gnss->velocity_rejected_s)) {
+        return true;
+    }
+    gnss->velocity_rejected_s = 0.0f;
+    if (gnss->velocity_agreed_s < PROVEN_AFTER_S) {
+        /* A false alignment has been teaching the filter a false calibration. */
+        alignment_forget_calibration(engine);
+    }
+    alignment_restart(engine);
+    return false;
 }
 
 /* The squared Mahalanobis distance of the fix from the track. */
@@ -190,7 +217,7 @@ static void weigh_position(engine_t *engine, const nav_gnss_t *fix, float age_s,
         return;
     }
     gnss->rejected_s += interval_s;
-    if (gnss->rejected_s > lesser(MIN_PATIENCE_S + 2.0f * gnss->confirmed_s, MAX_PATIENCE_S)) {
+    if (patience_is_spent(gnss, gnss->rejected_s)) {
         if (!(fix->flags & NAV_GNSS_HAS_VELOCITY)) {
             /* Nothing has vouched for the heading meanwhile. */
             alignment_lose_heading(engine);
@@ -218,12 +245,6 @@ void engine_gnss(engine_t *engine, const nav_gnss_t *fix) {
     step_close(engine);
     gnss->since_fix_s = 0.0f;
 
-    if (engine->phase == PHASE_NAVIGATING && gnss->velocity_rejections >= MAX_VELOCITY_REJECTIONS) {
-        /* A false alignment has been teaching the filter a false calibration. */
-        gnss->velocity_rejections = 0;
-        alignment_forget_calibration(engine);
-        alignment_restart(engine);
-    }
     const bool on_track = engine->phase == PHASE_NAVIGATING && !is_lost(&engine->filter);
     if (engine->phase == PHASE_UNALIGNED) {
         alignment_find_heading(engine, fix, age_s);
@@ -231,12 +252,14 @@ void engine_gnss(engine_t *engine, const nav_gnss_t *fix) {
     if (!on_track) {
         reset_position(engine, fix, age_s);
     }
-    if (engine->phase == PHASE_NAVIGATING && (fix->flags & NAV_GNSS_HAS_VELOCITY)) {
-        fuse_velocity(engine, fix, age_s);
-    }
-    if (on_track) {
-        weigh_position(engine, fix, age_s,
-                       interval_s > 0.0f && interval_s < MAX_FIX_INTERVAL_S ? interval_s : 0.0f);
+    /* The fix that ends an outage vouches for no more time than any other. */
+    const float vouched_s =
+        interval_s > 0.0f && interval_s < MAX_FIX_INTERVAL_S ? interval_s : USUAL_FIX_INTERVAL_S;
+    if (engine->phase == PHASE_NAVIGATING && (fix->flags & NAV_GNSS_HAS_VELOCITY) &&
+        !weigh_velocity(engine, fix, age_s, vouched_s)) {
+        reset_position(engine, fix, age_s);
+    } else if (on_track) {
+        weigh_position(engine, fix, age_s, vouched_s);
     }
     step_correct(engine);
 }

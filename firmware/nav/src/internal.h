@@ -17,6 +17,8 @@ static inline float seconds_between(uint32_t earlier_us, uint32_t later_us) {
  * step_correct() after. */
 void step_close(engine_t *engine);
 void step_correct(engine_t *engine);
+/* Drops the step under way, and all that was gathered across steps, after a break in the IMU. */
+void step_discard(engine_t *engine);
 /* The two halves of step_close(). No sample may be integrated between them. */
 void step_predict(engine_t *engine);
 void step_constrain(engine_t *engine);
@@ -30,8 +32,13 @@ void alignment_restart(engine_t *engine);
 void alignment_level(engine_t *engine, const inertial_t *mean, float dt_s);
 /* Tries to find the heading from a fix, before that fix is used for anything else. */
 void alignment_find_heading(engine_t *engine, const nav_gnss_t *fix, float age_s);
+/* Turns the whole solution anticlockwise about the vertical. */
+void alignment_turn(engine_t *engine, float angle_rad);
 void alignment_lose_heading(engine_t *engine);
 void alignment_average_roll(engine_t *engine, float distance_m);
+
+/* coast.c */
+void coast(engine_t *engine, const inertial_t *mean, float gap_s);
 
 /* fuse_no_slip.c */
 void no_slip_fuse(engine_t *engine, const vehicle_motion_t *motion);

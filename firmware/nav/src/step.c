@@ -95,6 +95,15 @@ void step_close(engine_t *engine) {
     step_constrain(engine);
 }
 
+void step_discard(engine_t *engine) {
+    engine->predicted = false;
+    engine->history = (history_t){0};
+    engine->standstill = (standstill_t){0};
+    engine->wheel.covered = false;
+    engine->imu.missing_s = 0.0f;
+    strapdown_begin_step(&engine->state, &engine->step);
+}
+
 void step_correct(engine_t *engine) {
     state_t *state = &engine->state;
     if (engine->phase != PHASE_NAVIGATING) {

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     vec3_t gyro_bias_radps;
     vec3_t accel_bias_mps2;
-    float gyro_scale_error;
+    float gyro_scale_error; /* One for all axes; only in yaw does a car turn enough to show it. */
     frame_t sensor_to_vehicle;
     float wheel_scale;
     float wheel_delay_s;

@@ -187,14 +187,43 @@ def test_aligns_in_reverse(stage, replay, tamper):
     assert replay(stage(route, **tamper)).worst_deg(20) < 5.0
 
 
-@pytest.mark.parametrize("gap_s", [0.3, 1.2, 10.0])
+@pytest.mark.parametrize("gap_s", [0.3, 1.2, 2.0, 10.0, 40.0])
 @pytest.mark.parametrize("start_s", [80.0, 90.0, 100.0])
 def test_survives_a_gap_in_the_imu(stage, replay, gap_s, start_s):
     end_s = start_s + gap_s
     run = replay(stage(town(), imu=without(Span(start_s, end_s))))
     assert run.output("flags", end_s + 0.1) & IMU_FAULT
-    assert run.worst_m(end_s + 5) < OPEN_SKY_M
-    assert run.worst_deg(end_s + 10) < 2.0
+    assert run.worst_m(end_s + 8) < OPEN_SKY_M
+    assert run.worst_deg(end_s + 12) < 2.0
+
+
+@pytest.mark.parametrize("gap_s", [1.4, 1.6, 6.0])
+def test_dead_reckons_on_after_losing_the_imu_in_a_tunnel(stage, replay, gap_s):
+    route = town(100)
+    route.change_speed(20)
+    entry_s = route.elapsed_s
+    route.hold(20)
+    route.hold(20, 40)
+    gap = Span(entry_s + 5, entry_s + 5 + gap_s)
+    run = replay(stage(route, outages=[Span(entry_s, 1e9)], imu=without(gap)))
+    assert run.worst_m(gap.end_s + 1) < 0.04 * 800
+    assert run.inside_95(gap.end_s + 1).all()
+
+
+def test_rides_out_a_run_of_false_velocities_once_the_track_is_confirmed(stage, replay):
+    def false(fixes):
+        wrong = Span(120, 135).holds(fixes.time_s)[:, None]
+        return replace(fixes, velocity_en_mps=fixes.velocity_en_mps + 12.0 * wrong)
+
+    run = replay(stage(town(), fixes=false, outages=[Span(140, 190)]))
+    assert run.worst_m(30) < 8.0
+    assert run.worst_deg(30) < 2.0
+
+
+def test_sparse_fixes_still_take_over_from_a_wrong_track(stage, replay):
+    start = [Multipath(0.0, 15.0, (60.0, 0.0), 0.0)]
+    run = replay(stage(town(), multipath=start, fixes=lambda f: select(f, slice(0, None, 5))))
+    assert run.worst_m(80) < OPEN_SKY_M
 
 
 @pytest.mark.parametrize(

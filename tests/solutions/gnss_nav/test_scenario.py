@@ -7,9 +7,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from navharness.records import Kind
-from navscore.drive import Poses, during
+from navscore.drive import Poses, Wheel, during
 from navscore.drive_files import find_drives, read_drive
 from navscore.geodesy import offset_en_m
+from navscore.installation import directions
 from navscore.scenario import make_scenario
 from navscore.truth import Truth
 from verifier.simulate import simulate_drive
@@ -110,6 +111,12 @@ def test_fixes_arrive_late_but_never_early_and_the_timer_wraps(scenarios):
         wraps.append(stream.imu["time_us"][-1] < stream.imu["time_us"][0])
     assert np.percentile(ages_s, [1, 50, 100]) == pytest.approx([0.0, 0.095, 0.195], abs=0.011)
     assert 0.3 < np.mean(wraps) < 0.7
+
+
+def test_only_a_log_that_clearly_reverses_gives_a_direction():
+    time_s = np.arange(5.0)
+    assert not directions(Wheel(time_s, np.array([0, -0.01, 2, 2, 0]))).any()
+    assert directions(Wheel(time_s, np.array([0.0, -2, 0, 2, 0]))).tolist() == [1, -1, -1, 1, 1]
 
 
 def test_the_seed_decides_everything():

@@ -42,6 +42,7 @@ def test_the_placeholder_runs_and_fails_on_accuracy_alone(app):
 def test_the_reference_passes_with_a_profile_and_its_errors(app, repository):
     done = practice(app, "--engine", repository / "firmware/nav/src", "--profile", "--out", "out")
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "PASS, score 100" in done.stdout
     assert "strapdown_integrate" in done.stdout
     assert len(list(app.glob("out/*@1.csv"))) == 5
 

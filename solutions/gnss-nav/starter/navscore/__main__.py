@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import sys
 import tempfile
@@ -96,7 +97,10 @@ def report(firmware: Firmware, runs: Sequence[DriveRun], rules: Mapping[str, Any
         print("\nshare of all cycles")
     for function, count in cycles.most_common(15):
         print(f"{count / cycles.total():7.1%}  {function}")
-    print(f"\n{'PASS' if passed else 'FAIL'} on {len(runs)} practice runs")
+    gate, load = rules["gates"]["cpu-load"], max(run.figures["cpu-load"] for run in runs)
+    share = math.log(gate["limit"] / load) / math.log(gate["limit"] / gate["target"])
+    outcome = f"PASS, score {100 * min(share, 1.0):.0f}," if passed else "FAIL, score 0,"
+    print(f"\n{outcome} on {len(runs)} practice runs")
     return passed
 
 

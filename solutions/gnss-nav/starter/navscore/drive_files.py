@@ -1,5 +1,6 @@
 """Reads drive folders, and refuses what would give a misleading grade."""
 
+import difflib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,13 +9,17 @@ from typing import Any
 import numpy as np
 
 from navscore.drive import Drive, DriveError, Fixes, Imu, Poses, Span, Wheel
-from navscore.geodesy import offset_en_m
+from navscore.plausibility import (
+    MAX_SPEED_MPS,
+    check_against_truth,
+    check_continuous,
+    check_same_clock,
+)
 from navscore.table import Column, Table, read_table, read_text
-from navscore.truth import Truth
 
 MAX_DRIVES = 200
 MAX_DURATION_S = 1800.0
-MAX_SPEED_MPS = 100.0
+NOTE_FLAGS = ("simulated", "ramped_multipath")
 
 _TIME = Column(-1e10, 1e10, "seconds")
 _ACCEL = Column(-160, 160, "m/s²")
@@ -66,8 +71,8 @@ def read_drive(folder: Path, label: str) -> Drive:
     imu, wheel, truth = (_read(folder, label, stem) for stem in ("imu", "wheel", "truth"))
     gnss = _read(folder, label, "gnss") if _data_files(folder, "gnss") else None
     for table in filter(None, (wheel, truth, gnss)):
-        _check_same_clock(table, imu)
-    _check_continuous(truth)
+        check_same_clock(table, imu)
+    check_continuous(truth)
     notes = _read_notes(folder / "drive.json", f"{label}/drive.json")
     drive = Drive(
         label=label,
@@ -83,8 +88,7 @@ def read_drive(folder: Path, label: str) -> Drive:
         tunnels=_tunnels(notes.get("tunnels", []), f"{label}/drive.json"),
         ramped_multipath=notes.get("ramped_multipath") is True,
     )
-    _check_gravity(drive.imu, imu)
-    _check_wheel_scale(drive, wheel)
+    check_against_truth(drive, imu, wheel, truth)
     return drive
 
 
@@ -114,47 +118,6 @@ def _read(folder: Path, label: str, stem: str) -> Table:
     return table
 
 
-def _check_same_clock(table: Table, imu: Table) -> None:
-    own_s, imu_s = table["t"][[0, -1]], imu["t"][[0, -1]]
-    shared_s = min(own_s[1], imu_s[1]) - max(own_s[0], imu_s[0])
-    if shared_s < 0.8 * max(np.ptp(own_s), np.ptp(imu_s)):
-        raise table.error(
-            0 if abs(own_s[0] - imu_s[0]) > abs(own_s[1] - imu_s[1]) else -1,
-            f"it covers {own_s[0]:g} to {own_s[1]:g} s but {imu.label} covers {imu_s[0]:g} to "
-            f"{imu_s[1]:g} s; the files need one clock and the same stretch of road",
-        )
-
-
-def _check_continuous(truth: Table) -> None:
-    lat, lon = truth["lat"], truth["lon"]
-    step_m = np.hypot(*offset_en_m(lat[1:], lon[1:], lat[:-1], lon[:-1]).T)
-    for index in np.flatnonzero(step_m > MAX_SPEED_MPS * np.diff(truth["t"]) + 10.0):
-        raise truth.error(
-            index + 1, f"the position jumps by {step_m[index]:.0f} m; correct or remove the row"
-        )
-
-
-def _check_gravity(imu: Imu, table: Table) -> None:
-    up_mps2 = np.median(imu.accel_mps2[:, 2])
-    if not 7.5 < up_mps2 < 11.5:
-        raise table.error(
-            0, f"az is typically {up_mps2:.2f}, not about +9.8; it should be in m/s², with z up"
-        )
-
-
-def _check_wheel_scale(drive: Drive, table: Table) -> None:
-    truth = Truth.from_poses(drive.truth)
-    if not truth.moving.any():
-        return
-    wheel_mps = np.interp(truth.time_s, drive.wheel.time_s, np.abs(drive.wheel.speed_mps))
-    ratio = np.median(wheel_mps[truth.moving] / truth.speed_mps[truth.moving])
-    if not 0.85 < ratio < 1.15:
-        raise table.error(
-            int(np.argmax(np.abs(drive.wheel.speed_mps))),
-            f"speed is typically {ratio:.2f} times the truth's; it should be in m/s",
-        )
-
-
 def _fixes(gnss: Table) -> Fixes:
     course_rad = np.radians(gnss["course"])
     direction = np.column_stack([np.sin(course_rad), np.cos(course_rad)])
@@ -173,6 +136,13 @@ def _read_notes(path: Path, label: str) -> dict[str, Any]:
         raise DriveError(f"{label}: nested too deeply or too long a number; simplify it") from None
     if not isinstance(notes, dict):
         raise DriveError(f"{label}, row 1: should hold one object, {{...}}; fix or remove it")
+    for key, value in notes.items():
+        # Any other key is provenance, and is left alone.
+        meant = difflib.get_close_matches(key.lower(), (*NOTE_FLAGS, "tunnels"), cutoff=0.9)
+        if meant and meant[0] != key:
+            raise DriveError(f"{label}: unknown key {key!r}; did you mean {meant[0]!r}?")
+        if key in NOTE_FLAGS and not isinstance(value, bool):
+            raise DriveError(f"{label}: {key} should be true or false, with no quotes")
     return notes
 
 

@@ -14,6 +14,7 @@ MAX_GYRO_BIAS_DEGPS = 0.5
 SCALE_ERROR = (0.01, 0.03)
 METRES_PER_TICK = (0.02, 0.045)
 MAX_FIX_DELAY_S = 0.2
+CLEARLY_REVERSING_MPS = 0.5
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Installation:
 
 
 def directions(wheel: Wheel) -> Floats:
-    """The direction signal. A log with no negative speed may be unsigned, so it gives none."""
-    if not (wheel.speed_mps < 0).any():
+    """The direction signal. A log that never clearly reverses may be unsigned, so it gives none."""
+    if wheel.speed_mps.min() > -CLEARLY_REVERSING_MPS:
         return np.zeros_like(wheel.speed_mps)
     since_previous_mps = wheel.speed_mps + np.roll(wheel.speed_mps, 1)
     return np.where(since_previous_mps < 0, -1.0, 1.0)

@@ -120,7 +120,8 @@ def _records(
     try:
         for cells in reader:
             row = header_row + reader.line_num
-            if "".join(cells).strip() and not cells[0].startswith("#"):
+            # The space tells a comment from a spreadsheet's #N/A.
+            if "".join(cells).strip() and not cells[0].startswith("# "):
                 yield row, cells
     except csv.Error as error:
         raise DriveError(f"{label}, row {row + 1}: not CSV ({error}); check its quotes") from None
