@@ -8,7 +8,7 @@
 #define DIRECTION_WAIT_S      2.0f
 #define DIRECTION_WAIT_M      0.5f
 #define MIN_REVERSE_MPS       0.15f
-#define MAX_REVERSE_MPS       10.0f
+#define MAX_REVERSE_MPS       8.0f
 #define STILL_NOISE_MPS_RT_HZ 0.02f
 /* Wheelspin and locked wheels end sooner than this. */
 #define MAX_REJECTED_S 4.0f
@@ -123,6 +123,13 @@ void engine_wheel(engine_t *engine, const nav_wheel_t *sample) {
     wheel->has_speed = true;
 
     const float lead_s = seconds_between(engine->imu.time_us, sample->time_us);
+    if (wheel->direction_unknown &&
+        state_vehicle_velocity_mps(&engine->state).x < -MAX_REVERSE_MPS) {
+        /* Nobody reverses this fast: it was reversing when it aligned, and was taken to go forward.
+         */
+        alignment_forget_calibration(engine);
+        alignment_restart(engine);
+    }
     const bool usable = engine->phase != PHASE_LEVELLING && fabsf(lead_s) < MAX_MEASUREMENT_AGE_S;
     if (usable) {
         step_close(engine);

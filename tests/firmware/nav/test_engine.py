@@ -187,6 +187,18 @@ def test_aligns_in_reverse(stage, replay, tamper):
     assert replay(stage(route, **tamper)).worst_deg(20) < 5.0
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_turns_round_after_starting_in_reverse_with_no_direction_signal(stage, replay, seed):
+    route = Route(-3.0, grade=0.02)
+    route.hold(10)
+    route.stop(2)
+    route.change_speed(12)
+    route.hold(30, 30)
+    run = replay(stage(route, seed, wheel=unsigned))
+    assert run.worst_deg(8, 10) > 150.0
+    assert run.worst_deg(35) < 3.0
+
+
 @pytest.mark.parametrize("gap_s", [0.3, 1.2, 2.0, 10.0, 40.0])
 @pytest.mark.parametrize("start_s", [80.0, 90.0, 100.0])
 def test_survives_a_gap_in_the_imu(stage, replay, gap_s, start_s):
