@@ -193,10 +193,12 @@ def test_turns_round_after_starting_in_reverse_with_no_direction_signal(stage, r
     route.hold(10)
     route.stop(2)
     route.change_speed(12)
-    route.hold(30, 30)
+    route.hold(20, 30)
+    route.hold(30, -40)
     run = replay(stage(route, seed, wheel=unsigned))
     assert run.worst_deg(8, 10) > 150.0
-    assert run.worst_deg(35) < 3.0
+    # It drives forward from 14 s, and its patience with fixes that disagree is 30 s at most.
+    assert run.worst_deg(50) < 3.0
 
 
 @pytest.mark.parametrize("gap_s", [0.3, 1.2, 2.0, 10.0, 40.0])
