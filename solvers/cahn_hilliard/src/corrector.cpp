@@ -1,0 +1,101 @@
+#include "corrector.hpp"
+
+#include "parallel.hpp"
+
+#include <Eigen/Cholesky>
+#include "/tmp/chdev/knob.hpp"
+
+namespace cahn_hilliard {
+namespace {
+
+// A factorisation costs some thirty solves, so it serves until gamma is this many times off.
+const double gamma_reach = KNOB(REACH, 3);
+// Steps lengthen while a run starts up, so each factorisation aims below the present gamma.
+const double gamma_lead = KNOB(LEAD, 2.5);
+// What one iteration leaves of an error, at worst, when the factorisation fits.
+const double contraction = KNOB(CONTR, 0.3);
+constexpr size_t anderson_depth = 8;
+
+// One iteration's step, and the state that it led to.
+struct Iterate {
+    Field step;
+    State state;
+};
+
+// The weights, summing to one, that make the least combination of the steps.
+Vector anderson_weights(const Matrix &gram) {
+    Matrix regular = gram;
+    regular.diagonal() *= 1 + 1e-10; // steps may be parallel
+    const Vector weights = regular.ldlt().solve(Vector::Ones(gram.rows()));
+    return weights / weights.sum();
+}
+
+} // namespace
+
+bool Corrector::solve(const StepEquations &equations, State &state, double tolerance,
+                      int iterations) {
+    prepare(equations.gamma, equations.near);
+    const double slack = std::max(1.0, equations.gamma / factored_gamma_);
+    std::vector<Iterate> past;
+    Matrix gram;
+    for (int iteration = 0; iteration < iterations; ++iteration) {
+        State step = excess(equations, state);
+        ++effort_.solves;
+        assign(state.c, state.c - step.c);
+        assign(state.mu, state.mu - step.mu);
+
+        if (past.size() == anderson_depth)
+            past.clear();
+        const Index last = past.size();
+        gram.conservativeResize(last + 1, last + 1);
+        for (Index j = 0; j <= last; ++j)
+            gram(j, last) = gram(last, j) = inner(step.c, j < last ? past[j].step : step.c);
+        if (!gram.allFinite())
+            return false;
+        const Vector weights = gram(last, last) > 0 ? anderson_weights(gram)
+                                                    : Vector(Vector::Unit(last + 1, last));
+        const double size = std::sqrt(2 * std::abs(weights.dot(gram * weights))) / space_.one.norm();
+        past.push_back({std::move(step.c), std::move(state)});
+        state = {weighted_sum(weights, [&](Index j) -> auto & { return past[j].state.c; }),
+                 weighted_sum(weights, [&](Index j) -> auto & { return past[j].state.mu; })};
+        if (contraction * slack * size <= tolerance) {
+            conserve_mass(equations, state.c);
+            return true;
+        }
+    }
+    return false;
+}
+
+void Corrector::prepare(double gamma, const Field &c) {
+    const double ratio = gamma / factored_gamma_;
+    if (helmholtz_ && ratio < gamma_reach * gamma_lead && ratio > 1 / gamma_reach)
+        return;
+    factored_gamma_ = ratio < 1 || !helmholtz_ ? gamma / gamma_lead : gamma;
+    // gamma + S L + L^2 = (L + lambda)(L + conj lambda), with S amid the values of 3 c^2 - 1.
+    const Eigen::ArrayXXd slope = 3 * space_.values(c).array().square() - 1;
+    const double s = std::clamp((slope.minCoeff() + slope.maxCoeff()) / 2 + KNOB(SS,0), 0.0,
+                                1.8 * std::sqrt(factored_gamma_));
+    helmholtz_.emplace(space_, std::complex(s / 2, std::sqrt(factored_gamma_ - s * s / 4)));
+    ++effort_.factorisations;
+}
+
+// By how much the state exceeds the solution, as far as the factorisation can tell.
+State Corrector::excess(const StepEquations &equations, const State &state) const {
+    Field rate(state.c.rows(), state.c.cols());
+    assign(rate, equations.gamma * state.c - equations.known);
+    State residual{space_.weak_form(state.c, equations.phi_minus_mu(state.c, state.mu)),
+                   space_.weak_form(state.mu, rate)};
+    assign(residual.c, residual.c - equations.c_load);
+    assign(residual.mu, residual.mu - equations.mu_load);
+    helmholtz_->solve(residual.c, residual.mu);
+    return residual;
+}
+
+// The first equation, tested with the constant 1, is linear in c and can be met exactly.
+void Corrector::conserve_mass(const StepEquations &equations, Field &c) const {
+    const double inflow = space_.one.dot(equations.mu_load.col(0));
+    const double mass = (space_.integral(equations.known) + inflow) / equations.gamma;
+    c.col(0) += (mass - space_.integral(c)) / space_.one.squaredNorm() * space_.one;
+}
+
+} // namespace cahn_hilliard

@@ -1,0 +1,44 @@
+// Solves the equations of one implicit step,
+//   M (gamma c - known) + K mu = mu_load,    K c + M (phi(c) - mu) = c_load.
+#pragma once
+
+#include "helmholtz.hpp"
+#include "history.hpp"
+
+#include <functional>
+#include <optional>
+
+namespace cahn_hilliard {
+
+struct StepEquations {
+    double gamma;
+    Field known, c_load, mu_load;
+    std::function<Field(const Field &c, const Field &mu)> phi_minus_mu;
+    const Field &near; // a state at which 3 c^2 - 1 is close to phi'
+};
+
+struct Effort {
+    int steps = 0, rejected_steps = 0, solves = 0, factorisations = 0;
+};
+
+// Newton's method with phi' replaced by a constant S, which makes its matrix one Helmholtz
+// operator, and with Anderson's acceleration to make up for that.
+class Corrector {
+  public:
+    Corrector(const Space &space, Effort &effort) : space_(space), effort_(effort) {}
+
+    // Improves `state` until c is within the tolerance. False if the iterations run out.
+    bool solve(const StepEquations &equations, State &state, double tolerance, int iterations);
+
+  private:
+    void prepare(double gamma, const Field &c);
+    State excess(const StepEquations &equations, const State &state) const;
+    void conserve_mass(const StepEquations &equations, Field &c) const;
+
+    const Space &space_;
+    Effort &effort_;
+    std::optional<Helmholtz> helmholtz_;
+    double factored_gamma_ = 0;
+};
+
+} // namespace cahn_hilliard

@@ -1,0 +1,32 @@
+// Estimates the global error of the time steps, as the equation damps or amplifies it.
+#pragma once
+
+#include "corrector.hpp"
+
+namespace cahn_hilliard {
+
+// Integrates  dE/dt = lap((3 c^2 - 1) E - lap E) + defect  by backward Euler, on a coarse grid and
+// in long steps: short waves die at once, and one digit is enough.
+class Drift {
+  public:
+    Drift(const Ring &ring, Resolution finest, double duration);
+
+    // Takes the error that a step ending at `time` added, and the state then.
+    void add(double time, const Space &space, const Field &error, const Field &c);
+    double size() const {
+        return space_.norm(state_.c);
+    }
+
+  private:
+    void advance(double time, const Field &c);
+
+    const Space space_;
+    const double duration_;
+    Effort effort_;
+    Corrector corrector_;
+    State state_;
+    Field added_;
+    double time_ = 0;
+};
+
+} // namespace cahn_hilliard

@@ -1,0 +1,48 @@
+// Solves (K + lambda M) psi = r for a complex lambda, to about four digits.
+//
+// K couples all Fourier modes, but through blocks of the form beta^(m-k) a_m' b_k. Block
+// elimination keeps that form, so it stores two dense blocks a mode (README, "The solve").
+#pragma once
+
+#include "space.hpp"
+#include "thin_products.hpp"
+
+#include <Eigen/LU>
+
+namespace cahn_hilliard {
+
+class Helmholtz {
+  public:
+    using Complex = std::complex<Low>;
+    using Block = Eigen::Matrix<Complex, Eigen::Dynamic, Eigen::Dynamic>;
+
+    // Re lambda >= 0 and Im lambda > 0.
+    Helmholtz(const Space &space, std::complex<double> lambda);
+
+    // Replaces u and v by the real fields with (K + lambda M)(v - lambda u) = old v - lambda old u.
+    void solve(Field &u, Field &v) const;
+
+  private:
+    // One thread's modes. It sweeps from `first` up to `end` and answers for the kept ones.
+    struct Band {
+        Index first, end, first_kept, end_kept;
+        std::vector<LowMatrix> factors; // by mode: Re and Im of 1/S, then of G, stacked
+    };
+    struct Elimination;
+    struct Sweep;
+
+    void factorise(Band &band);
+    void factorise_fold(const Elimination &above);
+    void solve_fold(Sweep &sweep, const Four &right) const;
+
+    const Space &space_;
+    std::complex<double> lambda_;
+    Complex omega_; // the block of lambda M beside the diagonal
+    Low q_, beta_;
+    Eigen::Matrix<Low, Eigen::Dynamic, 1> metric_;
+    LowMatrix euler_, b_zero_, b_zero_transposed_;
+    std::vector<Band> bands_;
+    Eigen::PartialPivLU<Block> even_fold_, odd_fold_;
+};
+
+} // namespace cahn_hilliard

@@ -1,0 +1,177 @@
+#include "march.hpp"
+
+#include "drift.hpp"
+#include "parallel.hpp"
+#include "resolution.hpp"
+#include "sampler.hpp"
+#include "/tmp/chdev/knob.hpp"
+
+namespace cahn_hilliard {
+namespace {
+
+// By order: how much longer a step may be than the last. Faster growth unsettles the formulas.
+constexpr double max_growth[] = {0, 3, 2.4, 1.8, 1.5, 1.25, 1.12};
+// A step's share of the tolerance is its share of the time, but no less than this, so that a
+// fast transient can be crossed.
+const double least_share = KNOB(SHARE, 0.01);
+// The part of a step's allowance that the iteration may use. Its errors come back in the next
+// predictions, up to 2^7 times larger.
+const double iteration_share = KNOB(ITS, 0.3);
+constexpr int max_iterations = 24;
+constexpr int steps_between_grid_checks = 4;
+
+class March {
+  public:
+    March(const Problem &problem, Oracles &oracles, const Options &options, Resolution resolution,
+          Tolerances tolerances, Effort &effort)
+        : problem_(problem), oracles_(oracles), options_(options), tolerances_(tolerances),
+          effort_(effort), duration_(problem.duration()),
+          drift_(Ring(problem), resolution, duration_), step_(KNOB(H0,2e-4) * duration_) {
+        use_grid(resolution);
+        history_.push(0, {sampler_->initial_state().field, space_->zero()});
+    }
+
+    Arrival run() {
+        while (history_.time() < duration_) {
+            if (effort_.steps + effort_.rejected_steps >= options_.max_steps)
+                throw NotConverged("gave up after " + std::to_string(options_.max_steps) + " steps");
+            if (!try_step()) {
+                ++effort_.rejected_steps;
+                continue;
+            }
+            if (++effort_.steps % steps_between_grid_checks == 0 || history_.time() == duration_)
+                check_grid();
+        }
+        return {space_, history_.c(), drift_.size(), space_error_};
+    }
+
+  private:
+    bool try_step() {
+        const double time = next_time();
+        const int degree = std::min(order_, history_.size() - 1);
+        State state{history_.predict_c(degree, time), history_.predict_mu(degree, time)};
+        if (!corrector_->solve(equations(time), state, iteration_share * allowance(time),
+                               max_iterations))
+            return retreat(0.25);
+        // The first step has no estimate. The second is as long, and answers for both.
+        if (history_.size() > 1) {
+            const Field error = step_error(order_, time, state.c);
+            const double excess = space_->norm(error) / allowance(time);
+            if (KNOB(TRACE,0)) fprintf(stderr,"t %g h %g k %d ex %g solves %d fac %d\n",time,step_,order_,excess,effort_.solves,effort_.factorisations);
+            if (excess > 3)
+                return retreat(std::max(0.1, growth(order_, excess)));
+            drift_.add(time, *space_, error, state.c);
+            plan_next_step(time, state.c, excess);
+        }
+        history_.push(time, std::move(state));
+        if (options_.observer && history_.size() > 2)
+            options_.observer({problem_, space_, history_.c(), time * problem_.time_unit()});
+        return true;
+    }
+
+    // Equal steps to the end, so that the last is no sliver.
+    double next_time() {
+        const double left = duration_ - history_.time(), steps = std::ceil(left / step_ - 0.05);
+        step_ = left / std::max(steps, 1.0);
+        if (step_ < 1e-13 * std::max(history_.time(), 1e-3 * duration_))
+            throw NotConverged("the time step has shrunk to nothing");
+        return steps <= 1 ? duration_ : history_.time() + step_;
+    }
+
+    StepEquations equations(double time) const {
+        Sources sources = sampler_->sources(time);
+        assign(sources.forcing, sources.forcing + history_.lag(order_, time));
+        return {history_.gamma(order_, time),
+                std::move(sources.forcing),
+                std::move(sources.c_load),
+                std::move(sources.mu_load),
+                [this](const Field &c, const Field &mu) {
+                    Field result = space_->cube(c);
+                    assign(result, result - c - mu);
+                    return result;
+                },
+                history_.c()};
+    }
+
+    double allowance(double time) const {
+        return tolerances_.steps * std::max((time - history_.time()) / duration_, least_share);
+    }
+
+    // The step times the formula's defect, which is (c - p(t)) / (t - t_{n-order}).
+    Field step_error(int order, double time, const Field &c) const {
+        Field error = history_.predict_c(order, time);
+        assign(error, (time - history_.time()) / (time - history_.time(order)) * (c - error));
+        return error;
+    }
+
+    static double growth(int order, double excess) {
+        return 0.9 * std::pow(excess, -1.0 / (order + 1));
+    }
+
+    // Takes the order, of this one and its neighbours, that allows the longest step.
+    void plan_next_step(double time, const Field &c, double excess) {
+        const int present = order_;
+        double best = growth(present, excess);
+        for (const int order : {present - 1, present + 1}) {
+            if (order < 1 || order > options_.max_order || order >= history_.size())
+                continue;
+            const double other =
+                growth(order, space_->norm(step_error(order, time, c)) / allowance(time));
+            if (other * (order > present ? KNOB(UP,1) : KNOB(DOWN,1)) > best) {
+                best = other;
+                order_ = order;
+            }
+        }
+        step_ *= std::clamp(best, 0.5, max_growth[order_]);
+    }
+
+    bool retreat(double factor) {
+        step_ *= factor;
+        if (history_.size() <= 2)
+            history_.restart();
+        return false;
+    }
+
+    void check_grid() {
+        const Tails found = tails(*space_, history_.c());
+        // Most of an earlier tail has decayed by the end, as its waves are the shortest.
+        peak_tail_ = std::max(peak_tail_, found.worst());
+        space_error_ = std::max(found.worst(), peak_tail_ / 4);
+        if (KNOB(TRACE,0)) fprintf(stderr,"tails %g %g\n",found.radial,found.angular);
+        const double bearable = KNOB(BEAR,2) * tolerances_.space;
+        if (!options_.resolution && found.worst() > bearable && history_.time() < duration_)
+            use_grid(refined(space_->resolution, found, tolerances_.space, 1.2));
+    }
+
+    void use_grid(Resolution resolution) {
+        auto space = std::make_shared<const Space>(Ring(problem_), resolution);
+        if (space_)
+            history_.resample(*space, *space_);
+        sampler_.emplace(problem_, oracles_, *space);
+        corrector_.emplace(*space, effort_);
+        space_ = std::move(space);
+    }
+
+    const Problem &problem_;
+    Oracles &oracles_;
+    const Options &options_;
+    const Tolerances tolerances_;
+    Effort &effort_;
+    const double duration_;
+    std::shared_ptr<const Space> space_;
+    std::optional<Sampler> sampler_;
+    std::optional<Corrector> corrector_;
+    History history_;
+    Drift drift_;
+    double step_, peak_tail_ = 0, space_error_ = 0;
+    int order_ = 1;
+};
+
+} // namespace
+
+Arrival march(const Problem &problem, Oracles &oracles, const Options &options,
+              Resolution resolution, Tolerances tolerances, Effort &effort) {
+    return March(problem, oracles, options, resolution, tolerances, effort).run();
+}
+
+} // namespace cahn_hilliard

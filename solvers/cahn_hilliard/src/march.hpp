@@ -1,0 +1,24 @@
+// One run from the initial state to the final time: BDF of varying step and order, on a grid that
+// is refined as the solution needs it.
+#pragma once
+
+#include "solve.hpp"
+
+namespace cahn_hilliard {
+
+// Absolute, for root mean squares.
+struct Tolerances {
+    double steps; // the sum of all steps' errors
+    double space;
+};
+
+struct Arrival {
+    std::shared_ptr<const Space> space;
+    Field c;
+    double time_error, space_error;
+};
+
+Arrival march(const Problem &problem, Oracles &oracles, const Options &options,
+              Resolution resolution, Tolerances tolerances, Effort &effort);
+
+} // namespace cahn_hilliard

@@ -1,0 +1,109 @@
+#include "resolution.hpp"
+
+#include "sampler.hpp"
+
+namespace cahn_hilliard {
+namespace {
+
+// The factors take 8 radial^2 angular bytes: 800 MB here.
+constexpr Resolution finest{256, 1536};
+constexpr Resolution coarsest{16, 24};
+
+// A tail in c^3 or f reaches c through (k^2 or 1) / k^4, with k near 6 / eps where a tanh profile
+// is cut off. These weights make the three tails about equal there.
+constexpr double cube_weight = 1 / 40.0, forcing_weight = 1 / 1500.0;
+
+// The mean square of a field, by Legendre degree and by Fourier mode.
+struct Spectrum {
+    Vector radial, angular;
+
+    Spectrum(const Space &space, const Field &u, double weight) {
+        const Matrix analysis = space.rule.analysis() * space.one.cwiseInverse().asDiagonal();
+        Matrix power = weight * weight * (analysis * u).array().square();
+        power.col(0) /= 2;
+        radial = power.rowwise().sum();
+        angular = power.reshaped(2 * u.rows(), u.cols() / 2).colwise().sum();
+    }
+
+    Spectrum &operator+=(const Spectrum &other) {
+        radial += other.radial;
+        angular += other.angular;
+        return *this;
+    }
+};
+
+Spectrum state_spectrum(const Space &space, const Field &c) {
+    Spectrum spectrum(space, c, 1);
+    return spectrum += Spectrum(space, space.cube(c), cube_weight);
+}
+
+// The tail if only n terms were kept: the last twelfth, which is about three times what would be
+// dropped. A symmetric pattern can leave just those empty, so the decay before them counts too.
+double tail(const Vector &power, Index n) {
+    const auto from = [&](Index k) { return std::sqrt(power.tail(power.size() - k).sum()); };
+    const double late = from(3 * n / 4), middle = from(n / 2);
+    const double extrapolated = middle > 0 ? late * late / middle : 0;
+    return std::max(from(n - std::max<Index>(2, n / 12)), extrapolated);
+}
+
+Tails tails(const Spectrum &spectrum) {
+    return {tail(spectrum.radial, spectrum.radial.size()),
+            tail(spectrum.angular, spectrum.angular.size())};
+}
+
+Index terms_needed(const Vector &power, double tolerance, Index least) {
+    Index n = power.size();
+    while (n > least && tail(power, n - 1) <= tolerance)
+        --n;
+    return n;
+}
+
+} // namespace
+
+Tails tails(const Space &space, const Field &c) {
+    return tails(state_spectrum(space, c));
+}
+
+Resolution refined(Resolution resolution, Tails tails, double tolerance, double factor) {
+    const auto grow = [&](Index size, double tail, Index limit) {
+        if (tail <= tolerance)
+            return size;
+        if (size >= limit)
+            throw NotConverged("the solution is too sharp for the finest grid, " +
+                               std::to_string(finest.radial) + " by " +
+                               std::to_string(finest.angular));
+        return std::min(Index(std::ceil(factor * size)), limit);
+    };
+    return Resolution{grow(resolution.radial, tails.radial, finest.radial),
+                      grow(resolution.angular, tails.angular, finest.angular)}
+        .supported();
+}
+
+Resolution first_resolution(const Problem &problem, Oracles &oracles, double tolerance) {
+    for (Resolution trial{24, 48};;) {
+        const Space space(Ring(problem), trial);
+        const Sampler sampler(problem, oracles, space);
+        auto [c, mismatch] = sampler.initial_state();
+        Spectrum spectrum = state_spectrum(space, c);
+        // The forcing shows how sharp the state will become, which saves refining on the way.
+        for (const double share : {0.5, 1.0}) {
+            const auto forcing = sampler.forcing(share * problem.duration());
+            spectrum += Spectrum(space, forcing.field, forcing_weight);
+            mismatch = std::max(mismatch, forcing_weight * forcing.mismatch);
+        }
+        Tails found = tails(spectrum);
+        if (found.worst() <= tolerance) {
+            // The worst point is some ten times the root mean square; a hundred is aliasing.
+            if (mismatch <= 100 * tolerance) {
+                return Resolution{terms_needed(spectrum.radial, tolerance, coarsest.radial),
+                                  2 * terms_needed(spectrum.angular, tolerance,
+                                                   coarsest.angular / 2)}
+                    .supported();
+            }
+            found = {mismatch, mismatch};
+        }
+        trial = refined(trial, found, tolerance, 1.6);
+    }
+}
+
+} // namespace cahn_hilliard

@@ -1,0 +1,57 @@
+#include "sampler.hpp"
+
+#include <numbers>
+
+namespace cahn_hilliard {
+namespace {
+
+constexpr Index probe_count = 32;
+
+template <class Values> Values finite(Values values, const char *name) {
+    if (!std::isfinite(values.sum()))
+        throw InvalidProblem(std::string(name) + " is not finite everywhere");
+    return values;
+}
+
+} // namespace
+
+Sampler::Sampler(const Problem &problem, Oracles &oracles, const Space &space)
+    : problem_(problem), oracles_(oracles), space_(space), probes_(2, probe_count) {
+    const Ring &ring = space.ring;
+    // Golden-ratio turns fall on no uniform grid.
+    for (Index i = 0; i < probe_count; ++i) {
+        probes_.col(i) = ring.point(std::lerp(ring.inner, ring.outer, (i + 0.5) / probe_count),
+                                    std::polar(1.0, 2 * std::numbers::pi * std::numbers::phi * i));
+    }
+    Points interior(2, space.resolution.radial * space.resolution.angular + probe_count);
+    interior << space.interior_points(), probes_;
+    oracles.locate(interior, space.boundary_points());
+}
+
+Sampler::Probed Sampler::initial_state() const {
+    return probe(finite(oracles_.initial_state(), "the initial state"), 1);
+}
+
+Sampler::Probed Sampler::forcing(double time) const {
+    return probe(finite(oracles_.forcing(problem_time(time)), "the forcing"), problem_.time_unit());
+}
+
+Sources Sampler::sources(double time) const {
+    const double when = problem_time(time);
+    const auto fluxes = finite(oracles_.fluxes(when), "a boundary flux");
+    return {space_.from_values(finite(oracles_.forcing(when), "the forcing"), problem_.time_unit()),
+            space_.boundary_load(problem_.epsilon * fluxes.row(0)),
+            space_.boundary_load(problem_.epsilon * fluxes.row(1))};
+}
+
+double Sampler::problem_time(double time) const {
+    return std::min(time * problem_.time_unit(), problem_.final_time);
+}
+
+Sampler::Probed Sampler::probe(const Vector &values, double factor) const {
+    Field field = space_.from_values(values, factor);
+    const Vector mismatch = space_.evaluate(field, probes_) - factor * values.tail(probe_count);
+    return {std::move(field), mismatch.lpNorm<Eigen::Infinity>()};
+}
+
+} // namespace cahn_hilliard

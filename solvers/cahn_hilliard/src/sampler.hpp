@@ -1,0 +1,38 @@
+// The oracles' answers on one grid, in the solver's units.
+#pragma once
+
+#include "space.hpp"
+
+namespace cahn_hilliard {
+
+// What drives the equations at one time.
+struct Sources {
+    Field forcing;
+    Field c_load, mu_load; // the boundary integrals of dc/dn and dmu/dn
+};
+
+// Only the newest Sampler of an Oracles may be used. Values that are not finite are InvalidProblem.
+class Sampler {
+  public:
+    // A field, and its worst mismatch at points off the grid, which is where aliasing shows.
+    struct Probed {
+        Field field;
+        double mismatch;
+    };
+
+    Sampler(const Problem &problem, Oracles &oracles, const Space &space);
+    Probed initial_state() const;
+    Probed forcing(double time) const;
+    Sources sources(double time) const;
+
+  private:
+    double problem_time(double time) const;
+    Probed probe(const Vector &values, double factor) const;
+
+    const Problem &problem_;
+    Oracles &oracles_;
+    const Space &space_;
+    Points probes_;
+};
+
+} // namespace cahn_hilliard

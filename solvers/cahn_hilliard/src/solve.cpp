@@ -1,0 +1,67 @@
+#include "solve.hpp"
+
+#include "march.hpp"
+#include "resolution.hpp"
+
+#include <sstream>
+#include "/tmp/chdev/knob.hpp"
+
+namespace cahn_hilliard {
+namespace {
+
+// Rounding in the fourth derivatives sets in below this.
+constexpr double least_tolerance = 1e-11;
+constexpr int max_runs = 4;
+
+void validate(const Options &options) {
+    if (!(options.tolerance > 0 && options.tolerance < 1))
+        throw InvalidProblem("the tolerance must lie between 0 and 1");
+    if (options.max_order < 1 || options.max_order > History::highest_order)
+        throw InvalidProblem("the order must lie between 1 and 6");
+    if (options.resolution && std::min(options.resolution->radial, options.resolution->angular) < 8)
+        throw InvalidProblem("the resolution must be at least 8 by 8");
+    if (options.tolerance < least_tolerance)
+        throw NotConverged("a tolerance below 1e-11 is beyond double precision");
+}
+
+} // namespace
+
+Solution solve(const Problem &problem, Oracles &oracles, const Options &options) {
+    validate(problem);
+    validate(options);
+    // The first run expects a state of size 1 whose steps' errors partly cancel or decay. If the
+    // estimates then say otherwise, it is run again with what they ask for.
+    Tolerances tolerances{KNOB(TT,2) * options.tolerance, KNOB(TS,0.4) * options.tolerance};
+    Effort effort;
+    Resolution reached;
+    for (int run = 1;; ++run) {
+        const Resolution wanted = options.resolution
+                                      ? options.resolution->supported()
+                                      : first_resolution(problem, oracles, tolerances.space);
+        const Resolution resolution{std::max(wanted.radial, reached.radial),
+                                    std::max(wanted.angular, reached.angular)};
+        Arrival end = march(problem, oracles, options, resolution, tolerances, effort);
+        const double size = std::max(end.space->norm(end.c), std::numeric_limits<double>::min());
+        const double time_error = end.time_error / size, space_error = end.space_error / size;
+        const double counted = std::hypot(time_error, options.resolution ? 0 : space_error);
+        if (KNOB(TRACE,0)) fprintf(stderr,"run %g %g\n",time_error,space_error);
+        if (counted <= options.tolerance) {
+            return {{problem, end.space, std::move(end.c), problem.final_time},
+                    time_error,
+                    space_error,
+                    effort};
+        }
+        const double aim = 0.4 * options.tolerance;
+        tolerances.steps *= std::min(1.0, aim / time_error);
+        if (space_error > aim)
+            tolerances.space = std::min(tolerances.space / 2, aim * size / 2);
+        reached = end.space->resolution;
+        if (run == max_runs || !(tolerances.steps > 1e-3 * least_tolerance * size)) {
+            std::ostringstream message;
+            message << "the estimated error is still " << counted << " after " << run << " runs";
+            throw NotConverged(message.str());
+        }
+    }
+}
+
+} // namespace cahn_hilliard
