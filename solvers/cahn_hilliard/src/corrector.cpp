@@ -3,17 +3,18 @@
 #include "parallel.hpp"
 
 #include <Eigen/Cholesky>
-#include "/tmp/chdev/knob.hpp"
 
 namespace cahn_hilliard {
 namespace {
 
-// A factorisation costs some thirty solves, so it serves until gamma is this many times off.
-const double gamma_reach = KNOB(REACH, 3);
-// Steps lengthen while a run starts up, so each factorisation aims below the present gamma.
-const double gamma_lead = KNOB(LEAD, 2.5);
-// What one iteration leaves of an error, at worst, when the factorisation fits.
-const double contraction = KNOB(CONTR, 0.3);
+// Steps lengthen fast while a run starts up. A factorisation then aims this many times below the
+// present gamma, and serves until gamma is as far below that.
+constexpr double gamma_lead = 2.5;
+// A factorisation costs about half a solve per radial node. A misfit of 1 costs about one
+// more solve a step, so a new one is bought once the misfit has cost as much.
+constexpr double misfit_per_node = 0.5;
+// One iteration's gain says little about the short waves, which are the slowest to converge.
+constexpr double least_contraction = 0.1;
 constexpr size_t anderson_depth = 8;
 
 // One iteration's step, and the state that it led to.
@@ -38,6 +39,7 @@ bool Corrector::solve(const StepEquations &equations, State &state, double toler
     const double slack = std::max(1.0, equations.gamma / factored_gamma_);
     std::vector<Iterate> past;
     Matrix gram;
+    double last_size = 0;
     for (int iteration = 0; iteration < iterations; ++iteration) {
         State step = excess(equations, state);
         ++effort_.solves;
@@ -52,13 +54,20 @@ bool Corrector::solve(const StepEquations &equations, State &state, double toler
             gram(j, last) = gram(last, j) = inner(step.c, j < last ? past[j].step : step.c);
         if (!gram.allFinite())
             return false;
-        const Vector weights = gram(last, last) > 0 ? anderson_weights(gram)
-                                                    : Vector(Vector::Unit(last + 1, last));
-        const double size = std::sqrt(2 * std::abs(weights.dot(gram * weights))) / space_.one.norm();
+        const Vector weights =
+            gram(last, last) > 0 ? anderson_weights(gram) : Vector(Vector::Unit(last + 1, last));
+        const double size =
+            std::sqrt(2 * std::abs(weights.dot(gram * weights))) / space_.one.norm();
         past.push_back({std::move(step.c), std::move(state)});
-        state = {weighted_sum(weights, [&](Index j) -> auto & { return past[j].state.c; }),
-                 weighted_sum(weights, [&](Index j) -> auto & { return past[j].state.mu; })};
-        if (contraction * slack * size <= tolerance) {
+        state = {weighted_sum(
+                     weights, [&](Index j) -> auto & { return past[j].state.c; }),
+                 weighted_sum(
+                     weights, [&](Index j) -> auto & { return past[j].state.mu; })};
+        if (iteration > 0)
+            contraction_ = std::clamp(size / last_size, least_contraction, 0.5);
+        last_size = size;
+        // A first iteration has no acceleration, and leaves up to three times as much.
+        if ((iteration ? 1 : 3) * contraction_ * slack * size <= tolerance) {
             conserve_mass(equations, state.c);
             return true;
         }
@@ -67,13 +76,16 @@ bool Corrector::solve(const StepEquations &equations, State &state, double toler
 }
 
 void Corrector::prepare(double gamma, const Field &c) {
-    const double ratio = gamma / factored_gamma_;
-    if (helmholtz_ && ratio < gamma_reach * gamma_lead && ratio > 1 / gamma_reach)
+    const double ratio = helmholtz_ ? gamma / factored_gamma_ : 0;
+    const bool outgrown = ratio<1 / gamma_lead, undercut = ratio> 2 * gamma_lead;
+    if (!outgrown && !undercut &&
+        (misfit_ += std::abs(std::log(ratio))) < misfit_per_node * space_.resolution.radial)
         return;
-    factored_gamma_ = ratio < 1 || !helmholtz_ ? gamma / gamma_lead : gamma;
+    factored_gamma_ = outgrown ? gamma / gamma_lead : gamma;
+    misfit_ = 0;
     // gamma + S L + L^2 = (L + lambda)(L + conj lambda), with S amid the values of 3 c^2 - 1.
     const Eigen::ArrayXXd slope = 3 * space_.values(c).array().square() - 1;
-    const double s = std::clamp((slope.minCoeff() + slope.maxCoeff()) / 2 + KNOB(SS,0), 0.0,
+    const double s = std::clamp((slope.minCoeff() + slope.maxCoeff()) / 2, 0.0,
                                 1.8 * std::sqrt(factored_gamma_));
     helmholtz_.emplace(space_, std::complex(s / 2, std::sqrt(factored_gamma_ - s * s / 4)));
     ++effort_.factorisations;

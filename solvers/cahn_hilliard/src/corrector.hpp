@@ -39,6 +39,8 @@ class Corrector {
     Effort &effort_;
     std::optional<Helmholtz> helmholtz_;
     double factored_gamma_ = 0;
+    double misfit_ = 0;        // |ln(gamma / factored gamma)|, summed over the steps it has served
+    double contraction_ = 0.3; // what the last iteration left of the error
 };
 
 } // namespace cahn_hilliard

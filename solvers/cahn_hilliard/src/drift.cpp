@@ -18,10 +18,13 @@ Resolution coarse(const Ring &ring, Resolution finest) {
 } // namespace
 
 Drift::Drift(const Ring &ring, Resolution finest, double duration)
-    : space_(ring, coarse(ring, finest)), duration_(duration), corrector_(space_, effort_),
-      state_{space_.zero(), space_.zero()}, added_(space_.zero()) {}
+    : space_(ring, coarse(ring, finest)), duration_(duration),
+      corrector_(space_, effort_), state_{space_.zero(), space_.zero()}, added_(space_.zero()),
+      // Until it is measured: errors last for one unit of time.
+      persistence_(1 / (1 + duration)) {}
 
 void Drift::add(double time, const Space &space, const Field &error, const Field &c) {
+    made_ += space.norm(error);
     added_ += space_.resample(error, space);
     if (time - time_ >= std::min(longest_step, duration_ / 8) || time == duration_)
         advance(time, space_.resample(c, space));
@@ -32,7 +35,10 @@ void Drift::advance(double time, const Field &c) {
     const Eigen::ArrayXXd slope = 3 * space_.values(c).array().square() - 1;
     state_.c += added_;
     const StepEquations equations{
-        gamma, gamma * state_.c, space_.zero(), space_.zero(),
+        gamma,
+        gamma * state_.c,
+        space_.zero(),
+        space_.zero(),
         [&](const Field &error, const Field &mu) -> Field {
             return space_.from_values((slope * space_.values(error).array()).reshaped()) - mu;
         },
@@ -41,6 +47,8 @@ void Drift::advance(double time, const Field &c) {
     corrector_.solve(equations, state_, 0.01 * size(), 8);
     added_.setZero();
     time_ = time;
+    if (made_ > 0)
+        persistence_ = size() / made_;
 }
 
 } // namespace cahn_hilliard

@@ -16,6 +16,10 @@ class Drift {
     double size() const {
         return space_.norm(state_.c);
     }
+    // The share of the errors made so far that is still there. It is over 1 if they grow.
+    double persistence() const {
+        return persistence_;
+    }
 
   private:
     void advance(double time, const Field &c);
@@ -26,7 +30,7 @@ class Drift {
     Corrector corrector_;
     State state_;
     Field added_;
-    double time_ = 0;
+    double time_ = 0, made_ = 0, persistence_;
 };
 
 } // namespace cahn_hilliard

@@ -133,8 +133,8 @@ void Helmholtz::factorise_fold(const Elimination &above) {
     even << identity + hq, metric_.asDiagonal() * g - b_zero_,
         Low(-2) * (times_real(above.q, b_zero_) + g).transpose(),
         LowMatrix(euler_.transpose() * b_zero_) + Complex(lambda_) * identity -
-            Low(2) * (times_real(g.transpose(), b_zero_).transpose() +
-                      omega_ * omega_ * above.inverse);
+            Low(2) *
+                (times_real(g.transpose(), b_zero_).transpose() + omega_ * omega_ * above.inverse);
     even_fold_.compute(even);
     odd_fold_.compute(identity - hq);
 }
@@ -167,7 +167,7 @@ void Helmholtz::solve(Field &u, Field &v) const {
         };
         // r_m - times (b_m' p + omega v_{m+1})
         const auto reduce_right_side = [&](Index m, Low times) {
-            thin::multiply(b_zero_transposed_, sum, product);
+            thin::multiply(b_zero_transposed_, sum, product, b_zero_transposed_);
             product -= (q_ * m * metric_).asDiagonal() * sum;
             for (const int re : {0, 2}) {
                 const int im = re + 1;
@@ -197,7 +197,7 @@ void Helmholtz::solve(Field &u, Field &v) const {
 
         for (Index m = band.end - 1; m >= lowest; --m) {
             reduce_right_side(m, 1);
-            thin::multiply(band.factors[m], right, stacked);
+            thin::multiply(band.factors[m], right, stacked, band.factors[std::max(m - 1, lowest)]);
             for (const int re : {0, 2}) {
                 const int im = re + 1;
                 neighbour.col(re) = quarter(0, re) - quarter(1, im);
@@ -227,10 +227,11 @@ void Helmholtz::solve(Field &u, Field &v) const {
                 quarter(2, im) = sum.col(im);
                 quarter(3, re) = -sum.col(im);
             }
-            thin::multiply_transposed(band.factors[m], stacked, product);
+            thin::multiply_transposed(band.factors[m], stacked, product,
+                                      band.factors[std::min(m + 1, band.end - 1)]);
             neighbour = partial.middleCols<4>(4 * m) - product;
             keep(m);
-            thin::multiply(b_zero_, neighbour, product);
+            thin::multiply(b_zero_, neighbour, product, b_zero_);
             sum = beta_ * (sum + product - (q_ * m * metric_).asDiagonal() * neighbour);
         }
     };

@@ -55,7 +55,8 @@ Vector History::lagrange_weights(int count, double time) const {
 }
 
 Field History::combine(const Vector &weights, Field State::*field) const {
-    return weighted_sum(weights, [&](Index j) -> auto & { return levels_[j].state.*field; });
+    return weighted_sum(
+        weights, [&](Index j) -> auto & { return levels_[j].state.*field; });
 }
 
 } // namespace cahn_hilliard

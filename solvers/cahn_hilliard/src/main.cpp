@@ -71,7 +71,8 @@ void run(const Arguments &arguments) {
                           input.mobility,     input.epsilon, input.final_time};
     RemoteOracles oracles(arguments.descriptor);
     const Solution solution = solve(problem, oracles, arguments.options);
-    const Vector c = solution.state.at(Points::Map(input.points.data(), 2, input.points.size() / 2));
+    const Vector c =
+        solution.state.at(Points::Map(input.points.data(), 2, input.points.size() / 2));
     task::write_answer({c.data(), size_t(c.size())});
     const Effort &effort = solution.effort;
     std::fprintf(stderr,

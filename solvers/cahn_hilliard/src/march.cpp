@@ -4,7 +4,6 @@
 #include "parallel.hpp"
 #include "resolution.hpp"
 #include "sampler.hpp"
-#include "/tmp/chdev/knob.hpp"
 
 namespace cahn_hilliard {
 namespace {
@@ -13,12 +12,14 @@ namespace {
 constexpr double max_growth[] = {0, 3, 2.4, 1.8, 1.5, 1.25, 1.12};
 // A step's share of the tolerance is its share of the time, but no less than this, so that a
 // fast transient can be crossed.
-const double least_share = KNOB(SHARE, 0.01);
-// The part of a step's allowance that the iteration may use. Its errors come back in the next
-// predictions, up to 2^7 times larger.
-const double iteration_share = KNOB(ITS, 0.3);
+constexpr double least_share = 0.02;
+// The first step, as a share of the time. Its error is of order 2, so it must be short.
+constexpr double first_share = 2e-4;
+// The iteration's errors come back in the next predictions, 2^order times larger. There they may
+// be this many allowances, of which the error estimate sees 1 / (order + 1).
+constexpr double iteration_noise = 3;
 constexpr int max_iterations = 24;
-constexpr int steps_between_grid_checks = 4;
+constexpr int steps_between_grid_checks = 6, audits = 5;
 
 class March {
   public:
@@ -26,7 +27,7 @@ class March {
           Tolerances tolerances, Effort &effort)
         : problem_(problem), oracles_(oracles), options_(options), tolerances_(tolerances),
           effort_(effort), duration_(problem.duration()),
-          drift_(Ring(problem), resolution, duration_), step_(KNOB(H0,2e-4) * duration_) {
+          drift_(Ring(problem), resolution, duration_), step_(first_share * duration_) {
         use_grid(resolution);
         history_.push(0, {sampler_->initial_state().field, space_->zero()});
     }
@@ -34,7 +35,8 @@ class March {
     Arrival run() {
         while (history_.time() < duration_) {
             if (effort_.steps + effort_.rejected_steps >= options_.max_steps)
-                throw NotConverged("gave up after " + std::to_string(options_.max_steps) + " steps");
+                throw NotConverged("gave up after " + std::to_string(options_.max_steps) +
+                                   " steps");
             if (!try_step()) {
                 ++effort_.rejected_steps;
                 continue;
@@ -42,7 +44,7 @@ class March {
             if (++effort_.steps % steps_between_grid_checks == 0 || history_.time() == duration_)
                 check_grid();
         }
-        return {space_, history_.c(), drift_.size(), space_error_};
+        return {space_, history_.c(), std::hypot(drift_.size(), last_error_ / 4), space_error_};
     }
 
   private:
@@ -50,16 +52,17 @@ class March {
         const double time = next_time();
         const int degree = std::min(order_, history_.size() - 1);
         State state{history_.predict_c(degree, time), history_.predict_mu(degree, time)};
-        if (!corrector_->solve(equations(time), state, iteration_share * allowance(time),
+        if (!corrector_->solve(equations(time), state,
+                               std::min(0.3, iteration_noise / (1 << order_)) * allowance(time),
                                max_iterations))
             return retreat(0.25);
         // The first step has no estimate. The second is as long, and answers for both.
         if (history_.size() > 1) {
             const Field error = step_error(order_, time, state.c);
             const double excess = space_->norm(error) / allowance(time);
-            if (KNOB(TRACE,0)) fprintf(stderr,"t %g h %g k %d ex %g solves %d fac %d\n",time,step_,order_,excess,effort_.solves,effort_.factorisations);
             if (excess > 3)
                 return retreat(std::max(0.1, growth(order_, excess)));
+            last_error_ = excess * allowance(time);
             drift_.add(time, *space_, error, state.c);
             plan_next_step(time, state.c, excess);
         }
@@ -93,8 +96,11 @@ class March {
                 history_.c()};
     }
 
+    // A step may add its share of what is allowed to last. It may never add more than the whole
+    // tolerance, since the last step's error has no time to decay.
     double allowance(double time) const {
-        return tolerances_.steps * std::max((time - history_.time()) / duration_, least_share);
+        const double share = std::max((time - history_.time()) / duration_, least_share);
+        return tolerances_.time * std::min(1.0, share / drift_.persistence());
     }
 
     // The step times the formula's defect, which is (c - p(t)) / (t - t_{n-order}).
@@ -117,7 +123,7 @@ class March {
                 continue;
             const double other =
                 growth(order, space_->norm(step_error(order, time, c)) / allowance(time));
-            if (other * (order > present ? KNOB(UP,1) : KNOB(DOWN,1)) > best) {
+            if (other > best) {
                 best = other;
                 order_ = order;
             }
@@ -133,14 +139,31 @@ class March {
     }
 
     void check_grid() {
-        const Tails found = tails(*space_, history_.c());
+        const double time = history_.time();
+        if (time >= next_audit_ || time == duration_) {
+            const Audit found =
+                audit(problem_, oracles_, *space_, sampler_->forcing(time).field, time);
+            sampler_.emplace(problem_, oracles_, *space_);
+            blindness_ = found.blindness;
+            aliasing_ = found.aliasing;
+            aliased_ += aliasing_ * (time - last_audit_) / duration_;
+            last_audit_ = time;
+            next_audit_ = time + duration_ / audits;
+        }
+        Tails found = tails(*space_, history_.c());
         // Most of an earlier tail has decayed by the end, as its waves are the shortest.
-        peak_tail_ = std::max(peak_tail_, found.worst());
-        space_error_ = std::max(found.worst(), peak_tail_ / 4);
-        if (KNOB(TRACE,0)) fprintf(stderr,"tails %g %g\n",found.radial,found.angular);
-        const double bearable = KNOB(BEAR,2) * tolerances_.space;
-        if (!options_.resolution && found.worst() > bearable && history_.time() < duration_)
-            use_grid(refined(space_->resolution, found, tolerances_.space, 1.2));
+        const double tail = blindness_ * found.worst();
+        peak_tail_ = std::max(peak_tail_, tail);
+        space_error_ = std::hypot(std::max(tail, peak_tail_ / 4), aliased_);
+        // Refining costs a factorisation, so it waits until the tolerance is well exceeded.
+        const double bearable = 1.5 * tolerances_.space;
+        if (options_.resolution || time == duration_ || std::max(tail, aliasing_) <= bearable)
+            return;
+        if (found.worst() <= bearable) // the audit objects, and cannot tell the direction
+            found = {INFINITY, INFINITY};
+        use_grid(refined(space_->resolution, found, tolerances_.space, 1.15));
+        blindness_ = 1;
+        aliasing_ = next_audit_ = 0;
     }
 
     void use_grid(Resolution resolution) {
@@ -163,7 +186,8 @@ class March {
     std::optional<Corrector> corrector_;
     History history_;
     Drift drift_;
-    double step_, peak_tail_ = 0, space_error_ = 0;
+    double step_, last_error_ = 0, peak_tail_ = 0, space_error_ = 0;
+    double last_audit_ = 0, next_audit_ = 0, blindness_ = 1, aliasing_ = 0, aliased_ = 0;
     int order_ = 1;
 };
 

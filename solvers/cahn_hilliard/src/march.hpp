@@ -8,8 +8,7 @@ namespace cahn_hilliard {
 
 // Absolute, for root mean squares.
 struct Tolerances {
-    double steps; // the sum of all steps' errors
-    double space;
+    double time, space;
 };
 
 struct Arrival {

@@ -38,12 +38,18 @@ Spectrum state_spectrum(const Space &space, const Field &c) {
 }
 
 // The tail if only n terms were kept: the last twelfth, which is about three times what would be
-// dropped. A symmetric pattern can leave just those empty, so the decay before them counts too.
+// dropped. A symmetric pattern can leave just those empty, so each earlier term is carried
+// forward too, at the spectrum's mean rate of decay.
 double tail(const Vector &power, Index n) {
-    const auto from = [&](Index k) { return std::sqrt(power.tail(power.size() - k).sum()); };
-    const double late = from(3 * n / 4), middle = from(n / 2);
-    const double extrapolated = middle > 0 ? late * late / middle : 0;
-    return std::max(from(n - std::max<Index>(2, n / 12)), extrapolated);
+    const auto from = [&](Index k) { return power.tail(power.size() - k).sum(); };
+    const Index early = n / 4, late = 3 * n / 4, last = n - std::max<Index>(2, n / 12);
+    if (from(late) == 0)
+        return 0;
+    const double decay = std::pow(from(late) / from(early), 1.0 / (late - early));
+    double carried = 0;
+    for (Index k = late; k < last; ++k)
+        carried = decay * std::max(carried, power[k]);
+    return std::sqrt(std::max(from(last), carried));
 }
 
 Tails tails(const Spectrum &spectrum) {
@@ -62,6 +68,24 @@ Index terms_needed(const Vector &power, double tolerance, Index least) {
 
 Tails tails(const Space &space, const Field &c) {
     return tails(state_spectrum(space, c));
+}
+
+Audit audit(const Problem &problem, Oracles &oracles, const Space &space, const Field &forcing,
+            double time) {
+    const auto [radial, angular] = space.resolution;
+    const Space fine(space.ring, Resolution{radial + 1, angular + angular / 8}.supported());
+    const Field miss =
+        Sampler(problem, oracles, fine).forcing(time).field - fine.resample(forcing, space);
+    const double rounding = 1e-11 * space.norm(forcing) + std::numeric_limits<double>::min();
+    const double seen = tails(Spectrum(space, forcing, 1)).worst() + rounding;
+    // The miss in the mass stays for good. That in the next longest waves diffuses away in a time
+    // of about R^2 / 8. Either changes sign as features move, so a third is taken to add up.
+    const double area = fine.one.squaredNorm(), lifetime = std::pow(space.ring.outer, 2) / 8;
+    const Matrix longest =
+        fine.rule.analysis().topRows(3) * fine.one.cwiseInverse().asDiagonal() * miss.leftCols(6);
+    const double kept = std::hypot(problem.duration() * fine.integral(miss) / area,
+                                   std::min(problem.duration(), lifetime) * longest.norm());
+    return {std::max(1.0, fine.norm(miss) / (2 * seen)), kept / 3};
 }
 
 Resolution refined(Resolution resolution, Tails tails, double tolerance, double factor) {
@@ -93,11 +117,11 @@ Resolution first_resolution(const Problem &problem, Oracles &oracles, double tol
         }
         Tails found = tails(spectrum);
         if (found.worst() <= tolerance) {
-            // The worst point is some ten times the root mean square; a hundred is aliasing.
-            if (mismatch <= 100 * tolerance) {
-                return Resolution{terms_needed(spectrum.radial, tolerance, coarsest.radial),
-                                  2 * terms_needed(spectrum.angular, tolerance,
-                                                   coarsest.angular / 2)}
+            // More than the tails explain is aliasing.
+            if (mismatch <= 3 * tolerance) {
+                return Resolution{
+                    terms_needed(spectrum.radial, tolerance, coarsest.radial),
+                    2 * terms_needed(spectrum.angular, tolerance, coarsest.angular / 2)}
                     .supported();
             }
             found = {mismatch, mismatch};

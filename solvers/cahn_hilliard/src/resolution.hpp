@@ -16,6 +16,16 @@ struct Tails {
 
 Tails tails(const Space &space, const Field &c);
 
+// What the state's spectrum cannot show, found by sampling the forcing on a finer grid too.
+struct Audit {
+    double blindness = 1; // how many times too small the tails are
+    double aliasing = 0;  // the error that sampling the forcing so builds up over the whole run
+};
+
+// Leaves the oracles on the finer grid.
+Audit audit(const Problem &problem, Oracles &oracles, const Space &space, const Field &forcing,
+            double time);
+
 // Finer by `factor` in each direction whose tail is over the tolerance. Throws NotConverged at
 // the limits of size.
 Resolution refined(Resolution resolution, Tails tails, double tolerance, double factor);

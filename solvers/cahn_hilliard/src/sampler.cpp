@@ -51,7 +51,7 @@ double Sampler::problem_time(double time) const {
 Sampler::Probed Sampler::probe(const Vector &values, double factor) const {
     Field field = space_.from_values(values, factor);
     const Vector mismatch = space_.evaluate(field, probes_) - factor * values.tail(probe_count);
-    return {std::move(field), mismatch.lpNorm<Eigen::Infinity>()};
+    return {std::move(field), mismatch.norm() / std::sqrt(probe_count)};
 }
 
 } // namespace cahn_hilliard

@@ -14,7 +14,8 @@ struct Sources {
 // Only the newest Sampler of an Oracles may be used. Values that are not finite are InvalidProblem.
 class Sampler {
   public:
-    // A field, and its worst mismatch at points off the grid, which is where aliasing shows.
+    // A field, and its root mean square mismatch at points off the grid, which is where aliasing
+    // shows.
     struct Probed {
         Field field;
         double mismatch;

@@ -4,7 +4,6 @@
 #include "resolution.hpp"
 
 #include <sstream>
-#include "/tmp/chdev/knob.hpp"
 
 namespace cahn_hilliard {
 namespace {
@@ -29,9 +28,9 @@ void validate(const Options &options) {
 Solution solve(const Problem &problem, Oracles &oracles, const Options &options) {
     validate(problem);
     validate(options);
-    // The first run expects a state of size 1 whose steps' errors partly cancel or decay. If the
-    // estimates then say otherwise, it is run again with what they ask for.
-    Tolerances tolerances{KNOB(TT,2) * options.tolerance, KNOB(TS,0.4) * options.tolerance};
+    // The first run expects a state of size 1. If its estimates come out too large, for that or
+    // because errors grew late, it is run again with what they ask for.
+    Tolerances tolerances{0.6 * options.tolerance, 0.4 * options.tolerance};
     Effort effort;
     Resolution reached;
     for (int run = 1;; ++run) {
@@ -44,7 +43,6 @@ Solution solve(const Problem &problem, Oracles &oracles, const Options &options)
         const double size = std::max(end.space->norm(end.c), std::numeric_limits<double>::min());
         const double time_error = end.time_error / size, space_error = end.space_error / size;
         const double counted = std::hypot(time_error, options.resolution ? 0 : space_error);
-        if (KNOB(TRACE,0)) fprintf(stderr,"run %g %g\n",time_error,space_error);
         if (counted <= options.tolerance) {
             return {{problem, end.space, std::move(end.c), problem.final_time},
                     time_error,
@@ -52,11 +50,11 @@ Solution solve(const Problem &problem, Oracles &oracles, const Options &options)
                     effort};
         }
         const double aim = 0.4 * options.tolerance;
-        tolerances.steps *= std::min(1.0, aim / time_error);
+        tolerances.time *= std::min(1.0, aim / time_error);
         if (space_error > aim)
             tolerances.space = std::min(tolerances.space / 2, aim * size / 2);
         reached = end.space->resolution;
-        if (run == max_runs || !(tolerances.steps > 1e-3 * least_tolerance * size)) {
+        if (run == max_runs || !(tolerances.time > 1e-3 * least_tolerance * size)) {
             std::ostringstream message;
             message << "the estimated error is still " << counted << " after " << run << " runs";
             throw NotConverged(message.str());

@@ -1,8 +1,21 @@
 """What a verifier imports inside its container. Standard library only."""
 
 from .check import Check, Gate
+from .metered import Usage, run_metered
 from .run import run_verifier
 from .sandbox import ArtifactError, Sandbox
+from .speed import Slowdown, measure_slowdown
 from .verifier import Verifier
 
-__all__ = ["ArtifactError", "Check", "Gate", "Sandbox", "Verifier", "run_verifier"]
+__all__ = [
+    "ArtifactError",
+    "Check",
+    "Gate",
+    "Sandbox",
+    "Slowdown",
+    "Usage",
+    "Verifier",
+    "measure_slowdown",
+    "run_metered",
+    "run_verifier",
+]

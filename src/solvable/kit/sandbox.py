@@ -16,6 +16,7 @@ MAX_COPY_DEPTH = 32
 # The kernel counts a user's processes across containers, so each run draws a user of its own.
 # The range is above ordinary accounts and within what a rootless engine maps.
 _USER_IDS = range(40_000, 60_000)
+_drawn_user_ids: set[int] = set()
 _RLIMITS = ("--core=0", "--nproc=512", "--nofile=1024", f"--fsize={1 << 30}")
 _PATH = "/usr/local/bin:/usr/bin:/bin"
 
@@ -25,10 +26,11 @@ class ArtifactError(Exception):
 
 
 class Sandbox:
-    """An unprivileged user, with scratch folders. Needs root and util-linux."""
+    """An unprivileged user of its own, with scratch folders. Needs root and util-linux."""
 
     def __init__(self) -> None:
-        self._user_id = secrets.choice(_USER_IDS)
+        self._user_id = secrets.choice([i for i in _USER_IDS if i not in _drawn_user_ids])
+        _drawn_user_ids.add(self._user_id)
         self._root = Path(tempfile.mkdtemp(prefix="sandbox-"))
         self._root.chmod(0o711)
         self._home = self.make_dir(".home")

@@ -43,9 +43,10 @@ inline Input read_input() {
         return std::string_view(start, position);
     };
     const auto real = [&](std::string_view name) { return parse<double>(word(), name); };
-    Input input{real("the outer radius"), real("the hole's x"), real("the hole's y"),
-                real("the hole's radius"), real("the mobility"), real("epsilon"),
-                real("the final time"), {}};
+    Input input{real("the outer radius"), real("the hole's x"),
+                real("the hole's y"),     real("the hole's radius"),
+                real("the mobility"),     real("epsilon"),
+                real("the final time"),   {}};
     for (auto left = parse<unsigned>(word(), "the count of points"); left > 0; --left) {
         input.points.push_back(real("a point's x"));
         input.points.push_back(real("a point's y"));

@@ -1,18 +1,26 @@
 #include "formula.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <stdexcept>
 #include <string>
+
+#ifdef __x86_64__
+// glibc has vector forms of these, good to 4 ulp, but declares them only under -ffast-math.
+extern "C" __attribute__((simd("notinbranch"))) double exp(double) noexcept, log(double) noexcept,
+    sin(double) noexcept, cos(double) noexcept, tanh(double) noexcept, atan(double) noexcept;
+#endif
 
 namespace oracle {
 namespace {
 
 template <class Function = double(double)> Lanes each(const Lanes &u, Function &&function) {
-    Lanes result{};
+    auto values = std::bit_cast<std::array<double, lanes>>(u);
+#pragma omp simd
     for (int i = 0; i < lanes; ++i)
-        result[i] = function(u[i]);
-    return result;
+        values[i] = function(values[i]);
+    return std::bit_cast<Lanes>(values);
 }
 
 // Whole powers from 0 up arrive as products, so u^p has no derivative to give at u = 0.
@@ -42,11 +50,7 @@ Derivatives arctangent(const Lanes &u) {
 }
 
 Derivatives wave(const Lanes &u, bool cosine) {
-    Lanes s{}, c{};
-    for (int i = 0; i < lanes; ++i) {
-        s[i] = sin(u[i]);
-        c[i] = cos(u[i]);
-    }
+    const Lanes s = each(u, sin), c = each(u, cos);
     return cosine ? Derivatives{c, -s, -c, s, c} : Derivatives{s, c, -s, -c, s};
 }
 
@@ -66,8 +70,9 @@ Jet angle(const Jet &y, const Jet &x) {
 
 Formula::Formula(std::istream &text) {
     // In the order of Kind.
-    const std::vector<std::string> names{"number", "x",   "y",   "t",   "add", "sub",  "mul", "atan2",
-                                         "pow",    "exp", "log", "sin", "cos", "tanh", "atan"};
+    const std::vector<std::string> names{"number", "x",   "y",     "t",    "add",
+                                         "sub",    "mul", "atan2", "pow",  "exp",
+                                         "log",    "sin", "cos",   "tanh", "atan"};
     std::size_t count = 0;
     text >> count;
     for (std::size_t i = 0; i < count; ++i) {
@@ -105,6 +110,20 @@ const Jet &Formula::at(const Lanes &x, const Lanes &y) {
     return results_.back();
 }
 
+double Formula::singularity_distance() const {
+    double least = INFINITY;
+    for (const Line &line : lines_) {
+        if (line.uniform ||
+            (line.kind != Kind::pow && line.kind != Kind::log && line.kind != Kind::atan2))
+            continue;
+        const Jet &a = results_[line.left], &b = results_[line.right];
+        const Jet u = line.kind == Kind::atan2 ? add(multiply(a, a), multiply(b, b), 1) : a;
+        for (int i = 0; i < lanes; ++i)
+            least = std::min(least, std::abs(u.value[i]) / std::hypot(u.x[i], u.y[i]));
+    }
+    return least;
+}
+
 Jet Formula::run(const Line &line, const Lanes &x, const Lanes &y, double time) const {
     const Jet &u = results_[line.left], &v = results_[line.right];
     const Lanes one = Lanes{} + 1;
@@ -122,6 +141,8 @@ Jet Formula::run(const Line &line, const Lanes &x, const Lanes &y, double time) 
     case Kind::sub:
         return add(u, v, -1);
     case Kind::mul:
+        if (lines_[line.left].uniform)
+            return scale(u, v);
         return multiply(u, v);
     case Kind::atan2:
         return angle(u, v);

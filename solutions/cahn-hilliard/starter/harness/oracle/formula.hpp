@@ -16,6 +16,9 @@ class Formula {
 
     void set_time(double time);
     const Jet &at(const Lanes &x, const Lanes &y);
+    // From the last points to the nearest zero under a root, logarithm or division, by one step
+    // of Newton's method. Derivatives are unbounded there.
+    double singularity_distance() const;
 
   private:
     enum class Kind { number, x, y, t, add, sub, mul, atan2, pow, exp, log, sin, cos, tanh, atan };

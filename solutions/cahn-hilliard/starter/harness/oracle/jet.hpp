@@ -27,6 +27,16 @@ inline Jet add(const Jet &u, const Jet &v, double sign) {
             u.bilap + sign * v.bilap};
 }
 
+// a v, where a is the same at every point.
+inline Jet scale(const Jet &a, const Jet &v) {
+    const Lanes s = a.value;
+    return {s * v.value, s * v.t + a.t * v.value,
+            s * v.x,     s * v.y,
+            s * v.xx,    s * v.xy,
+            s * v.yy,    s * v.lap_x,
+            s * v.lap_y, s * v.bilap};
+}
+
 // Leibniz's rule, with H the Hessian:
 //   lap^2 (u v) = u lap^2 v + v lap^2 u + 2 lap u lap v + 4 Hu : Hv
 //                 + 4 (grad u . grad lap v + grad v . grad lap u).

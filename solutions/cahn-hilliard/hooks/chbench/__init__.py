@@ -1,0 +1,1 @@
+"""The bench hook: the reference beside a finite-element peer."""

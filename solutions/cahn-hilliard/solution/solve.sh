@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+rm -rf /app/solver
+cp -R /solution/solver /app/solver

@@ -1,0 +1,1 @@
+"""Instances, oracles and grading rules, shared by ./practice and the verifier."""

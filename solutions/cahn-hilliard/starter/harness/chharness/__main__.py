@@ -1,0 +1,89 @@
+"""Build solver/ as the verifier does, and grade it on instance files."""
+
+import argparse
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from chharness.build import build_command
+from chharness.instance import InstanceError, read_instance
+from chharness.local import run_locally
+from chharness.oracle import HARNESS, build_oracle, start_oracle
+from chharness.question import AnswerError, Question, ask
+
+APP = HARNESS.parent
+BUILD = APP / "build"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./practice", description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path, help="default: instances/*.toml")
+    parser.add_argument("--gdb", action="store_true", help="run the first file under gdb")
+    arguments = parser.parse_args()
+    rules = json.loads((APP / "gates.json").read_text())
+    try:
+        files = arguments.files or sorted(APP.glob("instances/*.toml"))
+        questions = [read_question(path) for path in files]
+    except InstanceError as error:
+        parser.exit(2, f"{error}\n")
+    if not questions:
+        parser.error("instances/ is empty; name an instance file")
+
+    BUILD.mkdir(exist_ok=True)
+    if subprocess.call(build_command(HARNESS, APP / "solver", BUILD, os.cpu_count() or 1)):
+        return 1
+    if not (BUILD / "oracle").exists():
+        build_oracle(BUILD)
+    if arguments.gdb:
+        return debug(questions[0], rules["parameters"])
+    limits = {name: gate["limit"] for name, gate in rules["gates"].items()}
+    print(f"{'instance':20} {'error':>9} {'CPU s':>8} {'wall s':>8}")
+    passed = [grade(question, limits, rules["parameters"]) for question in questions]
+    print(f"{sum(passed)} of {len(passed)} passed. Times are this machine's, not scaled.")
+    return 0 if all(passed) else 1
+
+
+def read_question(path: Path) -> Question:
+    try:
+        question = ask(read_instance(path), random.Random(0))
+    except (ArithmeticError, ValueError):
+        raise InstanceError(f"{path}: solution: is not finite all over the ring; mend it") from None
+    if not any(question.truth):
+        raise InstanceError(f"{path}: solution: ends at zero, where no error is relative; shift it")
+    return question
+
+
+def grade(question: Question, limits: Mapping[str, float], caps: Mapping[str, int]) -> bool:
+    name = question.instance.name
+    try:
+        run = run_locally([BUILD / "solver"], BUILD / "oracle", question, caps)
+    except AnswerError as error:
+        print(f"{name:20} fail: {error}", flush=True)
+        return False
+    values = {"error": run.error, "cpu-time": run.cpu_s, "wall-time": run.wall_s}
+    missed = [gate for gate, value in values.items() if not value <= limits[gate]]
+    verdict = f"fail: {', '.join(missed)}" if missed else "pass"
+    print(f"{name:20} {run.error:9.2e} {run.cpu_s:8.3f} {run.wall_s:8.3f}  {verdict}", flush=True)
+    if run.log:
+        print(run.log, file=sys.stderr)
+    return not missed
+
+
+def debug(question: Question, caps: Mapping[str, int]) -> int:
+    (BUILD / "problem.txt").write_bytes(question.text())
+    with start_oracle(BUILD / "oracle", question.instance, caps) as oracle:
+        descriptor = oracle.solver_end.fileno()
+        arguments = f"set args {descriptor} <problem.txt >answer.txt"
+        gdb = ["gdb", "-q", "-ex", arguments, "./solver"]
+        # Ctrl-C is for gdb to handle.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        return subprocess.call(gdb, cwd=BUILD, pass_fds=[descriptor])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
