@@ -38,6 +38,7 @@ bench: setup
 test: setup $(VENV)/.installed-dev
 	$(VENV)/bin/pytest tests/solvable
 	ci/lab pytest tests/firmware tests/solutions
+	ci/lab --image cxx-lab pytest tests/cahn_hilliard
 
 lint: setup $(VENV)/.installed-dev
 	sh ci/lint

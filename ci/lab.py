@@ -1,6 +1,6 @@
-"""Usage: ci/lab COMMAND...
+"""Usage: ci/lab [--image NAME] COMMAND...
 
-Run a command in the image that has the cross toolchain and the test tools: with no network, the
+Run a command in an image with test tools, cortex-m4-lab by default: with no network, the
 repository read-only as the working folder, and ../shared, if there is one, read-only beside it.
 """
 
@@ -28,20 +28,23 @@ ENV = {
 
 
 def main() -> int:
-    if len(sys.argv) < 2:
+    name, argv = "cortex-m4-lab", sys.argv[1:]
+    if len(argv) > 1 and argv[0] == "--image":
+        name, argv = argv[1], argv[2:]
+    if not argv:
         raise UsageError(__doc__)
     engine = find_engine()
     engine.remove_orphans()
     log = ROOT / "runs/lab-build.log"
     log.parent.mkdir(exist_ok=True)
     with TerminalProgress() as progress:
-        image = toolchain_image(ImageBuilder(engine, log, progress), ROOT, "cortex-m4-lab")
+        image = toolchain_image(ImageBuilder(engine, log, progress), ROOT, name)
     mounts = {"/repo": ROOT}
     if (ROOT.parent / "shared").is_dir():
         mounts["/shared"] = ROOT.parent / "shared"
     spec = ContainerSpec(image, memory_mb=MEMORY_MB, env=ENV, mounts=mounts)
     with start_container(engine, spec) as container:
-        return container.attach(Command(sys.argv[1:], workdir="/repo"))
+        return container.attach(Command(argv, workdir="/repo"))
 
 
 if __name__ == "__main__":

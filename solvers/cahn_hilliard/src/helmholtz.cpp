@@ -65,7 +65,7 @@ struct Helmholtz::Elimination {
     Block q, g, inverse;
 };
 
-// The vectors of one solve. `right` is the right side of the mode at hand.
+// What one mode of a solve passes on to the next.
 struct Helmholtz::Sweep {
     Four sum;       // p going down, y going up
     Four neighbour; // the solution for the mode just left

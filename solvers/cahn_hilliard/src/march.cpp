@@ -13,6 +13,8 @@ constexpr double max_growth[] = {0, 3, 2.4, 1.8, 1.5, 1.25, 1.12};
 // A step's share of the tolerance is its share of the time, but no less than this, so that a
 // fast transient can be crossed.
 constexpr double least_share = 0.02;
+// No step is a longer share, or a quiet spell could carry it clean over a pulse in the forcing.
+constexpr double most_share = 0.05;
 // The first step, as a share of the time. Its error is of order 2, so it must be short.
 constexpr double first_share = 2e-4;
 // The iteration's errors come back in the next predictions, 2^order times larger. There they may
@@ -128,7 +130,7 @@ class March {
                 order_ = order;
             }
         }
-        step_ *= std::clamp(best, 0.5, max_growth[order_]);
+        step_ = std::min(step_ * std::clamp(best, 0.5, max_growth[order_]), most_share * duration_);
     }
 
     bool retreat(double factor) {

@@ -9,7 +9,7 @@ namespace cahn_hilliard {
 
 // Calls work(first, count) once per thread, on shares of [0, size) that are multiples of `grain`.
 template <class Work> void in_shares(Index size, Index grain, const Work &work) {
-    if (omp_get_max_threads() == 1)
+    if (omp_get_max_threads() == 1 || omp_in_parallel())
         return work(Index(0), size);
 #pragma omp parallel
     {
@@ -20,6 +20,9 @@ template <class Work> void in_shares(Index size, Index grain, const Work &work) 
             work(first, end - first);
     }
 }
+
+Matrix product(const Matrix &a, const Eigen::Ref<const Matrix> &b);
+void add_product(Matrix &target, const Matrix &a, const Eigen::Ref<const Matrix> &b);
 
 // target = source, for an expression that works element by element. The target has its size.
 template <class Source> void assign(Matrix &target, const Source &source) {

@@ -1,5 +1,6 @@
 #include "resolution.hpp"
 
+#include "parallel.hpp"
 #include "sampler.hpp"
 
 namespace cahn_hilliard {
@@ -19,7 +20,8 @@ struct Spectrum {
 
     Spectrum(const Space &space, const Field &u, double weight) {
         const Matrix analysis = space.rule.analysis() * space.one.cwiseInverse().asDiagonal();
-        Matrix power = weight * weight * (analysis * u).array().square();
+        Matrix power = product(weight * analysis, u);
+        assign(power, power.cwiseAbs2());
         power.col(0) /= 2;
         radial = power.rowwise().sum();
         angular = power.reshaped(2 * u.rows(), u.cols() / 2).colwise().sum();
@@ -81,8 +83,8 @@ Audit audit(const Problem &problem, Oracles &oracles, const Space &space, const 
     // The miss in the mass stays for good. That in the next longest waves diffuses away in a time
     // of about R^2 / 8. Either changes sign as features move, so a third is taken to add up.
     const double area = fine.one.squaredNorm(), lifetime = std::pow(space.ring.outer, 2) / 8;
-    const Matrix longest =
-        fine.rule.analysis().topRows(3) * fine.one.cwiseInverse().asDiagonal() * miss.leftCols(6);
+    const Matrix longest = product(
+        fine.rule.analysis().topRows(3) * fine.one.cwiseInverse().asDiagonal(), miss.leftCols(6));
     const double kept = std::hypot(problem.duration() * fine.integral(miss) / area,
                                    std::min(problem.duration(), lifetime) * longest.norm());
     return {std::max(1.0, fine.norm(miss) / (2 * seen)), kept / 3};

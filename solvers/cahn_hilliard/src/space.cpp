@@ -31,6 +31,7 @@ Space::Space(const Ring &ring, Resolution resolution)
       euler((2 / (ring.outer - ring.inner) * one.cwiseProduct(radii)).asDiagonal() *
             rule.differentiation() * one.cwiseInverse().asDiagonal()),
       metric(1 / (ring.q * radii.array().square())), fourier_(resolution.angular),
+      euler_transposed_(euler.transpose()),
       edges_(one.cwiseInverse().asDiagonal() *
              rule.interpolation(Eigen::Vector2d(-1, 1)).transpose() *
              Eigen::Vector2d(ring.inner, ring.outer).asDiagonal()) {}
@@ -63,7 +64,7 @@ Field Space::resample(const Field &u, const Space &source) const {
                           source.one.cwiseInverse().asDiagonal();
     const Index shared = std::min(u.cols(), resolution.angular);
     Field result = zero();
-    result.leftCols(shared).noalias() = radial * u.leftCols(shared);
+    result.leftCols(shared) = product(radial, u.leftCols(shared));
     return result;
 }
 
@@ -82,7 +83,7 @@ Vector Space::evaluate(const Field &u, const Points &points) const {
                 cosine[i] = turn.real();
                 sine[i] = turn.imag();
             }
-            const Eigen::ArrayXXd at = rule.interpolation(x) * modes;
+            const Eigen::ArrayXXd at = product(rule.interpolation(x), modes);
             // Horner's rule in exp(i theta).
             Eigen::ArrayXd re = Eigen::ArrayXd::Zero(size), im = re, next = re;
             for (Index column = at.cols() - 2; column >= 0; column -= 2) {
@@ -108,19 +109,14 @@ Field Space::weak_form(const Field &u, const Field &w) const {
     constexpr Index height = Rows::SizeAtCompileTime;
     const Index modes = u.cols() / 2;
     const double q = ring.q, beta = ring.beta, half_e = ring.e / 2;
-    Field s(u.rows(), u.cols()), result(u.rows(), u.cols());
-    in_shares(u.cols(), 1, [&](Index first, Index count) {
-        s.middleCols(first, count).noalias() = euler * u.middleCols(first, count);
-    });
+    Field s = product(euler, u), result(u.rows(), u.cols());
     in_shares(u.rows(), height, [&](Index first, Index count) {
         std::vector<Rows> above(modes);
         for (Index row = first; row < first + count; row += height) {
             const Rows h = metric.segment<height>(row);
             for (const int part : {0, 1}) {
                 const auto at = [&](auto &field, Index m) {
-                    return Eigen::Map<std::conditional_t<
-                        std::is_const_v<std::remove_reference_t<decltype(field)>>, const Rows,
-                        Rows>>(&field(row, 2 * m + part));
+                    return field.array().col(2 * m + part).template segment<height>(row);
                 };
                 // u_{-m} is the conjugate of u_m.
                 const double mirror = part == 0 ? 1 : -1;
@@ -140,9 +136,7 @@ Field Space::weak_form(const Field &u, const Field &w) const {
             }
         }
     });
-    in_shares(u.cols(), 1, [&](Index first, Index count) {
-        result.middleCols(first, count).noalias() += euler.transpose() * s.middleCols(first, count);
-    });
+    add_product(result, euler_transposed_, s);
     return result;
 }
 

@@ -51,6 +51,7 @@ class Space {
 
   private:
     Fourier fourier_;
+    Matrix euler_transposed_;
     Matrix edges_; // the radial basis at r = a and r = R, times that radius
 };
 

@@ -12,12 +12,12 @@ from typing import Any
 
 import ngsolve as ng
 import numpy as np
-from chharness.instance import Instance
-from chharness.question import Question
 from netgen.occ import Circle, OCCGeometry
 
 from chbench.client import PointSet
 from chbench.quadrature import Quadrature
+from chharness.instance import Instance
+from chharness.question import Question
 
 _NUMPY_NAMES = {"sub": "subtract", "mul": "multiply"}
 

@@ -4,9 +4,8 @@ import functools
 from collections.abc import Callable
 from dataclasses import replace
 
-from chharness.question import Question
-
 from chbench.peer import PeerRun, Settings
+from chharness.question import Question
 
 Move = Callable[[Settings], Settings]
 MAX_REFINEMENTS = 12

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from chharness.oracle import build_oracle
-from solvable.kit import Check, Sandbox, Verifier, run_verifier
-
 from chverifier import submission
 from chverifier.fairness import Survey
 from chverifier.gates import judge
 from chverifier.inputs import make_questions
 from chverifier.records import save_runs
+from solvable.kit import Check, Sandbox, Verifier, run_verifier
 
 
 def grade(verifier: Verifier, sources: Path = Path("/app/solver")) -> Iterator[Check]:

@@ -7,7 +7,6 @@ import tempfile
 from pathlib import Path
 
 from chharness.instance import InstanceError
-
 from chverifier.fairness import Survey
 from chverifier.inputs import read_instances
 

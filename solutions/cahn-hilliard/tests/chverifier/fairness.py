@@ -49,7 +49,7 @@ class Survey:
         elif found["singularity"] < _SINGULARITY_DISTANCE:
             yield (
                 f"solution: is singular near ({found['singular_x']:.2g}, "
-                f"{found['singular_y']:.2g}), where a root, logarithm, divisor or atan2 meets zero; "
+                f"{found['singular_y']:.2g}), where a root, logarithm, divisor or atan2 is zero; "
                 "move that point out of the ring, or round it off as in sqrt(x^2 + y^2 + 0.01)"
             )
         elif found["largest"] > _MOST_C:

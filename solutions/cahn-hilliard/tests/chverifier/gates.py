@@ -3,9 +3,8 @@
 import statistics
 from collections.abc import Iterator, Sequence
 
-from solvable.kit import Check, Verifier
-
 from chverifier.submission import Run
+from solvable.kit import Check, Verifier
 
 
 def judge(verifier: Verifier, runs: Sequence[Run]) -> Iterator[Check]:

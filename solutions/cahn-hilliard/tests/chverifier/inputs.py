@@ -7,7 +7,6 @@ from random import Random
 
 from chharness.instance import Instance, InstanceError, read_instance
 from chharness.question import Question, ask
-
 from chverifier.fairness import Survey
 from chverifier.suite import CASES, draw_instance
 

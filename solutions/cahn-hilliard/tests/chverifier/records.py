@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chharness.instance import NUMBERS
-
 from chverifier.submission import Run
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from random import Random
 
 from chharness.instance import Instance, make_instance
-
 from chverifier.fairness import Survey
 from chverifier.families import Family, Setting, collar, drop, front, solution_fields, source, waves
 
