@@ -31,10 +31,11 @@ FRONT = "tanh((0.6 * x - 0.8 * y + 0.2 * sin(3 * x + s)) / w - 3 * s)"
 CORNERS = {
     "tiny hole, narrowest gap": (FRONT, ring(0.02, 0.05, 0.05, 20)),
     "thin ring, narrowest gap": (FRONT, ring(0.8, 0.05, 0.04, 20)),
-    "sharpest": (FRONT, ring(0.4, 0.5, 0.02, 20)),
+    "sharpest": (FRONT, ring(0.4, 0.5, 0.025, 20)),
     "widest": (FRONT, ring(0.3, 0.3, 0.25, 20)),
     "shortest": (FRONT, ring(0.3, 0.3, 0.07, 0.001)),
-    "longest": (FRONT, ring(0.3, 0.3, 0.07, 1000)),
+    "longest": ("tanh((r - 0.35) / w - 3 * s)", ring(0.2, 0.7, 0.06, 1000)),
+    "long and unstable": (FRONT, ring(0.3, 0.3, 0.07, 150)),
     "spinodal": ("0.1 + 0.05 * sin(5 * x + s) * cos(4 * y)", ring(0.3, 0.4, 0.06, 12)),
     "small": ("0.12 * sin(3 * x + 2 * y + 3 * s)", ring(0.3, 0.4, 0.1, 10)),
     "from nothing": (f"s * {FRONT}", ring(0.3, 0.4, 0.06, 8)),

@@ -64,10 +64,11 @@ bool Corrector::solve(const StepEquations &equations, State &state, double toler
                  weighted_sum(
                      weights, [&](Index j) -> auto & { return past[j].state.mu; })};
         if (iteration > 0)
-            contraction_ = std::clamp(size / last_size, least_contraction, 0.5);
+            contraction_ = std::clamp(size / last_size, least_contraction, 0.8);
         last_size = size;
         // A first iteration has no acceleration, and leaves up to three times as much.
-        if ((iteration ? 1 : 3) * contraction_ * slack * size <= tolerance) {
+        const double left = (iteration ? 1 : 3) * slack * size * contraction_ / (1 - contraction_);
+        if (left <= tolerance) {
             conserve_mass(equations, state.c);
             return true;
         }

@@ -10,6 +10,9 @@ namespace {
 
 // Rounding in the fourth derivatives sets in below this.
 constexpr double least_tolerance = 1e-11;
+// On manufactured solutions the error in time is up to this many times its estimate, which leaves
+// out what the iterations leave.
+constexpr double time_safety = 1.5;
 constexpr int max_runs = 4;
 
 void validate(const Options &options) {
@@ -30,7 +33,7 @@ Solution solve(const Problem &problem, Oracles &oracles, const Options &options)
     validate(options);
     // The first run expects a state of size 1. If its estimates come out too large, for that or
     // because errors grew late, it is run again with what they ask for.
-    Tolerances tolerances{0.6 * options.tolerance, 0.4 * options.tolerance};
+    Tolerances tolerances{0.45 * options.tolerance, 0.4 * options.tolerance};
     Effort effort;
     Resolution reached;
     for (int run = 1;; ++run) {
@@ -41,7 +44,8 @@ Solution solve(const Problem &problem, Oracles &oracles, const Options &options)
                                     std::max(wanted.angular, reached.angular)};
         Arrival end = march(problem, oracles, options, resolution, tolerances, effort);
         const double size = std::max(end.space->norm(end.c), std::numeric_limits<double>::min());
-        const double time_error = end.time_error / size, space_error = end.space_error / size;
+        const double time_error = time_safety * end.time_error / size;
+        const double space_error = end.space_error / size;
         const double counted = std::hypot(time_error, options.resolution ? 0 : space_error);
         if (counted <= options.tolerance) {
             return {{problem, end.space, std::move(end.c), problem.final_time},

@@ -1,5 +1,6 @@
 """CPU time to reach the gate: the reference beside the tuned peer."""
 
+import math
 import multiprocessing
 import os
 import statistics
@@ -70,4 +71,7 @@ def _tune(reference: Reference, gate: float, question: Question) -> PeerRun:
 
 def _run_peer(reference: Reference, question: Question, settings: Settings) -> PeerRun:
     with start_oracle(reference.oracle, question.instance, reference.caps) as oracle:
-        return run_peer(question, oracle.solver_end, settings)
+        try:
+            return run_peer(question, oracle.solver_end, settings)
+        except ConnectionError:  # So coarse a mesh has points outside the ring.
+            return PeerRun(settings, 0, math.inf, math.inf)

@@ -23,9 +23,16 @@ def tune(question: Question, run: Callable[[Settings], PeerRun], tolerance: floa
             break
         best = _refine(best, run)
     for move in _SAVINGS if best.error <= tolerance else ():
-        while (trial := run(move(best.settings))).error <= tolerance and trial.cpu_s < best.cpu_s:
+        while (trial := run(move(best.settings))).error <= tolerance and _cheaper(trial, best):
             best = trial
     return best
+
+
+def _cheaper(trial: PeerRun, best: PeerRun) -> bool:
+    """Counts decide where they can, since timings are noisy."""
+    if trial.settings.degree != best.settings.degree:
+        return trial.cpu_s < best.cpu_s
+    return trial.unknowns * trial.settings.steps < best.unknowns * best.settings.steps
 
 
 def _first_guess(question: Question) -> Settings:
