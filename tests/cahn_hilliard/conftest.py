@@ -41,10 +41,10 @@ def builds(repository, tmp_path_factory):
                 "cahn_hilliard",
                 folder("module"),
                 f"-Dpybind11_DIR={pybind11.get_cmake_dir()}",
-                "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG",
+                "-DCMAKE_CXX_FLAGS_RELEASE=-O1 -DNDEBUG",
             ),
             "oracle": pool.submit(build_oracle, folder("oracle"), *STRICT),
-            "survey": pool.submit(Survey.build, folder("survey"), *STRICT, "-O2"),
+            "survey": pool.submit(Survey.build, folder("survey"), *STRICT),
         }
 
 

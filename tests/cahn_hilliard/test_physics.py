@@ -1,4 +1,4 @@
-"""Unforced runs, against conservation laws and Bessel theory."""
+"""The solver against conservation laws, Bessel theory and its designed orders."""
 
 import math
 from itertools import pairwise
@@ -98,27 +98,37 @@ def test_small_modes_grow_at_the_rate_of_bessel_theory(ch, m, index, mean):
 
 @pytest.mark.parametrize(
     ("order", "tolerances"),
-    [(1, (1e-2, 2e-3)), (2, (1e-4, 3e-6)), (3, (1e-5, 3e-8)), (4, (1e-6, 1e-9))]
-    + [(order, (1e-6, 1e-10)) for order in (5, 6)],
+    [(1, (1e-2, 1e-3)), (2, (1e-3, 1e-5)), (3, (1e-4, 1e-7))]
+    + [(order, (1e-6, 1e-10)) for order in (4, 5, 6)],
 )
 def test_the_error_in_time_falls_at_the_order_of_the_formula(ch, order, tolerances):
-    # So small a mode is linear to round-off, and grows by exactly e^8.
-    k, mode = neumann_mode(3, 1)
-    rate, points = k**2 * (1 - (0.1 * k) ** 2), ring_points()
-    problem = ch.Problem(1, 0, 0, HOLE, 1, 0.1, 8 / rate)
+    # The grid holds c = 1 + g(t) x exactly. All derivatives of g have one sign, so the steps'
+    # errors add up, and the start, where the order is still low, adds next to none.
+    mobility, hole_x, points = 0.05, 0.2, ring_points(0.2)
+
+    def g(t):
+        return 0.3 * math.exp(20 * (t - 1))
+
+    def forcing(x, y, t):
+        return 20 * g(t) * x - mobility * 6 * (1 + g(t) * x) * g(t) ** 2
+
+    def fluxes(x, y, t):
+        slope = g(t) * np.where(np.hypot(x, y) > 0.99, x, (hole_x - x) / HOLE)
+        return np.array([slope, (3 * (1 + g(t) * x) ** 2 - 1) * slope])
+
     steps, errors = [], []
     for tolerance in tolerances:
         times = []
         end = ch.solve(
-            problem,
-            lambda x, y: 1e-11 * mode(x, y),
+            *(ch.Problem(1, hole_x, 0, HOLE, mobility, 0.2, 1), lambda x, y: 1 + g(0) * x),
+            *(forcing, fluxes),
             tolerance=tolerance,
             max_order=order,
-            grid=(24, 8),
+            grid=(8, 16),
             observer=lambda state, times=times: times.append(state.time),
         ).state
-        steps.append(times[-3] - times[-4])
-        errors.append(distance(end.at(points) / (1e-11 * math.exp(8)), mode(*points)))
+        steps.append(times[-1] - times[-4])
+        errors.append(distance(end.at(points), 1 + g(1) * points[0]))
     assert math.log(errors[0] / errors[1], steps[0] / steps[1]) == pytest.approx(order, rel=0.2)
 
 

@@ -8,8 +8,13 @@ namespace {
 using Complex = Helmholtz::Complex;
 using Block = Helmholtz::Block;
 
+// All complex products pass through here, since each form of one takes seconds to compile.
+Block times(const Eigen::Ref<const Block> &a, const Eigen::Ref<const Block> &b) {
+    return a * b;
+}
+
 // Inverts a complex symmetric matrix by halves, so that nearly all the work is in products. It
-// needs no pivoting, since the real and imaginary parts are both definite.
+// needs no pivoting, since the real part is definite.
 void invert(Eigen::Ref<Block> s) {
     constexpr Index leaf = Fourier::row_multiple;
     if (s.rows() == leaf) {
@@ -32,11 +37,11 @@ void invert(Eigen::Ref<Block> s) {
     auto head = s.topLeftCorner(n, n), tail = s.bottomRightCorner(rest, rest);
     auto side = s.bottomLeftCorner(rest, n);
     invert(head);
-    const Block ratio = side * head;
-    tail.noalias() -= ratio * side.transpose();
+    const Block ratio = times(side, head);
+    tail -= times(ratio, side.transpose());
     invert(tail);
-    side.noalias() = -tail * ratio;
-    head.noalias() -= ratio.transpose() * side;
+    side = -times(tail, ratio);
+    head -= times(ratio.transpose(), side);
     s.topRightCorner(n, rest) = side.transpose();
 }
 
@@ -48,27 +53,11 @@ Block times_real(const Block &x, const LowMatrix &b) {
     return product;
 }
 
-// A Four holds Re and Im of the cosine part of a mode, then of the sine part.
-Eigen::Vector<Complex, Eigen::Dynamic> complex_part(const Four &x, int part) {
-    return x.col(2 * part).cast<Complex>() + Complex(0, 1) * x.col(2 * part + 1);
-}
-
-template <class Values> void set_part(Four &x, int part, const Values &values) {
-    x.col(2 * part) = values.real();
-    x.col(2 * part + 1) = values.imag();
-}
-
 } // namespace
 
 // What the modes already eliminated pass on to the next one down.
 struct Helmholtz::Elimination {
     Block q, g, inverse;
-};
-
-// What one mode of a solve passes on to the next.
-struct Helmholtz::Sweep {
-    Four sum;       // p going down, y going up
-    Four neighbour; // the solution for the mode just left
 };
 
 Helmholtz::Helmholtz(const Space &space, std::complex<double> lambda)
@@ -93,7 +82,7 @@ Helmholtz::Helmholtz(const Space &space, std::complex<double> lambda)
 
 void Helmholtz::factorise(Band &band) {
     const Index n = euler_.rows();
-    const LowMatrix radial = euler_.transpose() * b_zero_;
+    const LowMatrix radial = b_zero_transposed_ * euler_;
     const Complex coupling = beta_ * omega_;
     Elimination above{Block::Zero(n, n), Block::Zero(n, n), Block::Zero(n, n)};
     Block a(n, n), x(n, n);
@@ -112,132 +101,189 @@ void Helmholtz::factorise(Band &band) {
         s = radial - Low(0.5) * (x + x.transpose()) - omega_ * omega_ * s;
         s.diagonal().array() += (qm * (2 - q_) * m * metric_).array() + Complex(lambda_);
         invert(s);
-        above.g.noalias() = a * s;
-        above.q.noalias() += above.g * a.transpose();
-        above.q *= beta_ * beta_;
+        above.g = times(a, s);
+        above.q = beta_ * beta_ * (above.q + times(above.g, a.transpose()));
 
         band.factors[m].resize(4 * n, n);
         band.factors[m] << s.real(), s.imag(), above.g.real(), above.g.imag();
     }
     if (band.first == 0)
-        factorise_fold(above);
+        factorise_fold(above, radial);
 }
 
-// The negative modes mirror the positive ones, which closes the sweep at m = 0: on y and u_0 for
-// the cosines, and on y alone for the sines.
-void Helmholtz::factorise_fold(const Elimination &above) {
+// The negative modes mirror the positive ones, which closes the sweep at m = 0. With g = beta omega
+// G,
+//   sines:    (1/H - Q) y = -p,
+//   cosines:  (1/H + Q) y = p + (euler - g) u_0,    D u_0 - 2 (Q b_0 + g)' y = r,
+// where D = K_00 + lambda - 2 (b_0' g + omega^2 / S).
+void Helmholtz::factorise_fold(const Elimination &above, const LowMatrix &radial) {
     const Index n = euler_.rows();
-    const Block identity = Block::Identity(n, n), hq = metric_.asDiagonal() * above.q;
+    Block z = above.q;
+    odd_fold_ = -z;
+    for (Block *block : {&z, &odd_fold_}) {
+        block->diagonal() += metric_.cwiseInverse();
+        invert(*block);
+    }
     const Block g = beta_ * omega_ * above.g;
-    Block even(2 * n, 2 * n);
-    even << identity + hq, metric_.asDiagonal() * g - b_zero_,
-        Low(-2) * (times_real(above.q, b_zero_) + g).transpose(),
-        LowMatrix(euler_.transpose() * b_zero_) + Complex(lambda_) * identity -
-            Low(2) *
-                (times_real(g.transpose(), b_zero_).transpose() + omega_ * omega_ * above.inverse);
-    even_fold_.compute(even);
-    odd_fold_.compute(identity - hq);
+    const Block from_y = Low(2) * (times_real(above.q, b_zero_) + g).transpose();
+    const Block to_y = times(z, Block(euler_ - g));
+    Block s = times_real(g.transpose(), b_zero_).transpose() + omega_ * omega_ * above.inverse;
+    s = radial - Low(2) * s - times(from_y, to_y);
+    s.diagonal().array() += Complex(lambda_);
+    invert(s);
+    even_fold_.resize(2 * n, 2 * n);
+    even_fold_.bottomRows(n) << times(s, times(from_y, z)), s;
+    even_fold_.topRows(n) = times(to_y, even_fold_.bottomRows(n));
+    even_fold_.topLeftCorner(n, n) += z;
 }
 
-void Helmholtz::solve_fold(Sweep &sweep, const Four &right) const {
-    const Index n = euler_.rows();
-    const Four hp = metric_.asDiagonal() * sweep.sum;
-    Eigen::Vector<Complex, Eigen::Dynamic> even(2 * n), odd = -complex_part(hp, 1);
-    even << complex_part(hp, 0), complex_part(right, 0);
-    even = even_fold_.solve(even).eval();
-    odd = odd_fold_.solve(odd).eval();
-    set_part(sweep.sum, 0, beta_ * even.head(n));
-    set_part(sweep.sum, 1, beta_ * odd);
-    sweep.neighbour.setZero();
-    set_part(sweep.neighbour, 0, even.tail(n));
-}
+// One band's share of a solve: down through its modes, across m = 0, and up again.
+class Helmholtz::Sweep {
+  public:
+    Sweep(const Helmholtz &owner, const Band &band, const Field &u, const Field &v)
+        : h_(owner), band_(band), u_(u), v_(v), n_(u.rows()), sum_(Four::Zero(n_, 4)),
+          neighbour_(sum_), right_(n_, 4), product_(n_, 4), stacked_(4 * n_, 4),
+          partial_(n_, 4 * band.end) {}
+
+    void run(Field &new_u, Field &new_v) {
+        const Index lowest = std::max<Index>(band_.first, 1);
+        for (Index m = band_.end - 1; m >= lowest; --m)
+            descend(m, band_.factors[std::max(m - 1, lowest)]);
+        if (band_.first == 0) {
+            fold();
+            keep(0, new_u, new_v);
+        } else {
+            sum_.setZero();
+            neighbour_.setZero();
+        }
+        for (Index m = lowest; m < band_.end_kept; ++m) {
+            ascend(m, band_.factors[std::min(m + 1, band_.end - 1)]);
+            if (m >= band_.first_kept)
+                keep(m, new_u, new_v);
+        }
+    }
+
+  private:
+    using Lanes = thin::Lanes;
+
+    // Calls work(row, re, im) for each run of rows, with the columns of the cosines, then the
+    // sines.
+    template <class Work> void each(const Work &work) const {
+        for (const int re : {0, 2}) {
+            for (Index row = 0; row < n_; row += thin::lanes)
+                work(row, re, re + 1);
+        }
+    }
+    template <class Columns> static Lanes &at(const Columns &x, Index row, Index column) {
+        return thin::lanes_at(x(row, column));
+    }
+    Lanes qm_metric(Index m, Index row) const {
+        return h_.q_ * Low(m) * thin::lanes_at(h_.metric_[row]);
+    }
+
+    // right = r_m - copies (b_m' p + omega v_{m+1})
+    void reduce_right_side(Index m, Low copies) {
+        const double lambda_re = h_.lambda_.real(), lambda_im = h_.lambda_.imag();
+        for (const int part : {0, 1}) {
+            for (Index i = 0, column = 2 * m + part; i < n_; ++i) {
+                right_(i, 2 * part) = Low(v_(i, column) - lambda_re * u_(i, column));
+                right_(i, 2 * part + 1) = Low(-lambda_im * u_(i, column));
+            }
+        }
+        thin::multiply(h_.b_zero_transposed_, sum_, product_, h_.b_zero_transposed_);
+        each([&, omega = h_.omega_](Index i, int re, int im) {
+            const Lanes x = at(neighbour_, i, re), y = at(neighbour_, i, im), w = qm_metric(m, i);
+            at(right_, i, re) -= copies * (at(product_, i, re) - w * at(sum_, i, re) +
+                                           omega.real() * x - omega.imag() * y);
+            at(right_, i, im) -= copies * (at(product_, i, im) - w * at(sum_, i, im) +
+                                           omega.real() * y + omega.imag() * x);
+        });
+    }
+
+    // v_m = right / S,  p = beta (p + G right)
+    void descend(Index m, const LowMatrix &upcoming) {
+        reduce_right_side(m, 1);
+        thin::multiply(band_.factors[m], right_, stacked_, upcoming);
+        each([&, n = n_, beta = h_.beta_](Index i, int re, int im) {
+            const auto quarter = [&](int k, int column) { return at(stacked_, k * n + i, column); };
+            at(partial_, i, 4 * m + re) = at(neighbour_, i, re) = quarter(0, re) - quarter(1, im);
+            at(partial_, i, 4 * m + im) = at(neighbour_, i, im) = quarter(0, im) + quarter(1, re);
+            at(sum_, i, re) = beta * (at(sum_, i, re) + quarter(2, re) - quarter(3, im));
+            at(sum_, i, im) = beta * (at(sum_, i, im) + quarter(2, im) + quarter(3, re));
+        });
+    }
+
+    void fold() {
+        reduce_right_side(0, 2); // modes m and -m both act on mode 0
+        Block even(2 * n_, 1), odd(n_, 1);
+        for (Index i = 0; i < n_; ++i) {
+            even(i) = {sum_(i, 0), sum_(i, 1)};
+            even(n_ + i) = {right_(i, 0), right_(i, 1)};
+            odd(i) = {sum_(i, 2), sum_(i, 3)};
+        }
+        even = times(h_.even_fold_, even);
+        odd = times(h_.odd_fold_, odd);
+        for (Index i = 0; i < n_; ++i) {
+            const Complex cosine = h_.beta_ * even(i), sine = -h_.beta_ * odd(i);
+            sum_.row(i) << cosine.real(), cosine.imag(), sine.real(), sine.imag();
+            neighbour_.row(i) << even(n_ + i).real(), even(n_ + i).imag(), 0, 0;
+        }
+    }
+
+    // u_m = v_m - omega u_{m-1} / S - G' y,  y = beta (y + b_m u_m)
+    void ascend(Index m, const LowMatrix &upcoming) {
+        each([&, n = n_, omega = h_.omega_](Index i, int re, int im) {
+            // Laid out so that real products with the stacked Re and Im give complex ones.
+            const auto lay_out = [&](Index row, Lanes real, Lanes imaginary) {
+                at(stacked_, row, re) = at(stacked_, row + n, im) = real;
+                at(stacked_, row, im) = imaginary;
+                at(stacked_, row + n, re) = -imaginary;
+            };
+            const Lanes x = at(neighbour_, i, re), y = at(neighbour_, i, im);
+            lay_out(i, omega.real() * x - omega.imag() * y, omega.real() * y + omega.imag() * x);
+            lay_out(2 * n + i, at(sum_, i, re), at(sum_, i, im));
+        });
+        thin::multiply_transposed(band_.factors[m], stacked_, product_, upcoming);
+        each([&](Index i, int re, int im) {
+            for (const int k : {re, im})
+                at(neighbour_, i, k) = at(partial_, i, 4 * m + k) - at(product_, i, k);
+        });
+        thin::multiply(h_.b_zero_, neighbour_, product_, h_.b_zero_);
+        each([&, beta = h_.beta_](Index i, int re, int im) {
+            for (const int k : {re, im}) {
+                at(sum_, i, k) = beta * (at(sum_, i, k) + at(product_, i, k) -
+                                         qm_metric(m, i) * at(neighbour_, i, k));
+            }
+        });
+    }
+
+    void keep(Index m, Field &new_u, Field &new_v) const {
+        const double to_u = -1 / h_.lambda_.imag(), lambda_re = h_.lambda_.real();
+        for (const int part : {0, 1}) {
+            for (Index i = 0, column = 2 * m + part; i < n_; ++i) {
+                const double value = to_u * neighbour_(i, 2 * part + 1);
+                new_u(i, column) = value;
+                new_v(i, column) = neighbour_(i, 2 * part) + lambda_re * value;
+            }
+        }
+    }
+
+    const Helmholtz &h_;
+    const Band &band_;
+    const Field &u_, &v_;
+    const Index n_;
+    // Each holds Re and Im of a mode's cosine part, then of its sine part.
+    Four sum_;       // p going down, y going up
+    Four neighbour_; // the solution for the mode just left
+    Four right_, product_, stacked_;
+    LowMatrix partial_; // v_m
+};
 
 void Helmholtz::solve(Field &u, Field &v) const {
-    const Index n = euler_.rows();
-    const Low omega_re = omega_.real(), omega_im = omega_.imag();
-    Field new_u(n, u.cols()), new_v(n, u.cols());
-    const auto sweep_band = [&](const Band &band) {
-        const Index lowest = std::max<Index>(band.first, 1);
-        Sweep sweep{Four::Zero(n, 4), Four::Zero(n, 4)};
-        Four &sum = sweep.sum, &neighbour = sweep.neighbour;
-        Four right(n, 4), product(n, 4), stacked(4 * n, 4);
-        LowMatrix partial(n, 4 * band.end);
-        const auto quarter = [&](int i, int column) {
-            return stacked.col(column).segment(i * n, n);
-        };
-        // r_m - times (b_m' p + omega v_{m+1})
-        const auto reduce_right_side = [&](Index m, Low times) {
-            thin::multiply(b_zero_transposed_, sum, product, b_zero_transposed_);
-            product -= (q_ * m * metric_).asDiagonal() * sum;
-            for (const int re : {0, 2}) {
-                const int im = re + 1;
-                const Index column = 2 * m + re / 2;
-                for (Index i = 0; i < n; ++i) {
-                    right(i, re) = Low(v(i, column) - lambda_.real() * u(i, column));
-                    right(i, im) = Low(-lambda_.imag() * u(i, column));
-                }
-                right.col(re) -= times * (product.col(re) + omega_re * neighbour.col(re) -
-                                          omega_im * neighbour.col(im));
-                right.col(im) -= times * (product.col(im) + omega_re * neighbour.col(im) +
-                                          omega_im * neighbour.col(re));
-            }
-        };
-        const auto keep = [&](Index m) {
-            if (m < band.first_kept || m >= band.end_kept)
-                return;
-            const double to_u = -1 / lambda_.imag();
-            for (const int part : {0, 1}) {
-                for (Index i = 0, column = 2 * m + part; i < n; ++i) {
-                    const double value = to_u * neighbour(i, 2 * part + 1);
-                    new_u(i, column) = value;
-                    new_v(i, column) = neighbour(i, 2 * part) + lambda_.real() * value;
-                }
-            }
-        };
-
-        for (Index m = band.end - 1; m >= lowest; --m) {
-            reduce_right_side(m, 1);
-            thin::multiply(band.factors[m], right, stacked, band.factors[std::max(m - 1, lowest)]);
-            for (const int re : {0, 2}) {
-                const int im = re + 1;
-                neighbour.col(re) = quarter(0, re) - quarter(1, im);
-                neighbour.col(im) = quarter(0, im) + quarter(1, re);
-                sum.col(re) = beta_ * (sum.col(re) + quarter(2, re) - quarter(3, im));
-                sum.col(im) = beta_ * (sum.col(im) + quarter(2, im) + quarter(3, re));
-            }
-            partial.middleCols<4>(4 * m) = neighbour;
-        }
-        if (band.first == 0) {
-            reduce_right_side(0, 2); // modes m and -m both act on mode 0
-            solve_fold(sweep, right);
-            keep(0);
-        } else {
-            sum.setZero();
-            neighbour.setZero();
-        }
-        for (Index m = lowest; m < band.end_kept; ++m) {
-            // u_m = v_m - (1/S) omega u_{m-1} - G' y
-            for (const int re : {0, 2}) {
-                const int im = re + 1;
-                quarter(0, re) = omega_re * neighbour.col(re) - omega_im * neighbour.col(im);
-                quarter(0, im) = omega_re * neighbour.col(im) + omega_im * neighbour.col(re);
-                quarter(1, re) = -quarter(0, im);
-                quarter(1, im) = quarter(0, re);
-                quarter(2, re) = quarter(3, im) = sum.col(re);
-                quarter(2, im) = sum.col(im);
-                quarter(3, re) = -sum.col(im);
-            }
-            thin::multiply_transposed(band.factors[m], stacked, product,
-                                      band.factors[std::min(m + 1, band.end - 1)]);
-            neighbour = partial.middleCols<4>(4 * m) - product;
-            keep(m);
-            thin::multiply(b_zero_, neighbour, product, b_zero_);
-            sum = beta_ * (sum + product - (q_ * m * metric_).asDiagonal() * neighbour);
-        }
-    };
+    Field new_u(u.rows(), u.cols()), new_v(u.rows(), u.cols());
     in_shares(bands_.size(), 1, [&](Index first, Index count) {
         for (Index i = first; i < first + count; ++i)
-            sweep_band(bands_[i]);
+            Sweep(*this, bands_[i], u, v).run(new_u, new_v);
     });
     u.swap(new_u);
     v.swap(new_v);

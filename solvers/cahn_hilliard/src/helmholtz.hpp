@@ -7,7 +7,7 @@
 #include "space.hpp"
 #include "thin_products.hpp"
 
-#include <Eigen/LU>
+#include <vector>
 
 namespace cahn_hilliard {
 
@@ -29,11 +29,10 @@ class Helmholtz {
         std::vector<LowMatrix> factors; // by mode: Re and Im of 1/S, then of G, stacked
     };
     struct Elimination;
-    struct Sweep;
+    class Sweep;
 
     void factorise(Band &band);
-    void factorise_fold(const Elimination &above);
-    void solve_fold(Sweep &sweep, const Four &right) const;
+    void factorise_fold(const Elimination &above, const LowMatrix &radial);
 
     const Space &space_;
     std::complex<double> lambda_;
@@ -42,7 +41,8 @@ class Helmholtz {
     Eigen::Matrix<Low, Eigen::Dynamic, 1> metric_;
     LowMatrix euler_, b_zero_, b_zero_transposed_;
     std::vector<Band> bands_;
-    Eigen::PartialPivLU<Block> even_fold_, odd_fold_;
+    // At m = 0: what the cosines' y and u_0 take from p and from the right side; the sines' y.
+    Block even_fold_, odd_fold_;
 };
 
 } // namespace cahn_hilliard

@@ -54,7 +54,8 @@ Solution solve(const Problem &problem, Oracles &oracles, const Options &options)
                     effort};
         }
         const double aim = 0.4 * options.tolerance;
-        tolerances.time *= std::min(1.0, aim / time_error);
+        if (time_error > aim)
+            tolerances.time = std::min(tolerances.time * aim / time_error, aim * size);
         if (space_error > aim)
             tolerances.space = std::min(tolerances.space / 2, aim * size / 2);
         reached = end.space->resolution;

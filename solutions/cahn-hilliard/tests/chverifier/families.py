@@ -114,7 +114,7 @@ def _interface(setting: Setting, draw: Random) -> dict[str, str]:
 
 
 def _travel(setting: Setting, draw: Random) -> float:
-    return draw.uniform(3.4, 3.8) * setting.width
+    return draw.uniform(3.7, 4) * setting.width
 
 
 def _wave(draw: Random, least_wavenumber: float, most: float) -> str:

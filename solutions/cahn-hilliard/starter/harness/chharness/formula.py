@@ -4,6 +4,7 @@ import ast
 import math
 import operator
 import re
+import unicodedata
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -96,7 +97,12 @@ class _Compiler:
         self._open.append(key)
         if len(text) > MAX_CHARACTERS:
             raise self._error(f"is over {MAX_CHARACTERS} characters; split it under [define]")
-        source = " ".join(text.lower().replace("^", "**").replace("\N{MINUS SIGN}", "-").split())
+        source = " ".join(text.lower().replace("^", "**").split())
+        if not source:
+            raise self._error("is empty; write a formula")
+        if odd := re.search(r"[^ -~]", source):
+            name = unicodedata.name(odd[0], "a control character").lower()
+            raise self._error(f"holds {odd[0]!r} ({name}); retype it in plain ASCII")
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(re.sub(r"\blambda\b", "lambda_", source), mode="eval")

@@ -64,7 +64,7 @@ def read_instance(path: Path, label: str | None = None) -> Instance:
     except UnicodeDecodeError:
         raise InstanceError(f"{label}: is not UTF-8 text; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
-        form = 'write lines such as epsilon = 0.05 and solution = "x * t", in straight quotes'
+        form = 'write lines like epsilon = 0.05 and solution = "x", with plain quotes and spaces'
         raise InstanceError(f"{label}: {error}; {form}") from None
     return make_instance(path.stem, document, label)
 

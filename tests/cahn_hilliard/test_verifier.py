@@ -2,6 +2,7 @@
 
 import subprocess
 import textwrap
+from concurrent.futures import wait
 
 import pytest
 
@@ -21,8 +22,9 @@ def burn(seconds):
 
 
 @pytest.fixture
-def verifier(parameters, tmp_path):
-    limits = {"error": 1e-6, "cpu-time": 1, "wall-time": 2, "mean-cpu": 1}
+def verifier(builds, parameters, tmp_path):
+    wait(builds.values())  # The meter would count the compilers.
+    limits = {"error": 1e-6, "cpu-time": 1, "wall-time": 1.5, "mean-cpu": 1}
     gates = {name: Gate(limit) for name, limit in limits.items()}
     return Verifier(0, None, tmp_path, gates, parameters, 1, Sandbox())
 
