@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 # One round on an idle core of an AMD EPYC (Zen 3) under CPython 3.12. Changing this or the
 # workload rescales every task's limits.
-_REFERENCE_ROUND_S = 0.0200
+_REFERENCE_ROUND_S = 0.0162
 _ROUNDS = 7
 
 
