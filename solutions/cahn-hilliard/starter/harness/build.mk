@@ -6,7 +6,7 @@ OBJECTS := $(patsubst $(SOURCES)/%.cpp,%.o,$(sort $(wildcard $(SOURCES)/*.cpp)))
 
 solver: $(OBJECTS)
 	$(if $^,,$(error there is no .cpp file to build))
-	g++ -fopenmp -static -o $@ $^
+	g++ -fopenmp -static-libstdc++ -o $@ $^
 
 %.o: $(SOURCES)/%.cpp
 	g++ $(CXXFLAGS) -c -o $@ $<
