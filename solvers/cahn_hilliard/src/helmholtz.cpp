@@ -113,28 +113,21 @@ void Helmholtz::factorise(Band &band) {
 
 // The negative modes mirror the positive ones, which closes the sweep at m = 0. With g = beta omega
 // G,
-//   sines:    (1/H - Q) y = -p,
-//   cosines:  (1/H + Q) y = p + (euler - g) u_0,    D u_0 - 2 (Q b_0 + g)' y = r,
+//   sines:    (1 - H Q) y = -H p,
+//   cosines:  (1 + H Q) y + (H g - b_0) u_0 = H p,    D u_0 - 2 (Q b_0 + g)' y = r,
 // where D = K_00 + lambda - 2 (b_0' g + omega^2 / S).
 void Helmholtz::factorise_fold(const Elimination &above, const LowMatrix &radial) {
     const Index n = euler_.rows();
-    Block z = above.q;
-    odd_fold_ = -z;
-    for (Block *block : {&z, &odd_fold_}) {
-        block->diagonal() += metric_.cwiseInverse();
-        invert(*block);
-    }
+    const Block identity = Block::Identity(n, n), hq = metric_.asDiagonal() * above.q;
     const Block g = beta_ * omega_ * above.g;
-    const Block from_y = Low(2) * (times_real(above.q, b_zero_) + g).transpose();
-    const Block to_y = times(z, Block(euler_ - g));
-    Block s = times_real(g.transpose(), b_zero_).transpose() + omega_ * omega_ * above.inverse;
-    s = radial - Low(2) * s - times(from_y, to_y);
-    s.diagonal().array() += Complex(lambda_);
-    invert(s);
-    even_fold_.resize(2 * n, 2 * n);
-    even_fold_.bottomRows(n) << times(s, times(from_y, z)), s;
-    even_fold_.topRows(n) = times(to_y, even_fold_.bottomRows(n));
-    even_fold_.topLeftCorner(n, n) += z;
+    Block even(2 * n, 2 * n);
+    even << identity + hq, metric_.asDiagonal() * g - b_zero_,
+        Low(-2) * (times_real(above.q, b_zero_) + g).transpose(),
+        radial + Complex(lambda_) * identity -
+            Low(2) *
+                (times_real(g.transpose(), b_zero_).transpose() + omega_ * omega_ * above.inverse);
+    even_fold_.compute(even);
+    odd_fold_.compute(Block(identity - hq));
 }
 
 // One band's share of a solve: down through its modes, across m = 0, and up again.
@@ -215,14 +208,14 @@ class Helmholtz::Sweep {
 
     void fold() {
         reduce_right_side(0, 2); // modes m and -m both act on mode 0
-        Block even(2 * n_, 1), odd(n_, 1);
+        Eigen::VectorX<Complex> even(2 * n_), odd(n_);
         for (Index i = 0; i < n_; ++i) {
-            even(i) = {sum_(i, 0), sum_(i, 1)};
+            even(i) = h_.metric_[i] * Complex(sum_(i, 0), sum_(i, 1));
             even(n_ + i) = {right_(i, 0), right_(i, 1)};
-            odd(i) = {sum_(i, 2), sum_(i, 3)};
+            odd(i) = h_.metric_[i] * Complex(sum_(i, 2), sum_(i, 3));
         }
-        even = times(h_.even_fold_, even);
-        odd = times(h_.odd_fold_, odd);
+        even = h_.even_fold_.solve(even).eval();
+        odd = h_.odd_fold_.solve(odd).eval();
         for (Index i = 0; i < n_; ++i) {
             const Complex cosine = h_.beta_ * even(i), sine = -h_.beta_ * odd(i);
             sum_.row(i) << cosine.real(), cosine.imag(), sine.real(), sine.imag();

@@ -7,6 +7,7 @@
 #include "space.hpp"
 #include "thin_products.hpp"
 
+#include <Eigen/LU>
 #include <vector>
 
 namespace cahn_hilliard {
@@ -41,8 +42,8 @@ class Helmholtz {
     Eigen::Matrix<Low, Eigen::Dynamic, 1> metric_;
     LowMatrix euler_, b_zero_, b_zero_transposed_;
     std::vector<Band> bands_;
-    // At m = 0: what the cosines' y and u_0 take from p and from the right side; the sines' y.
-    Block even_fold_, odd_fold_;
+    // Explicit inverses in single precision lose too many digits here on fine, narrow rings.
+    Eigen::PartialPivLU<Block> even_fold_, odd_fold_;
 };
 
 } // namespace cahn_hilliard
