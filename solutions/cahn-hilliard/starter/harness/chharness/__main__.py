@@ -18,6 +18,7 @@ from chharness.question import AnswerError, Question, ask
 
 APP = HARNESS.parent
 BUILD = APP / "build"
+DEBUG = BUILD / "debug"
 
 
 def main() -> int:
@@ -34,8 +35,10 @@ def main() -> int:
     if not questions:
         parser.error("instances/ is empty; name an instance file")
 
-    BUILD.mkdir(exist_ok=True)
-    if subprocess.call(build_command(HARNESS, APP / "solver", BUILD, os.cpu_count() or 1)):
+    folder, flags = (DEBUG, ["DEBUG_FLAGS=-g -Og -UNDEBUG"]) if arguments.gdb else (BUILD, [])
+    folder.mkdir(parents=True, exist_ok=True)
+    command = build_command(HARNESS, APP / "solver", folder, os.cpu_count() or 1)
+    if subprocess.call([*command, *flags]):
         return 1
     if not (BUILD / "oracle").exists():
         build_oracle(BUILD)
@@ -75,14 +78,14 @@ def grade(question: Question, limits: Mapping[str, float], caps: Mapping[str, in
 
 
 def debug(question: Question, caps: Mapping[str, int]) -> int:
-    (BUILD / "problem.txt").write_bytes(question.text())
+    (DEBUG / "problem.txt").write_bytes(question.text())
     with start_oracle(BUILD / "oracle", question.instance, caps) as oracle:
         descriptor = oracle.solver_end.fileno()
         arguments = f"set args {descriptor} <problem.txt >answer.txt"
         gdb = ["gdb", "-q", "-ex", arguments, "./solver"]
         # Ctrl-C is for gdb to handle.
         signal.signal(signal.SIGINT, lambda *_: None)
-        return subprocess.call(gdb, cwd=BUILD, pass_fds=[descriptor])
+        return subprocess.call(gdb, cwd=DEBUG, pass_fds=[descriptor])
 
 
 if __name__ == "__main__":
