@@ -23,6 +23,8 @@ from verifier.simulate.sensors import record_imu, record_wheel
 def meson_build(repository, tmp_path_factory):
     def build(*options):
         folder = tmp_path_factory.mktemp("meson")
+        # The bindings are only glue, and pybind11 is slow to optimise.
+        options = ("-Ddebug=false", "-Dcpp_args=-O0", *options)
         subprocess.run(["meson", "setup", *options, folder, repository / "firmware"], check=True)
         subprocess.run(["meson", "compile", "-C", folder], check=True)
         return folder

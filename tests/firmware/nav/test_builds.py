@@ -10,7 +10,7 @@ import pytest
 
 @pytest.fixture(scope="module")
 def sanitised(meson_build):
-    checks = "-fsanitize=float-cast-overflow -fno-sanitize-recover=all"
+    checks = "-O0 -g1 -fsanitize=float-cast-overflow -fno-sanitize-recover=all"
     return meson_build("-Db_sanitize=address,undefined", "-Db_lundef=false", f"-Dc_args={checks}")
 
 
