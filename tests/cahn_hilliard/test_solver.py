@@ -74,3 +74,22 @@ def test_a_mode_that_the_first_grid_aliases_to_a_constant_is_found(ch):
     end = ch.solve(ch.Problem(1, 0, 0, 0.5, 1, 0.1, 1e-16), initial).state
     points = 0.75 * np.array([np.cos(np.arange(9)), np.sin(np.arange(9))])
     assert end.at(points) == pytest.approx(initial(*points), abs=1e-7)
+
+
+def test_short_waves_left_out_of_the_run_are_restored_at_the_end(ch):
+    # A flat interface at rest, c = tanh(x / (sqrt(2) eps)), has mu = 0 and needs no forcing.
+    width, hole_x, hole = np.sqrt(2) * 0.08, 0.2, 0.3
+
+    def profile(x, y):
+        return np.tanh((x + 0.4) / width)
+
+    def fluxes(x, y, t):
+        normal_x = np.where(np.hypot(x, y) > 0.99, x, (hole_x - x) / hole)
+        return np.array([normal_x * (1 - profile(x, y) ** 2) / width, 0 * x])
+
+    states = []
+    problem = ch.Problem(1, hole_x, 0, hole, 1, 0.08, 0.13)
+    end = ch.solve(problem, profile, fluxes=fluxes, tolerance=1e-6, observer=states.append).state
+    points = np.array([np.linspace(-0.8, -0.15, 200), np.linspace(-0.5, 0.9, 200)])
+    before, after = (np.std(s.at(points) - profile(*points)) for s in (states[-1], end))
+    assert after < 1e-6 < before / 3

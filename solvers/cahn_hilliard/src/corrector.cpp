@@ -33,6 +33,21 @@ Vector anderson_weights(const Matrix &gram) {
 
 } // namespace
 
+StepEquations step_equations(const Space &space, double gamma, const Field &lag, Sources sources,
+                             const Field &near) {
+    assign(sources.forcing, sources.forcing + lag);
+    return {gamma,
+            std::move(sources.forcing),
+            std::move(sources.c_load),
+            std::move(sources.mu_load),
+            [&space](const Field &c, const Field &mu) {
+                Field result = space.cube(c);
+                assign(result, result - c - mu);
+                return result;
+            },
+            near};
+}
+
 bool Corrector::solve(const StepEquations &equations, State &state, double tolerance,
                       int iterations) {
     prepare(equations.gamma, equations.near);
@@ -76,13 +91,20 @@ bool Corrector::solve(const StepEquations &equations, State &state, double toler
     return false;
 }
 
+Field Corrector::relaxed(const Field &change) const {
+    State load{space_.zero(), space_.weak_form(space_.zero(), factored_gamma_ * change)};
+    helmholtz_->solve(load.c, load.mu);
+    return load.c;
+}
+
 void Corrector::prepare(double gamma, const Field &c) {
     const double ratio = helmholtz_ ? gamma / factored_gamma_ : 0;
-    const bool outgrown = ratio<1 / gamma_lead, undercut = ratio> 2 * gamma_lead;
+    const bool outgrown = ratio < 1 / gamma_lead;
+    const bool undercut = ratio > 2 * gamma_lead;
     if (!outgrown && !undercut &&
         (misfit_ += std::abs(std::log(ratio))) < misfit_per_node * space_.resolution.radial)
         return;
-    factored_gamma_ = outgrown ? gamma / gamma_lead : gamma;
+    factored_gamma_ = outgrown && steps_ == Steps::lengthening ? gamma / gamma_lead : gamma;
     misfit_ = 0;
     // gamma + S L + L^2 = (L + lambda)(L + conj lambda), with S amid the values of 3 c^2 - 1.
     const Eigen::ArrayXXd slope = 3 * space_.values(c).array().square() - 1;

@@ -4,6 +4,7 @@
 
 #include "helmholtz.hpp"
 #include "history.hpp"
+#include "sampler.hpp"
 
 #include <functional>
 #include <optional>
@@ -17,6 +18,10 @@ struct StepEquations {
     const Field &near; // a state at which 3 c^2 - 1 is close to phi'
 };
 
+// The Cahn-Hilliard equation with  dc/dt = gamma c - lag.
+StepEquations step_equations(const Space &space, double gamma, const Field &lag, Sources sources,
+                             const Field &near);
+
 struct Effort {
     int steps = 0, rejected_steps = 0, solves = 0, factorisations = 0;
 };
@@ -25,10 +30,15 @@ struct Effort {
 // operator, and with Anderson's acceleration to make up for that.
 class Corrector {
   public:
-    Corrector(const Space &space, Effort &effort) : space_(space), effort_(effort) {}
+    enum class Steps { lengthening, alike };
+
+    Corrector(const Space &space, Effort &effort, Steps steps = Steps::lengthening)
+        : space_(space), effort_(effort), steps_(steps) {}
 
     // Improves `state` until c is within the tolerance. False if the iterations run out.
     bool solve(const StepEquations &equations, State &state, double tolerance, int iterations);
+    // Roughly what is left of a small change to c after a step like the last one solved.
+    Field relaxed(const Field &change) const;
 
   private:
     void prepare(double gamma, const Field &c);
@@ -37,6 +47,7 @@ class Corrector {
 
     const Space &space_;
     Effort &effort_;
+    const Steps steps_;
     std::optional<Helmholtz> helmholtz_;
     double factored_gamma_ = 0;
     double misfit_ = 0;        // |ln(gamma / factored gamma)|, summed over the steps it has served

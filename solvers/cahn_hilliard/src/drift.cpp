@@ -9,8 +9,7 @@ constexpr double top_wavenumber = 2;
 constexpr double longest_step = 1;
 
 Resolution coarse(const Ring &ring, Resolution finest) {
-    const double widest_gap = (1 + ring.e) * (ring.outer - ring.inner);
-    return Resolution{std::min(Index(top_wavenumber * widest_gap / 2) + 4, finest.radial),
+    return Resolution{std::min(Index(top_wavenumber * ring.widest_gap() / 2) + 4, finest.radial),
                       std::min(Index(2 * top_wavenumber * ring.outer) + 8, finest.angular)}
         .supported();
 }

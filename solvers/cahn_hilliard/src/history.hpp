@@ -26,6 +26,9 @@ class History {
     double time(int back = 0) const {
         return levels_[back].time;
     }
+    const State &state() const {
+        return levels_.front().state;
+    }
     const Field &c() const {
         return levels_.front().state.c;
     }

@@ -1,6 +1,7 @@
 #include "march.hpp"
 
 #include "drift.hpp"
+#include "finish.hpp"
 #include "parallel.hpp"
 #include "resolution.hpp"
 #include "sampler.hpp"
@@ -12,14 +13,16 @@ namespace {
 constexpr double max_growth[] = {0, 3, 2.4, 1.8, 1.5, 1.25, 1.12};
 // A step's share of the tolerance is its share of the time, but no less than this, so that a
 // fast transient can be crossed.
-constexpr double least_share = 0.02;
+constexpr double least_share = 0.05;
 // No step is a longer share, or a quiet spell could carry it clean over a pulse in the forcing.
-constexpr double most_share = 0.05;
+constexpr double most_share = 1 / 16.0;
 // The first step, as a share of the time. Its error is of order 2, so it must be short.
 constexpr double first_share = 2e-4;
 // The iteration's errors come back in the next predictions, 2^order times larger. There they may
 // be this many allowances, of which the error estimate sees 1 / (order + 1).
-constexpr double iteration_noise = 3;
+constexpr double iteration_noise = 4;
+// No step errs by more tolerances than this, however fast errors have been seen to decay.
+constexpr double most_excess = 5;
 constexpr int max_iterations = 24;
 constexpr int steps_between_grid_checks = 6, audits = 5;
 
@@ -46,13 +49,29 @@ class March {
             if (++effort_.steps % steps_between_grid_checks == 0 || history_.time() == duration_)
                 check_grid();
         }
-        return {space_, history_.c(), std::hypot(drift_.size(), last_error_ / 4), space_error_};
+        return arrival();
     }
 
   private:
+    Arrival arrival() {
+        const double time_error = std::hypot(drift_.size(), last_error_ / 4);
+        // Most of an earlier tail has decayed by the end, as its waves are the shortest.
+        const double earlier = std::hypot(peak_tail_ / 8, aliased_);
+        const Tails found = tails(*space_, history_.c());
+        if (options_.resolution || found.worst() <= 1.5 * tolerances_.space)
+            return {space_, history_.c(), time_error,
+                    std::hypot(blindness_ * found.worst(), earlier), space_->resolution};
+        const Ending ending{*space_, history_.state(), std::move(last_rate_), last_gamma_, found};
+        // It is one solve, so a tighter tolerance costs little here.
+        Finished end =
+            finish(problem_, oracles_, ending, 0.6 * tolerances_.space / blindness_, effort_);
+        return {end.space, std::move(end.c), time_error,
+                std::hypot(blindness_ * end.error, earlier), space_->resolution};
+    }
+
     bool try_step() {
         const double time = next_time();
-        const int degree = std::min(order_, history_.size() - 1);
+        const int order = order_, degree = std::min(order_, history_.size() - 1);
         State state{history_.predict_c(degree, time), history_.predict_mu(degree, time)};
         if (!corrector_->solve(equations(time), state,
                                std::min(0.3, iteration_noise / (1 << order_)) * allowance(time),
@@ -67,6 +86,10 @@ class March {
             last_error_ = excess * allowance(time);
             drift_.add(time, *space_, error, state.c);
             plan_next_step(time, state.c, excess);
+        }
+        if (time == duration_) {
+            last_gamma_ = history_.gamma(order, time);
+            last_rate_ = last_gamma_ * state.c - history_.lag(order, time);
         }
         history_.push(time, std::move(state));
         if (options_.observer && history_.size() > 2)
@@ -84,25 +107,17 @@ class March {
     }
 
     StepEquations equations(double time) const {
-        Sources sources = sampler_->sources(time);
-        assign(sources.forcing, sources.forcing + history_.lag(order_, time));
-        return {history_.gamma(order_, time),
-                std::move(sources.forcing),
-                std::move(sources.c_load),
-                std::move(sources.mu_load),
-                [this](const Field &c, const Field &mu) {
-                    Field result = space_->cube(c);
-                    assign(result, result - c - mu);
-                    return result;
-                },
-                history_.c()};
+        return step_equations(*space_, history_.gamma(order_, time), history_.lag(order_, time),
+                              sampler_->sources(time), history_.c());
     }
 
-    // A step may add its share of what is allowed to last. It may never add more than the whole
-    // tolerance, since the last step's error has no time to decay.
+    // A step may add its share of what is allowed to last. The last step's error has no time to
+    // decay, so it may not exceed the tolerance. All get less while the drift nears the tolerance.
     double allowance(double time) const {
         const double share = std::max((time - history_.time()) / duration_, least_share);
-        return tolerances_.time * std::min(1.0, share / drift_.persistence());
+        const double most = std::min(most_excess, 1 + duration_ - time);
+        const double room = std::clamp(0.7 * tolerances_.time / drift_.size(), 0.25, 1.0);
+        return room * room * tolerances_.time * std::min(most, share / drift_.persistence());
     }
 
     // The step times the formula's defect, which is (c - p(t)) / (t - t_{n-order}).
@@ -143,22 +158,19 @@ class March {
     void check_grid() {
         const double time = history_.time();
         if (time >= next_audit_ || time == duration_) {
-            const Audit found =
-                audit(problem_, oracles_, *space_, sampler_->forcing(time).field, time);
-            sampler_.emplace(problem_, oracles_, *space_);
+            const Audit found = audit(problem_, oracles_, *space_, *sampler_, time);
+            sampler_->locate();
             blindness_ = found.blindness;
             aliasing_ = found.aliasing;
             aliased_ += aliasing_ * (time - last_audit_) / duration_;
             last_audit_ = time;
             next_audit_ = time + duration_ / audits;
         }
-        Tails found = tails(*space_, history_.c());
-        // Most of an earlier tail has decayed by the end, as its waves are the shortest.
+        Tails found = relief(space_->resolution).lasting(tails(*space_, history_.c()));
         const double tail = blindness_ * found.worst();
         peak_tail_ = std::max(peak_tail_, tail);
-        space_error_ = std::hypot(std::max(tail, peak_tail_ / 4), aliased_);
         // Refining costs a factorisation, so it waits until the tolerance is well exceeded.
-        const double bearable = 1.5 * tolerances_.space;
+        const double bearable = 3 * tolerances_.space;
         if (options_.resolution || time == duration_ || std::max(tail, aliasing_) <= bearable)
             return;
         if (found.worst() <= bearable) // the audit objects, and cannot tell the direction
@@ -168,11 +180,15 @@ class March {
         aliasing_ = next_audit_ = 0;
     }
 
+    Relief relief(Resolution resolution) const {
+        return {Ring(problem_), resolution, duration_, tolerances_.most_relief};
+    }
+
     void use_grid(Resolution resolution) {
         auto space = std::make_shared<const Space>(Ring(problem_), resolution);
         if (space_)
             history_.resample(*space, *space_);
-        sampler_.emplace(problem_, oracles_, *space);
+        sampler_.emplace(problem_, oracles_, *space, relief(resolution).sampling(resolution));
         corrector_.emplace(*space, effort_);
         space_ = std::move(space);
     }
@@ -188,7 +204,8 @@ class March {
     std::optional<Corrector> corrector_;
     History history_;
     Drift drift_;
-    double step_, last_error_ = 0, peak_tail_ = 0, space_error_ = 0;
+    double step_, last_error_ = 0, peak_tail_ = 0, last_gamma_ = 0;
+    Field last_rate_;
     double last_audit_ = 0, next_audit_ = 0, blindness_ = 1, aliasing_ = 0, aliased_ = 0;
     int order_ = 1;
 };

@@ -9,12 +9,14 @@ namespace cahn_hilliard {
 // Absolute, for root mean squares.
 struct Tolerances {
     double time, space;
+    double most_relief; // see Relief
 };
 
 struct Arrival {
     std::shared_ptr<const Space> space;
     Field c;
     double time_error, space_error;
+    Resolution marched_on; // coarser than `space` after a finish
 };
 
 Arrival march(const Problem &problem, Oracles &oracles, const Options &options,

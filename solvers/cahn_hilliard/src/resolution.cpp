@@ -1,7 +1,6 @@
 #include "resolution.hpp"
 
 #include "parallel.hpp"
-#include "sampler.hpp"
 
 namespace cahn_hilliard {
 namespace {
@@ -10,9 +9,16 @@ namespace {
 constexpr Resolution finest{256, 1536};
 constexpr Resolution coarsest{16, 24};
 
-// A tail in c^3 or f reaches c through (k^2 or 1) / k^4, with k near 6 / eps where a tanh profile
+// A tail in c^3 or f reaches c through (k^2 or 1) / k^4, with k near 5 / eps where a tanh profile
 // is cut off. These weights make the three tails about equal there.
-constexpr double cube_weight = 1 / 40.0, forcing_weight = 1 / 1500.0;
+constexpr double cube_weight = 1 / 40.0, forcing_weight = 1 / 500.0;
+
+// The shortest waves turn by about this many radians in a run. `finish` makes them lag as if they
+// turned at this rate at least.
+constexpr double tail_turns = 40, least_tail_rate = 2.5;
+
+// About how many times a spectrum falls by e across a grid.
+constexpr double spectral_range = 16;
 
 // The mean square of a field, by Legendre degree and by Fourier mode.
 struct Spectrum {
@@ -72,9 +78,28 @@ Tails tails(const Space &space, const Field &c) {
     return tails(state_spectrum(space, c));
 }
 
-Audit audit(const Problem &problem, Oracles &oracles, const Space &space, const Field &forcing,
+Relief::Relief(const Ring &ring, Resolution resolution, double duration, double most) {
+    // A wave decays at the rate k^4, and lags by the ratio of its own rate of change to that.
+    const auto relief = [&](double k) {
+        return std::clamp(std::pow(k, 4) / std::max(tail_turns / duration, least_tail_rate), 1.0,
+                          most);
+    };
+    radial = relief(2 * resolution.radial / ring.widest_gap());
+    angular = relief(resolution.angular / (2 * ring.outer));
+}
+
+Resolution Relief::sampling(Resolution resolution) const {
+    const auto widen = [](Index terms, double relief) {
+        return Index(terms * (1 + std::log(relief) / spectral_range));
+    };
+    return Resolution{widen(resolution.radial, radial), widen(resolution.angular, angular)}
+        .supported();
+}
+
+Audit audit(const Problem &problem, Oracles &oracles, const Space &space, const Sampler &sampler,
             double time) {
-    const auto [radial, angular] = space.resolution;
+    const Field forcing = sampler.forcing(time).field;
+    const auto [radial, angular] = sampler.grid();
     const Space fine(space.ring, Resolution{radial + 1, angular + angular / 8}.supported());
     const Field miss =
         Sampler(problem, oracles, fine).forcing(time).field - fine.resample(forcing, space);
@@ -105,7 +130,23 @@ Resolution refined(Resolution resolution, Tails tails, double tolerance, double 
         .supported();
 }
 
-Resolution first_resolution(const Problem &problem, Oracles &oracles, double tolerance) {
+Resolution extrapolated(Resolution resolution, Tails tails, double size, double tolerance) {
+    const auto grow = [&](Index terms, double tail, Index limit) {
+        if (tail <= tolerance)
+            return terms;
+        const double factor = std::log(tolerance / size) / std::log(std::min(tail / size, 0.1));
+        return std::min(Index(std::ceil(std::clamp(factor, 1.0, 2.0) * terms)), limit);
+    };
+    return Resolution{grow(resolution.radial, tails.radial, finest.radial),
+                      grow(resolution.angular, tails.angular, finest.angular)}
+        .supported();
+}
+
+Resolution first_resolution(const Problem &problem, Oracles &oracles, double tolerance,
+                            double most_relief) {
+    const auto relief = [&](Resolution resolution) {
+        return Relief(Ring(problem), resolution, problem.duration(), most_relief);
+    };
     for (Resolution trial{24, 48};;) {
         const Space space(Ring(problem), trial);
         const Sampler sampler(problem, oracles, space);
@@ -117,15 +158,18 @@ Resolution first_resolution(const Problem &problem, Oracles &oracles, double tol
             spectrum += Spectrum(space, forcing.field, forcing_weight);
             mismatch = std::max(mismatch, forcing_weight * forcing.mismatch);
         }
-        Tails found = tails(spectrum);
+        const auto needed = [&](Relief by) {
+            return Resolution{
+                terms_needed(spectrum.radial, by.radial * tolerance, coarsest.radial),
+                2 * terms_needed(spectrum.angular, by.angular * tolerance, coarsest.angular / 2)}
+                .supported();
+        };
+        const Tails all = tails(spectrum);
+        Tails found = relief(trial).lasting(all);
         if (found.worst() <= tolerance) {
             // More than the tails explain is aliasing.
-            if (mismatch <= 3 * tolerance) {
-                return Resolution{
-                    terms_needed(spectrum.radial, tolerance, coarsest.radial),
-                    2 * terms_needed(spectrum.angular, tolerance, coarsest.angular / 2)}
-                    .supported();
-            }
+            if (mismatch <= 3 * std::max(tolerance, all.worst()))
+                return needed(relief(needed(relief(trial)))); // a coarser grid has less relief
             found = {mismatch, mismatch};
         }
         trial = refined(trial, found, tolerance, 1.6);

@@ -1,7 +1,7 @@
 // Chooses the resolution from the decay of the spectra.
 #pragma once
 
-#include "space.hpp"
+#include "sampler.hpp"
 
 namespace cahn_hilliard {
 
@@ -16,6 +16,18 @@ struct Tails {
 
 Tails tails(const Space &space, const Field &c);
 
+// How many times larger than the tolerance a run's tails may be, since `finish` restores them.
+struct Relief {
+    double radial = 1, angular = 1;
+
+    Relief(const Ring &ring, Resolution resolution, double duration, double most);
+    Tails lasting(Tails tails) const {
+        return {tails.radial / radial, tails.angular / angular};
+    }
+    // Where to sample the data. What they alias to long waves never decays, so it gets no relief.
+    Resolution sampling(Resolution resolution) const;
+};
+
 // What the state's spectrum cannot show, found by sampling the forcing on a finer grid too.
 struct Audit {
     double blindness = 1; // how many times too small the tails are
@@ -23,14 +35,18 @@ struct Audit {
 };
 
 // Leaves the oracles on the finer grid.
-Audit audit(const Problem &problem, Oracles &oracles, const Space &space, const Field &forcing,
+Audit audit(const Problem &problem, Oracles &oracles, const Space &space, const Sampler &sampler,
             double time);
 
 // Finer by `factor` in each direction whose tail is over the tolerance. Throws NotConverged at
 // the limits of size.
 Resolution refined(Resolution resolution, Tails tails, double tolerance, double factor);
 
+// Where spectra that fall geometrically from `size` to these tails reach the tolerance.
+Resolution extrapolated(Resolution resolution, Tails tails, double size, double tolerance);
+
 // The least resolution that holds the initial state and the forcing to the tolerance.
-Resolution first_resolution(const Problem &problem, Oracles &oracles, double tolerance);
+Resolution first_resolution(const Problem &problem, Oracles &oracles, double tolerance,
+                            double most_relief);
 
 } // namespace cahn_hilliard

@@ -37,6 +37,9 @@ struct Ring {
     }
 
     // The Legendre variable of r, in [-1, 1].
+    double widest_gap() const {
+        return (1 + e) * (outer - inner);
+    }
     double unit(double r) const {
         return (2 * r - inner - outer) / (outer - inner);
     }

@@ -3,6 +3,8 @@
 
 #include "space.hpp"
 
+#include <optional>
+
 namespace cahn_hilliard {
 
 // What drives the equations at one time.
@@ -21,18 +23,31 @@ class Sampler {
         double mismatch;
     };
 
-    Sampler(const Problem &problem, Oracles &oracles, const Space &space);
+    // The data are sampled on `grid`, which may be finer than the space, and projected onto it.
+    Sampler(const Problem &problem, Oracles &oracles, const Space &space, Resolution grid);
+    Sampler(const Problem &problem, Oracles &oracles, const Space &space)
+        : Sampler(problem, oracles, space, space.resolution) {}
+
+    // Points the oracles at this sampler's grid again, after another has used them.
+    void locate() const;
+    Resolution grid() const {
+        return grid_.resolution;
+    }
     Probed initial_state() const;
     Probed forcing(double time) const;
     Sources sources(double time) const;
 
   private:
+    Field projected(Field sampled) const;
     double problem_time(double time) const;
     Probed probe(const Vector &values, double factor) const;
 
     const Problem &problem_;
     Oracles &oracles_;
     const Space &space_;
+    const std::optional<Space> finer_;
+    const Space &grid_;
+    Matrix projection_; // radial, from the finer grid
     Points probes_;
 };
 

@@ -15,6 +15,11 @@ constexpr double least_tolerance = 1e-11;
 constexpr double time_safety = 1.5;
 constexpr int max_runs = 4;
 
+// The waves that a run leaves out disturb the long ones by their square, which nothing restores.
+double most_relief(const Options &options) {
+    return options.resolution ? 1 : std::clamp(0.05 / std::sqrt(options.tolerance), 1.0, 50.0);
+}
+
 void validate(const Options &options) {
     if (!(options.tolerance > 0 && options.tolerance < 1))
         throw InvalidProblem("the tolerance must lie between 0 and 1");
@@ -33,13 +38,14 @@ Solution solve(const Problem &problem, Oracles &oracles, const Options &options)
     validate(options);
     // The first run expects a state of size 1. If its estimates come out too large, for that or
     // because errors grew late, it is run again with what they ask for.
-    Tolerances tolerances{0.45 * options.tolerance, 0.4 * options.tolerance};
+    Tolerances tolerances{0.4 * options.tolerance, 0.4 * options.tolerance, most_relief(options)};
     Effort effort;
     Resolution reached;
     for (int run = 1;; ++run) {
-        const Resolution wanted = options.resolution
-                                      ? options.resolution->supported()
-                                      : first_resolution(problem, oracles, tolerances.space);
+        const Resolution wanted =
+            options.resolution
+                ? options.resolution->supported()
+                : first_resolution(problem, oracles, tolerances.space, tolerances.most_relief);
         const Resolution resolution{std::max(wanted.radial, reached.radial),
                                     std::max(wanted.angular, reached.angular)};
         Arrival end = march(problem, oracles, options, resolution, tolerances, effort);
@@ -56,9 +62,11 @@ Solution solve(const Problem &problem, Oracles &oracles, const Options &options)
         const double aim = 0.4 * options.tolerance;
         if (time_error > aim)
             tolerances.time = std::min(tolerances.time * aim / time_error, aim * size);
-        if (space_error > aim)
+        if (space_error > aim) {
             tolerances.space = std::min(tolerances.space / 2, aim * size / 2);
-        reached = end.space->resolution;
+            tolerances.most_relief = std::max(1.0, tolerances.most_relief / 4);
+        }
+        reached = end.marched_on;
         if (run == max_runs || !(tolerances.time > 1e-3 * least_tolerance * size)) {
             std::ostringstream message;
             message << "the estimated error is still " << counted << " after " << run << " runs";

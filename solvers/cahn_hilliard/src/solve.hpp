@@ -32,7 +32,7 @@ class Snapshot {
 
 struct Options {
     // For the estimated L2 error at the final time, relative to the state then.
-    double tolerance = 2.5e-7;
+    double tolerance = 2e-7;
     int max_order = History::highest_order;
     int max_steps = 50'000;
     // For convergence studies: this grid throughout, whatever its error.

@@ -60,12 +60,15 @@ Field Space::zero() const {
 }
 
 Field Space::resample(const Field &u, const Space &source) const {
-    const Matrix radial = one.asDiagonal() * source.rule.interpolation(rule.nodes) *
-                          source.one.cwiseInverse().asDiagonal();
     const Index shared = std::min(u.cols(), resolution.angular);
     Field result = zero();
-    result.leftCols(shared) = product(radial, u.leftCols(shared));
+    result.leftCols(shared) = product(radial_interpolation(source), u.leftCols(shared));
     return result;
+}
+
+Matrix Space::radial_interpolation(const Space &source) const {
+    return one.asDiagonal() * source.rule.interpolation(rule.nodes) *
+           source.one.cwiseInverse().asDiagonal();
 }
 
 Vector Space::evaluate(const Field &u, const Points &points) const {
@@ -140,10 +143,13 @@ Field Space::weak_form(const Field &u, const Field &w) const {
     return result;
 }
 
-Field Space::boundary_load(const Vector &g) const {
+Eigen::Matrix2Xd Space::edge_modes(const Vector &g) const {
     Matrix padded = Matrix::Zero(Fourier::row_multiple, resolution.angular);
     padded.topRows(2) = g.reshaped(2, resolution.angular);
-    const Matrix modes = fourier_.analyse(padded);
+    return fourier_.analyse(padded).topRows(2);
+}
+
+Field Space::boundary_load(const Eigen::Matrix2Xd &modes) const {
     Field load(resolution.radial, resolution.angular);
     in_shares(load.cols(), 1, [&](Index first, Index count) {
         for (Index j = first; j < first + count; ++j)

@@ -30,13 +30,16 @@ class Space {
     Matrix values(const Field &u) const;
     Field zero() const;
     Field resample(const Field &u, const Space &source) const;
+    Matrix radial_interpolation(const Space &source) const;
     Vector evaluate(const Field &u, const Points &points) const;
 
     Field cube(const Field &u) const;
     // (grad u, grad v) + (w, v) for each basis function v:  K u + M w.
     Field weak_form(const Field &u, const Field &w) const;
-    // The integrals of g v over the boundary, for g given at the boundary points.
-    Field boundary_load(const Vector &g) const;
+    // The Fourier modes of g on the two edges, for g given at the boundary points.
+    Eigen::Matrix2Xd edge_modes(const Vector &g) const;
+    // The integrals of g v over the boundary, from at least as many modes as the space has.
+    Field boundary_load(const Eigen::Matrix2Xd &modes) const;
     double integral(const Field &u) const;
     // The root mean square over the ring, but for the factor 1 - e cos theta.
     double norm(const Field &u) const;

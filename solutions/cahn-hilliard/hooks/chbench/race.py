@@ -2,7 +2,6 @@
 
 import math
 import multiprocessing
-import os
 import statistics
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -16,6 +15,7 @@ from chbench.reference import REPEATS, Reference
 from chbench.tuning import tune
 from chharness.oracle import start_oracle
 from chharness.question import Question
+from solvable.kit.cpus import usable_cpus
 
 TARGET_RATIO = 10
 
@@ -23,7 +23,7 @@ TARGET_RATIO = 10
 def race(reference: Reference, questions: Sequence[Question], gate: float, plot: Path) -> bool:
     """Whether the reference reached the gate on every instance."""
     print("Tuning the peer for each instance, which takes some minutes", flush=True)
-    workers = min(4, len(os.sched_getaffinity(0)))
+    workers = min(4, usable_cpus())
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         tuned = list(pool.map(partial(_tune, reference, gate), questions))
 
@@ -33,6 +33,7 @@ def race(reference: Reference, questions: Sequence[Question], gate: float, plot:
         "  NGSolve's degree, unknowns, order, steps"
     )
     figure, axes = plt.subplots(figsize=(9, 5), layout="constrained")
+    axes.set_prop_cycle(color=[plt.get_cmap("tab20")(index) for index in range(20)])
     ratios, reached = [], True
     for question, best in zip(questions, tuned, strict=True):
         ladder = [reference.run(question, gate * factor) for factor in (10, 1, 0.1)]
@@ -50,7 +51,7 @@ def race(reference: Reference, questions: Sequence[Question], gate: float, plot:
             f"{ratio:>6}  {settings.degree}, {peer.unknowns}, {settings.order}, {settings.steps}"
         )
         times, errors = [run.cpu_s for run in ladder], [run.error for run in ladder]
-        (line,) = axes.loglog(times, errors, ".-" if len(axes.lines) < 20 else ".:", label=name)
+        (line,) = axes.loglog(times, errors, ".-", label=name)
         axes.loglog(peer.cpu_s, peer.error, "x", color=line.get_color())
     if ratios:
         mean = statistics.geometric_mean(ratios)

@@ -1,6 +1,5 @@
 """Build the reference as the verifier does, and time it."""
 
-import os
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from chharness.build import build_command
 from chharness.local import LocalRun, run_locally
 from chharness.oracle import HARNESS, build_oracle
 from chharness.question import Question
+from solvable.kit.cpus import usable_cpus
 
 SOURCES = Path(__file__).resolve().parents[4] / "solvers/cahn_hilliard/src"
 REPEATS = 3
@@ -21,7 +21,7 @@ class Reference:
     caps: Mapping[str, int]
 
     def build(self) -> None:
-        jobs = len(os.sched_getaffinity(0))
+        jobs = usable_cpus()
         subprocess.run(build_command(HARNESS, SOURCES, self.folder, jobs), check=True)
         build_oracle(self.folder)
 

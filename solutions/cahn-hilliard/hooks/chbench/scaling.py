@@ -1,7 +1,6 @@
 """How the reference's cost changes with resolution and with a second thread."""
 
 import math
-import os
 import re
 import statistics
 from random import Random
@@ -9,6 +8,7 @@ from random import Random
 from chbench.reference import Reference
 from chharness.instance import make_instance
 from chharness.question import Question, ask
+from solvable.kit.cpus import usable_cpus
 
 TARGET_SPEED_UP = 1.7
 EPSILONS = (0.1, 0.07, 0.05, 0.035, 0.025)
@@ -43,6 +43,6 @@ def scaling(reference: Reference, gate: float) -> None:
     exponent = statistics.linear_regression(unknowns, costs).slope
     print(f"CPU time grows as unknowns^{exponent:.2f}")
     verdict = "met" if speed_up >= TARGET_SPEED_UP else "missed"
-    if len(os.sched_getaffinity(0)) < 2:
+    if usable_cpus() < 2:
         verdict = "not measurable on one core"
     print(f"Two threads, on the finest grid: {speed_up:.2f}; target {TARGET_SPEED_UP}, {verdict}")

@@ -4,14 +4,12 @@ import signal
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 from chharness.build import build_command
 from chharness.oracle import HARNESS, start_oracle
 from chharness.question import AnswerError, Question
+from chharness.streams import SHOWN_BYTES, open_streams
 from solvable.kit import Check, Sandbox, Verifier, measure_slowdown, run_metered
-
-_SHOWN_BYTES = 2000
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ def build(verifier: Verifier, sources: Path) -> tuple[Path, Check]:
             stderr=log,
         )
         log.seek(0)
-        output = log.read(4 * _SHOWN_BYTES).decode(errors="replace")
+        output = log.read(4 * SHOWN_BYTES).decode(errors="replace")
     detail = {0: "", None: f"the build took over {limit_s:.0f} s"}.get(usage.status, output)
     return folder / "solver", Check("build", usage.status == 0, detail=detail)
 
@@ -58,28 +56,23 @@ def run(
     slowdown = measure_slowdown()
     with (
         start_oracle(oracle_program, question.instance, parameters, oracle_user.command) as oracle,
-        tempfile.TemporaryFile() as problem,
-        tempfile.TemporaryFile() as output,
-        tempfile.TemporaryFile() as complaints,
+        open_streams(question) as streams,
     ):
-        problem.write(question.text())
-        problem.seek(0)
         descriptor = oracle.solver_end.fileno()
         usage = run_metered(
             verifier.sandbox,
             ["env", "-C", workdir, "prlimit", *limits, solver, str(descriptor)],
             cpu_limit_s=verifier.gates["cpu-time"].limit * slowdown.cpu,
             wall_limit_s=verifier.gates["wall-time"].limit * slowdown.wall,
-            stdin=problem,
-            stdout=output,
-            stderr=complaints,
+            stdin=streams.problem,
+            stdout=streams.answer,
+            stderr=streams.complaints,
             pass_fds=[descriptor],
             helper_pids=[oracle.process.pid],
             excused_s=oracle.busy_s,
         )
-        refusal, log = oracle.finish(), _ending(complaints)
-        output.seek(0)
-        text = output.read(parameters["output_mb"] << 20)
+        refusal, log = oracle.finish(), streams.last_complaints()
+        text = streams.read_answer(parameters["output_mb"] << 20)
 
     times = (slowdown.cpu, usage.cpu_s / slowdown.cpu, usage.wall_s / slowdown.wall)
 
@@ -97,11 +90,6 @@ def run(
         return Run(question, *times, log, question.read_answer(text))
     except AnswerError as error:
         return failed("answer", str(error))
-
-
-def _ending(file: IO[bytes]) -> str:
-    file.seek(max(0, file.seek(0, 2) - _SHOWN_BYTES))
-    return file.read(_SHOWN_BYTES).decode(errors="replace").strip()
 
 
 def _describe(status: int) -> str:

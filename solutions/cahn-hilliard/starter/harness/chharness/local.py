@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from chharness.oracle import start_oracle
 from chharness.question import AnswerError, Question
+from chharness.streams import open_streams
 
 
 @dataclass(frozen=True)
@@ -32,29 +32,23 @@ def run_locally(
     """Raises AnswerError if the solver breaks a rule or gives no answer."""
     with (
         start_oracle(oracle_program, question.instance, caps) as oracle,
-        tempfile.TemporaryFile() as problem,
-        tempfile.TemporaryFile() as answer,
-        tempfile.TemporaryFile() as complaints,
+        open_streams(question) as streams,
     ):
-        problem.write(question.text())
-        problem.seek(0)
         descriptor = oracle.solver_end.fileno()
         start = time.perf_counter()
         with subprocess.Popen(
             [*solver, str(descriptor), *arguments],
-            stdin=problem,
-            stdout=answer,
-            stderr=complaints,
+            stdin=streams.problem,
+            stdout=streams.answer,
+            stderr=streams.complaints,
             pass_fds=[descriptor],
         ) as process:
             _, wait_status, usage = os.wait4(process.pid, 0)
         wall_s = time.perf_counter() - start - oracle.busy_s()
-        answer.seek(0)
-        complaints.seek(0)
-        log = complaints.read().decode(errors="replace").strip()
+        log = streams.last_complaints()
         if refusal := oracle.finish():
             raise AnswerError(f"the oracle refused: {refusal}\n{log}".strip())
         if status := os.waitstatus_to_exitcode(wait_status):
             raise AnswerError(f"the solver ended with status {status}\n{log}".strip())
-        error = question.error(question.read_answer(answer.read()))
+        error = question.error(question.read_answer(streams.read_answer()))
     return LocalRun(error, usage.ru_utime + usage.ru_stime, wall_s, log)
