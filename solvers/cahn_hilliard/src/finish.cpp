@@ -5,7 +5,7 @@
 namespace cahn_hilliard {
 namespace {
 
-constexpr int max_iterations = 24;
+constexpr int max_finish_iterations = 24;
 // The restored waves were anchored to zero, and taken to stand still. On manufactured solutions
 // the two together cost this many times what the anchor alone does.
 constexpr double lag_factor = 3;
@@ -27,7 +27,7 @@ Finished relax(const Problem &problem, Oracles &oracles, const Ending &ending,
     const Field lag = space->resample(gamma * ending.state.c - ending.rate, ending.space);
     Corrector corrector(*space, effort, Corrector::Steps::alike);
     if (!corrector.solve(step_equations(*space, gamma, lag, std::move(sources), old_c), state,
-                         tolerance / 2, max_iterations))
+                         tolerance / 2, max_finish_iterations))
         return {space, old_c, INFINITY};
     const double lagging = lag_factor * space->norm(corrector.relaxed(state.c - old_c));
     return {space, std::move(state.c), lagging};
