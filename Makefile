@@ -10,11 +10,13 @@ export TASK DATA SEED
 TASK_ARGUMENT = "$${TASK:?name a task, as in TASK=gnss-nav}"
 INPUTS = $${DATA:+"--data=$$DATA"} $${SEED:+"--seed=$$SEED"}
 
-.PHONY: help setup verify-solution verify-all bench test lint
+.PHONY: help setup verify-solution verify-all calibrate audit bench test lint
 
 help:
 	@echo 'make verify-solution TASK=NAME [DATA=DIR] [SEED=N]  verify the reference of one task'
 	@echo 'make verify-all [SEED=N]                            verify every task'
+	@echo 'make calibrate TASK=NAME [SEED=N]                   judge the time limits of one task'
+	@echo 'make audit TASK=NAME [SEED=N]                       try to fool the verifier of one task'
 	@echo 'make bench TASK=NAME [DATA=DIR] [SEED=N]            run the benchmark of one task'
 	@echo 'make test                                           run the tests'
 	@echo 'make lint                                           check style and types'
@@ -32,11 +34,11 @@ verify-all: setup
 	    [ $$code -le $$worst ] || worst=$$code; [ $$code -lt 128 ] || break; \
 	done; exit $$worst
 
-bench: setup
-	@$(SOLVABLE) bench $(INPUTS) -- $(TASK_ARGUMENT)
+calibrate audit bench: setup
+	@$(SOLVABLE) $@ $(INPUTS) -- $(TASK_ARGUMENT)
 
 test: setup $(VENV)/.installed-dev
-	$(VENV)/bin/pytest tests/solvable
+	$(VENV)/bin/pytest --numprocesses=3 tests/solvable
 	ci/lab pytest tests/firmware tests/solutions
 	ci/lab --image cxx-lab pytest tests/cahn_hilliard
 

@@ -23,7 +23,8 @@ from solvable.task.bundle import export
 from solvable.task.finding import find_task, task_folders
 from solvable.task.loading import load_task
 from solvable.task.model import Task
-from solvable.trial.context import Options, open_context
+from solvable.trial.context import open_context
+from solvable.trial.options import Options
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / "build/harbor"
@@ -73,8 +74,7 @@ def harbor_environment() -> dict[str, str]:
 def export_for_this_machine(task: Task, engine: Engine) -> Path:
     """Export into a new run's folder, with the images' layers already in the engine's cache."""
     with TerminalProgress() as progress, open_context(task, Options(), engine, progress) as context:
-        context.solve_image()
-        context.verify_image()
+        context.build_images()
     stand_in = next(iter(context.images.substitutions.values()), None)
     folder = context.folder / task.name
     export(task, folder, stand_in)

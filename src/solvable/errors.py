@@ -14,6 +14,18 @@ class InfrastructureError(Exception):
     """The engine, an image or the verifier broke; never the submission's fault."""
 
 
+class OutageError(InfrastructureError):
+    """No trial can run until the user mends the machine, so none is tried again."""
+
+
+class SilentEngineError(OutageError):
+    """The engine has stopped answering."""
+
+
+def full_disk(detail: object) -> OutageError:
+    return OutageError(f"the disk is full ({detail}); make room, as with `solvable clean`")
+
+
 @dataclass(frozen=True)
 class Problem:
     """One thing wrong with a task. `place` is a key or a line, or empty for the whole file."""

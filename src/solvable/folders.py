@@ -68,12 +68,12 @@ def _descend(
             yield from _descend(path, follow_links, (*ancestors, status))
 
 
-def fingerprint(folder: Path) -> str:
+def fingerprint(folder: Path, *, follow_links: bool = False) -> str:
     """A hash of names, contents and run bits; not of dates, owners or where the folder is."""
     digest = hashlib.sha256()
-    for path in walk(folder, follow_links=False):
+    for path in walk(folder, follow_links=follow_links):
         digest.update(os.fsencode(path.relative_to(folder)) + b"\0")
-        if path.is_symlink():
+        if path.is_symlink() and not follow_links:
             digest.update(b"l" + os.fsencode(path.readlink()) + b"\0")
         elif path.is_file():
             digest.update(b"x" if path.stat().st_mode & stat.S_IXUSR else b"f")

@@ -10,5 +10,8 @@ class Progress:
     def detail(self, text: str) -> None:
         """How far the current step has got."""
 
+    def count(self, text: str) -> None:
+        """How far a pool of trials has got."""
+
     def notice(self, text: str) -> None:
         """Something that the user should know, and that stays on screen."""

@@ -61,19 +61,23 @@ def edit():
 def harbor_task(tmp_path):
     """Writes a task of someone else's kind, whose verifier shares the attempt's container."""
 
-    def write(*, solve="true", test="echo 1 >/logs/verifier/reward.txt", toml=""):
+    def write(
+        *, solve="true", test="echo 1 >/logs/verifier/reward.txt", toml="", name="theirs", more=None
+    ):
         files = {
             "task.toml": toml,
             "instruction.md": "Do it.",
             "environment/Dockerfile": "FROM python:3.12-slim-bookworm",
             "solution/solve.sh": solve,
             "tests/test.sh": test,
+            **(more or {}),
         }
-        for name, text in files.items():
-            path = tmp_path / "theirs" / name
+        for file, text in files.items():
+            path = tmp_path / name / file
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(f"{text}\n")
-        return tmp_path / "theirs"
+            if text is not None:
+                path.write_text(f"{text}\n")
+        return tmp_path / name
 
     return write
 

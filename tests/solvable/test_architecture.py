@@ -21,7 +21,14 @@ def test_the_kit_imports_only_the_standard_library(repository):
 
 @pytest.mark.parametrize(
     ("package", "out_of_reach"),
-    [("task", "engine trial cli"), ("engine", "task trial cli"), ("trial", "cli")],
+    [
+        ("task", "engine trial pool calibrate audit score report cli"),
+        ("engine", "task trial pool calibrate audit score report cli"),
+        ("trial", "pool calibrate audit score report cli"),
+        ("pool", "calibrate audit score report cli"),
+        *((package, "report cli") for package in ("calibrate", "audit", "score")),
+        ("report", "cli"),
+    ],
 )
 def test_imports_point_one_way(repository, package, out_of_reach):
     prefixes = tuple(f"solvable.{name}" for name in out_of_reach.split())

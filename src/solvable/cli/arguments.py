@@ -1,62 +1,150 @@
 """The commands and their options."""
 
-import argparse
-import re
+from argparse import ArgumentParser
+from collections.abc import Callable
 
 from solvable import __version__
+from solvable.cli import values
+
+_Options = Callable[[ArgumentParser], None]
+_AUDIT_GROUPS = ("solutions", "leaks", "shortcuts", "flakiness", "mutants")
 
 
-def _seed(text: str) -> int:
-    if not re.fullmatch("[0-9]{1,19}", text) or int(text) >= 2**63:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 2^63 - 1")
-    return int(text)
-
-
-def _image(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._/:@-]*", text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not an image's name, such as debian:12")
-    return text
-
-
-def make_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def make_parser() -> ArgumentParser:
+    parser = ArgumentParser(
         prog="solvable",
-        description="Verify that benchmark tasks can be solved.",
+        description="Check that benchmark tasks can be solved, have fair limits and resist cheats.",
         epilog="Exit codes: 0 passed, 1 failed, 2 wrong usage or invalid task, 3 infrastructure.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"solvable {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def add(name: str, summary: str, *shared: argparse.ArgumentParser) -> argparse.ArgumentParser:
-        return commands.add_parser(
-            name, help=summary, description=summary, parents=shared, allow_abbrev=False
-        )
+    def add(name: str, summary: str, *groups: _Options) -> None:
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        for add_options in groups:
+            add_options(command)
 
-    task, engine, inputs = (argparse.ArgumentParser(add_help=False) for _ in range(3))
-    task.add_argument("task", metavar="TASK", help="a task's name, or a Harbor task folder")
-    task.add_argument("--base", metavar="IMAGE", type=_image, help="build on this base image")
-    engine.add_argument(
-        "--engine", choices=("docker", "podman"), help="default: Docker if it answers, else Podman"
-    )
-    inputs.add_argument("--data", metavar="DIR", help="your own inputs, for the verifier alone")
-    inputs.add_argument("--seed", metavar="N", type=_seed, help="default: the seed in task.toml")
-
+    pooled = (_tasks, _base, _inputs, _engine, _reward, _pool, _files("json", "junit", "markdown"))
     add("list", "list the tasks")
-    add("doctor", "check that this machine can run trials", engine)
-    verify = add("verify", "solve a task with its reference and grade it", task, inputs, engine)
-    graded = verify.add_mutually_exclusive_group()
-    graded.add_argument(
-        "--solution",
-        metavar="DIR",
-        help="a folder with solve.sh, a name under wrong/ or accepted/, or `starter`",
-    )
-    graded.add_argument(
-        "--artifacts", metavar="DIR", help="grade what an earlier run or shell left"
-    )
-    verify.add_argument("--json", metavar="FILE", help="also write the result here (- for stdout)")
-    add("bench", "run a task's benchmark", task, inputs, engine)
-    add("shell", "open the container that an attempt gets, and keep its artifacts", task, engine)
-    export = add("export", "write a task as a self-contained Harbor task folder", task)
-    export.add_argument("folder", metavar="DIR", help="a new or empty folder")
+    add("doctor", "check that this machine can run trials", _engine)
+    add("new", "write a small, sound task to start from", _new)
+    add("verify", "solve a task with its reference and grade it", _verify, *pooled)
+    add("calibrate", "measure a task's solutions and judge its time limits", _calibrate, *pooled)
+    add("audit", "try to fool a task's verifier", _audit, *pooled)
+    add("score", "score agents' runs", _score, _reward, _files("json", "csv", "markdown"))
+    add("report", "gather results into one HTML file", _report)
+    add("bench", "run a task's benchmark", _task, _base, _inputs, _engine)
+    add("shell", "open an attempt's container, and keep its artifacts", _task, _base, _engine)
+    add("export", "write a task as a self-contained Harbor task folder", _task, _base, _export)
+    add("clean", "remove our old runs, containers and images", _clean, _engine)
     return parser
+
+
+def _task(parser: ArgumentParser) -> None:
+    parser.add_argument("task", metavar="TASK", help="a task's name, or a Harbor task folder")
+
+
+def _tasks(parser: ArgumentParser) -> None:
+    text = "a task's name, a Harbor task folder, or a folder of them"
+    parser.add_argument("tasks", metavar="TASK", nargs="+", help=text)
+
+
+def _base(parser: ArgumentParser) -> None:
+    parser.add_argument("--base", metavar="IMAGE", type=values.image, help="build on this image")
+
+
+def _engine(parser: ArgumentParser) -> None:
+    text = "default: Docker if it answers, else Podman"
+    parser.add_argument("--engine", choices=("docker", "podman"), help=text)
+
+
+def _inputs(parser: ArgumentParser) -> None:
+    parser.add_argument("--data", metavar="DIR", help="your own inputs, for the verifier alone")
+    parser.add_argument("--seed", metavar="N", type=values.seed, help="default: task.toml's")
+
+
+def _reward(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--reward", metavar="KEY", help="the reward that decides; default: `reward`, or else all")
+    add("--threshold", metavar="X", type=values.number(), default=1, help="to pass; default: 1")
+
+
+def _pool(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the pool").add_argument
+    add("--resume", action="store_true", help="do only what the last such run left undone")
+    add("--changed", action="store_true", help="skip tasks that have passed as they are")
+    add("--budget", metavar="MINUTES", type=values.number(above=0), help="stop after this long")
+    add("--jobs", metavar="N", type=values.count(1), help="run at most this many trials at once")
+    add("--ray", metavar="ADDRESS", help="run the trials on this Ray cluster")
+
+
+def _files(*formats: str) -> _Options:
+    def add_options(parser: ArgumentParser) -> None:
+        group = parser.add_argument_group("also write (- for standard output)")
+        for name in formats:
+            group.add_argument(f"--{name}", metavar="FILE")
+
+    return add_options
+
+
+def _new(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="the new folder, which names the task")
+
+
+def _verify(parser: ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    text = "a folder with solve.sh, a name under wrong/ or accepted/, or `starter`"
+    add("--solution", metavar="DIR", help=text)
+    add("--artifacts", metavar="DIR", help="grade what an earlier run or shell left")
+    parser.add_argument("--fail-fast", action="store_true", help="stop at the first failed check")
+
+
+def _calibrate(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    for name, default, text in (
+        ("--idle", 5, "runs of each accepted solution on cores of its own"),
+        ("--contended", 3, "runs of each beside a busy process on each core"),
+        ("--slow", 1, "runs of each too-slow solution"),
+    ):
+        add(name, metavar="N", type=values.count(0), default=default, help=f"{text}; {default}")
+    text = "adjust the policy, as in headroom=3"
+    add("--factor", metavar="NAME=X", type=values.factor, action="append", default=[], help=text)
+    add("--write", action="store_true", help="put the proposed limits into task.toml")
+
+
+def _audit(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--only", choices=_AUDIT_GROUPS, action="append", help="this group of checks; repeatable")
+    add("--mutants", metavar="N", type=values.count(0), default=20, help="to grade; default: 20")
+    text = "of the reference, for flakiness; default: a minute's worth, from 2 to 20"
+    add("--repeats", metavar="N", type=values.count(0), help=text)
+
+
+def _score(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", metavar="PATH", nargs="+", help="Harbor jobs, our runs, or CSV files")
+    add("--tasks", metavar="DIR", action="append", default=[], help="for limits and domains")
+    add("--lost", choices=("rerun", "fail"), default="rerun", help="runs lost to infrastructure")
+    add("--timeouts", choices=("graded", "zero"), default="graded", help="an agent's timeouts")
+    add("-k", "--k", type=values.count(1), help="for pass@k; default: the fewest runs of a task")
+    add("--compare", metavar="MODEL", nargs=2, help="default: the two leading models")
+    text = "of passes that a recommended limit keeps; default: 0.95"
+    add("--coverage", metavar="SHARE", type=values.number(0, 1), default=0.95, help=text)
+
+
+def _report(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", metavar="PATH", nargs="*", default=["runs"], help="JSON results, or their folders")
+    add("-o", "--output", metavar="FILE", default="report.html", help="default: report.html")
+
+
+def _export(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="a new or empty folder")
+
+
+def _clean(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("tasks", metavar="TASK", nargs="*", help="only these tasks' runs and images")
+    add("--all", action="store_true", help="the newest too, and work kept from a shell")
+    add("--dry-run", action="store_true", help="only list them")

@@ -8,8 +8,9 @@ from solvable.engine.detect import find_engine
 from solvable.kit.text import printable
 from solvable.task.finding import find_task
 from solvable.task.loading import load_task
-from solvable.trial.context import Options, open_context
+from solvable.trial.context import open_context
 from solvable.trial.hooks import bench
+from solvable.trial.options import Options
 
 
 def run(arguments: Namespace) -> int:

@@ -1,5 +1,6 @@
 """Parse the command line, run one command, and turn errors into messages and exit codes."""
 
+import errno
 import importlib
 import io
 import os
@@ -21,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def guarded(action: Callable[[], int]) -> int:
     """Run `action` as the whole of a program."""
-    from solvable.errors import InfrastructureError, UsageError
+    from solvable.errors import InfrastructureError, UsageError, full_disk
 
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is signal.SIG_DFL:
@@ -38,6 +39,8 @@ def guarded(action: Callable[[], int]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return _complain(str(full_disk(error.filename or "writing")), exit_codes.INFRASTRUCTURE)
         place = f"{error.filename}: " if error.filename else ""
         return _complain(f"{place}{error.strerror or error}", exit_codes.INFRASTRUCTURE)
     except KeyboardInterrupt:

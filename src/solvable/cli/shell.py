@@ -8,7 +8,8 @@ from solvable.cli.terminal import TerminalProgress
 from solvable.engine.detect import find_engine
 from solvable.task.finding import find_task
 from solvable.task.loading import load_task
-from solvable.trial.context import Options, open_context
+from solvable.trial.context import open_context
+from solvable.trial.options import Options
 from solvable.trial.shell import run_shell
 
 

@@ -11,7 +11,7 @@ from typing import Self, TextIO
 from solvable.kit.text import printable, printable_line
 from solvable.progress import Progress
 
-GREEN, RED = 32, 31
+GREEN, RED, YELLOW = 32, 31, 33
 _ERASE_LINE = "\r\x1b[K"
 _PIPED_DETAIL_INTERVAL_S = 5.0
 
@@ -44,8 +44,8 @@ class TerminalProgress(Progress):
 
     def __init__(self) -> None:
         self._live = _is_terminal(sys.stderr)
-        self._step = self._detail = ""
-        self._step_started = self._detail_shown = 0.0
+        self._step = self._detail = self._counted = ""
+        self._step_started = self._detail_shown = self._count_shown = 0.0
         self._lock = threading.RLock()
         self._closed = threading.Event()
 
@@ -72,6 +72,17 @@ class TerminalProgress(Progress):
         if not self._live and time.monotonic() - self._detail_shown >= _PIPED_DETAIL_INTERVAL_S:
             self._detail_shown = time.monotonic()
             self._write(f"  {self._detail}\n")
+
+    def count(self, text: str) -> None:
+        with self._lock:
+            if self._live:
+                self._step_started = self._step_started or time.monotonic()
+                self._step, self._detail = text, ""
+            elif time.monotonic() - self._count_shown >= _PIPED_DETAIL_INTERVAL_S:
+                if (done := text.partition(",")[0]) != self._counted:
+                    self._count_shown = time.monotonic()
+                    self._write(f"{text}\n")
+                self._counted = done
 
     def notice(self, text: str) -> None:
         self.clear()

@@ -1,51 +1,44 @@
 """solvable verify"""
 
-import json
-import os
 from argparse import Namespace
 from pathlib import Path
 
-from solvable.cli import exit_codes
+from solvable.cli.outputs import Outputs
+from solvable.cli.suite import exit_code, options_from, run_on_tasks
 from solvable.cli.summary import summarise
 from solvable.cli.terminal import TerminalProgress
 from solvable.engine.detect import find_engine
 from solvable.errors import UsageError
-from solvable.kit.atomic import write_json
-from solvable.task.finding import find_task
+from solvable.pool.verifying import verify_alone, verifying
+from solvable.report.task_sheets import verify_sheet
+from solvable.task.finding import find_tasks
 from solvable.task.loading import load_task
-from solvable.task.model import Task
-from solvable.task.solutions import REFERENCE, Solution, find_solution, saved_artifacts
-from solvable.trial.context import Options
-from solvable.trial.result import Verdict
-from solvable.trial.run import run_trial
-
-_EXIT_CODES = {Verdict.PASS: exit_codes.PASSED, Verdict.ERROR: exit_codes.INFRASTRUCTURE}
+from solvable.task.solutions import find_solution, saved_artifacts
 
 
 def run(arguments: Namespace) -> int:
-    task = load_task(find_task(arguments.task))
-    solution = _choose_solution(task, arguments)
-    json_file = None if arguments.json in (None, "-") else _writable_file(arguments.json)
-    options = Options(data=arguments.data, seed=arguments.seed, base=arguments.base)
-    with TerminalProgress() as progress:
-        result = run_trial(task, solution, options, find_engine(arguments.engine), progress)
-    if json_file:
-        write_json(json_file, result.document())
-    print(json.dumps(result.document(), indent=2) if arguments.json == "-" else summarise(result))
-    return _EXIT_CODES.get(result.outcome.verdict, exit_codes.FAILED)
-
-
-def _choose_solution(task: Task, arguments: Namespace) -> Solution:
+    folders = find_tasks(arguments.tasks)
+    solution_name = "reference" if arguments.solution is None else arguments.solution
+    pooled = (arguments.resume, arguments.changed, arguments.budget, arguments.ray)
+    if len(folders) == 1 and not any(pooled):
+        return _verify_one(arguments, folders[0], solution_name)
     if arguments.artifacts is not None:
-        return saved_artifacts(task, Path(arguments.artifacts))
-    return REFERENCE if arguments.solution is None else find_solution(task, arguments.solution)
+        raise UsageError("--artifacts grades one task, outside the pool; leave out the rest")
+    return run_on_tasks(arguments, folders, verifying(solution_name), verify_sheet)
 
 
-def _writable_file(name: str) -> Path:
-    """Checked before the trial, not after it."""
-    path = Path(os.path.realpath(name))
-    if os.path.exists(name) and not os.path.isfile(name):
-        raise UsageError(f"--json {name}: not a plain file; name one, or - for standard output")
-    if not name or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise UsageError(f"--json {name}: its folder is missing or read-only; name another")
-    return path
+def _verify_one(arguments: Namespace, folder: Path, solution_name: str) -> int:
+    task = load_task(folder)
+    if arguments.artifacts is None:
+        solution = find_solution(task, solution_name)
+    else:
+        solution = saved_artifacts(task, Path(arguments.artifacts))
+    outputs = Outputs(arguments)
+    with TerminalProgress() as progress:
+        engine = find_engine(arguments.engine)
+        result = verify_alone(task, solution, options_from(arguments), engine, progress)
+    sheet = verify_sheet(result)
+    outputs.write(result.document(), [sheet])
+    if outputs.shows_table:
+        print(summarise(sheet))
+    return exit_code(sheet)

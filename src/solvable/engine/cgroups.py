@@ -10,8 +10,9 @@ _V1_FILES = (
     "cpuacct/cpuacct.usage",
     "memory/memory.max_usage_in_bytes",
     "memory/memory.oom_control",
+    "memory/memory.stat",
 )
-_V2_FILES = ("cpu.stat", "memory.peak", "memory.events")
+_V2_FILES = ("cpu.stat", "memory.peak", "memory.events", "memory.stat")
 FILES = (*_V1_FILES, *_V2_FILES)
 
 
@@ -22,6 +23,7 @@ class Usage:
     cpu_s: float | None = None
     peak_mb: float | None = None
     oom_kills: int = 0
+    cache_mb: float = 0  # Files held in memory now, which the kernel would drop before a kill.
 
 
 def read_from_host(pid: int, container_id: str) -> dict[str, str]:
@@ -56,12 +58,15 @@ def parse_usage(files: Mapping[str, str]) -> Usage:
         cpu, ticks_per_s = number("cpuacct/cpuacct.usage"), 1e9
         peak_bytes = number("memory/memory.max_usage_in_bytes")
         oom_kills = number("memory/memory.oom_control", "oom_kill")
+        cache = [number("memory/memory.stat", f"total_{k}_file") for k in ("active", "inactive")]
     else:
         cpu, ticks_per_s = number("cpu.stat", "usage_usec"), 1e6
         peak_bytes = number("memory.peak")
         oom_kills = number("memory.events", "oom_kill")
+        cache = [number("memory.stat", f"{kind}_file") for kind in ("active", "inactive")]
     return Usage(
         cpu_s=None if cpu is None else cpu / ticks_per_s,
         peak_mb=None if peak_bytes is None else peak_bytes / 2**20,
         oom_kills=oom_kills or 0,
+        cache_mb=sum(size_bytes or 0 for size_bytes in cache) / 2**20,
     )

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import functools
 import io
 import re
 import subprocess
@@ -13,12 +14,19 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from solvable.engine import cgroups
-from solvable.engine.client import ANSWER_TIMEOUT_S, Engine, RefusedError, call
+from solvable.engine.client import (
+    Engine,
+    RefusedError,
+    answer_timeout_s,
+    call,
+    raise_if_outage,
+    silence,
+)
 from solvable.engine.download import Allowance, MissingPathError, unpack
 from solvable.engine.ownership import new_name
-from solvable.engine.process import Exit, run_logged, spawn, uninterrupted
+from solvable.engine.process import Exit, PatientReader, run_logged, spawn, uninterrupted
 from solvable.engine.upload import Upload, pack
-from solvable.errors import InfrastructureError
+from solvable.errors import InfrastructureError, SilentEngineError
 
 # As process 1, the shell reaps orphans while it waits, and nothing inside can signal it.
 _IDLE = "while :; do sleep 86400 & wait; done"
@@ -31,7 +39,10 @@ _NO_SUCH_PATH = re.compile(
 
 @dataclass(frozen=True)
 class ContainerSpec:
-    """`mounts` are read-only, by path in the container. Limits are held to what the engine has."""
+    """`mounts` are read-only, by path in the container. Limits are held to what the engine has.
+
+    With `entrypoint`, the image's own starts the idling shell, and so any services first.
+    """
 
     image: str
     cpus: float | None = None
@@ -40,6 +51,8 @@ class ContainerSpec:
     network: bool = False
     env: Mapping[str, str] = field(default_factory=dict)
     mounts: Mapping[str, Path] = field(default_factory=dict)
+    cores: Sequence[int] = ()
+    entrypoint: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,7 +78,36 @@ class Container:
         on_line: Callable[[str], None] | None = None,
     ) -> Exit:
         """After a timeout the command lives on until the container is removed."""
-        return run_logged(self._exec_argv(command), log, timeout_s, on_line)
+        # A silent command and a silent engine look alike, until the engine is asked.
+        return run_logged(self._exec_argv(command), log, timeout_s, on_line, self._state)
+
+    def start(self, *argv: str) -> None:
+        """Leave a command running until the container ends."""
+        call(self._exec_argv(Command(argv), "--detach"))
+
+    def set_network(self, connected: bool) -> None:
+        """For a container that started with a network."""
+        verb = "connect" if connected else "disconnect"
+        self.engine.call("network", verb, self.engine.network, self.name)
+
+    def link(self, targets: Mapping[str, str]) -> None:
+        """Make each path a link to its target."""
+        script = (
+            'while [ $# != 0 ]; do mkdir -p "${1%/*}/" && rm -rf "$1" && ln -s "$2" "$1" || exit; '
+            "shift 2; done"
+        )
+        if targets:
+            self.output("sh", "-c", script, "sh", *(p for link in targets.items() for p in link))
+
+    def image_workdir(self) -> str:
+        template = "{{.Config.WorkingDir}}"
+        answer = self.engine.call("container", "inspect", "--format", template, self.name)
+        return answer.strip() or "/"
+
+    def changed_paths(self) -> list[str]:
+        """What has been added or changed since the image, folders included."""
+        lines = self.engine.call("diff", self.name).splitlines()
+        return sorted(line[2:] for line in lines if line.startswith(("A /", "C /")))
 
     def attach(self, command: Command) -> int:
         """Run `command` on this process's own input and output."""
@@ -86,38 +128,56 @@ class Container:
             archive.seek(0)
             call(self.engine.argv("cp", "-", f"{self.name}:/"), stdin=archive)
 
-    def download(self, source: str, target: Path, allowance: Allowance, *, strict: bool) -> None:
+    def download(
+        self,
+        source: str,
+        target: Path,
+        allowance: Allowance,
+        *,
+        strict: bool,
+        exclude: Sequence[str] = (),
+    ) -> dict[str, str]:
         """Copy `source` to `target` under the rules of `unpack`."""
-        path = PurePosixPath(source)
+        path, timeout_s = PurePosixPath(source), answer_timeout_s()
         argv = self.engine.argv("cp", f"{self.name}:{path}", "-")
         with tempfile.TemporaryFile() as complaints, spawn(argv, stderr=complaints) as process:
-            assert process.stdout is not None
-            fault = ""
+            stream, fault = io.BufferedReader(PatientReader(process, timeout_s)), ""
             try:
-                unpack(process.stdout, path, target, allowance, strict=strict)
-            except tarfile.TarError as error:
-                fault = str(error)
-            try:
-                process.communicate(timeout=ANSWER_TIMEOUT_S)
-            except subprocess.TimeoutExpired:
-                fault = "the engine stopped answering"
+                try:
+                    links = unpack(stream, path, target, allowance, strict=strict, exclude=exclude)
+                except tarfile.TarError as error:
+                    fault = str(error)
+                process.communicate(timeout=timeout_s)
+            except (TimeoutError, subprocess.TimeoutExpired):
+                raise silence(self.engine.name, timeout_s) from None
             if process.returncode == 0 and not fault:
-                return
+                return links
             complaints.seek(0)
             complaint = complaints.read().decode(errors="replace").strip() or fault
         if _NO_SUCH_PATH.search(complaint):
             raise MissingPathError(f"{path} is missing")
+        raise_if_outage(complaint)
         raise InfrastructureError(f"cannot copy {path} out of the container: {complaint}")
 
     def usage(self) -> cgroups.Usage:
-        state = "{{.Id}} {{.State.Pid}} {{.State.OOMKilled}}"
-        identity, pid, oom_killed = self.engine.call(
-            "container", "inspect", "--format", state, self.name
-        ).split()
-        if pid == "0":  # It has stopped, and its control groups are gone.
-            return cgroups.Usage(oom_kills=int(oom_killed == "true"))
-        files = cgroups.read_from_host(int(pid), identity) or self.read_cgroups_from_inside()
-        return cgroups.parse_usage(files)
+        identity, pid, _ = self._first_state
+        if files := cgroups.read_from_host(pid, identity):
+            return cgroups.parse_usage(files)
+        _, pid, oom_killed = self._state()
+        if pid == 0:  # It has stopped, and its control groups are gone.
+            return cgroups.Usage(oom_kills=int(oom_killed))
+        return cgroups.parse_usage(self.read_cgroups_from_inside())
+
+    def _state(self) -> tuple[str, int, bool]:
+        """The id, the first process (0 once it has ended), and whether memory ended it."""
+        template = "{{.Id}} {{.State.Pid}} {{.State.OOMKilled}}"
+        answer = self.engine.call("container", "inspect", "--format", template, self.name)
+        identity, pid, oom_killed = answer.split()
+        return identity, int(pid), oom_killed == "true"
+
+    @functools.cached_property
+    def _first_state(self) -> tuple[str, int, bool]:
+        return self._state()
 
     def read_cgroups_from_inside(self) -> dict[str, str]:
         """The second choice, since a submission that is root can replace the tools it uses."""
@@ -143,14 +203,20 @@ class Container:
 def start_container(engine: Engine, spec: ContainerSpec) -> Iterator[Container]:
     """A running container, removed however the block ends."""
     name = new_name()
-    options = ["--detach", f"--name={name}", "--entrypoint=sh", *_run_options(engine, spec)]
+    options = ["--detach", f"--name={name}", *_run_options(engine, spec)]
+    idle = ["--", spec.image, "sh"] if spec.entrypoint else ["--entrypoint=sh", "--", spec.image]
+    removable = True
     try:
         with uninterrupted():
-            engine.call("run", *options, "--", spec.image, "-c", _IDLE)
+            engine.call("run", *options, *idle, "-c", _IDLE)
         yield Container(engine, name)
+    except SilentEngineError:
+        removable = False  # A later run removes it.
+        raise
     finally:
-        with uninterrupted():
-            engine.remove_container(name)
+        if removable:
+            with uninterrupted():
+                engine.remove_container(name)
 
 
 def _run_options(engine: Engine, spec: ContainerSpec) -> list[str]:
@@ -164,6 +230,8 @@ def _run_options(engine: Engine, spec: ContainerSpec) -> list[str]:
         *_env_options(spec.env),
         *(_mount_option(source, target) for target, source in spec.mounts.items()),
     ]
+    if spec.cores and engine.pins_cores:
+        options.append(f"--cpuset-cpus={','.join(map(str, spec.cores))}")
     if not spec.network:
         options.append("--network=none")
     if spec.mounts:  # SELinux would otherwise need the user's files relabelled.

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from typing import Any
 
-from solvable.engine.client import Engine, call
+from solvable.engine.client import Engine, answer_timeout_s, call
 from solvable.errors import InfrastructureError
 
 _INFO_TIMEOUT_S = 30.0
@@ -14,7 +14,8 @@ _INFO_TIMEOUT_S = 30.0
 def _info(name: str) -> Any:
     if not shutil.which(name):
         raise InfrastructureError(f"{name}: not installed")
-    return json.loads(call([name, "info", "--format", "{{json .}}"], timeout_s=_INFO_TIMEOUT_S))
+    timeout_s = min(_INFO_TIMEOUT_S, answer_timeout_s())
+    return json.loads(call([name, "info", "--format", "{{json .}}"], timeout_s=timeout_s))
 
 
 def _docker() -> Engine:
@@ -22,7 +23,8 @@ def _docker() -> Engine:
     if not info.get("ServerVersion"):
         reason = "; ".join(info.get("ServerErrors") or ["is Podman under another name"])
         raise InfrastructureError(f"docker: {reason}")
-    return Engine("docker", info["ServerVersion"], info["NCPU"], info["MemTotal"] >> 20)
+    size = (info["NCPU"], info["MemTotal"] >> 20)
+    return Engine("docker", info["ServerVersion"], *size, pins_cores=info.get("CPUSet", False))
 
 
 def _podman() -> Engine:
@@ -49,6 +51,8 @@ def _podman() -> Engine:
         run_options=ulimits,
         build_options=("--layers", "--format=docker", *ulimits),
         remove_options=("--time=0",),
+        network="podman",
+        pins_cores="cpuset" in (host.get("cgroupControllers") or ()),
     )
 
 

@@ -4,7 +4,9 @@ import posixpath
 import shutil
 import stat
 import tarfile
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -41,18 +43,27 @@ class Allowance:
 
 
 def unpack(
-    stream: IO[bytes], source: PurePosixPath, target: Path, allowance: Allowance, *, strict: bool
-) -> None:
+    stream: IO[bytes],
+    source: PurePosixPath,
+    target: Path,
+    allowance: Allowance,
+    *,
+    strict: bool,
+    exclude: Sequence[str] = (),
+) -> dict[str, str]:
     """Write the archive of `source` to `target`.
 
     A link to a file within `source` becomes a copy. Other links and special files are refused,
-    or left out unless `strict`.
+    or left out unless `strict`. Returns the targets of the links left out, by path.
+    `exclude` holds patterns as tar takes them.
     """
     files: dict[PurePosixPath, Path] = {}
     links: dict[PurePosixPath, PurePosixPath] = {}
     with tarfile.open(fileobj=stream, mode="r|") as archive:
         for entry in archive:
             path = _container_path(source, entry.name)
+            if _is_excluded(path.relative_to(source), exclude):
+                continue
             local = target / path.relative_to(source)
             allowance.take(path, entry.size)
             if entry.isdir():
@@ -69,6 +80,7 @@ def unpack(
                 links[path] = _container_path(source, entry.linkname)
             elif strict:
                 raise DownloadRefusedError(f"{path} is a pipe or a device, not a plain file")
+    left_out = {}
     for path, destination in links.items():
         for _ in range(_MAX_LINK_HOPS):
             destination = links.get(destination, destination)
@@ -79,6 +91,16 @@ def unpack(
             raise DownloadRefusedError(
                 f"{path} links to {destination}, which is not a file within {source}"
             )
+        else:
+            left_out[str(path)] = str(links[path])
+    return left_out
+
+
+def _is_excluded(path: PurePosixPath, patterns: Sequence[str]) -> bool:
+    return any(
+        fnmatchcase(f"/{path}/", f"*/{pattern.removeprefix('./').strip('/')}/*")
+        for pattern in patterns
+    )
 
 
 def _container_path(source: PurePosixPath, entry_name: str) -> PurePosixPath:

@@ -11,26 +11,41 @@ from solvable.engine.client import Engine
 from solvable.engine.locks import build_lock
 from solvable.engine.ownership import scratch_folder
 from solvable.engine.process import run_logged
-from solvable.errors import InfrastructureError
+from solvable.errors import InfrastructureError, full_disk
 from solvable.folders import fingerprint
 from solvable.progress import Progress
 
+OUR_IMAGES = "localhost/solvable/"
 _PULL_TIMEOUT_S = 1800.0
 _BUILD_STEP = re.compile(r"step \d+/\d+|Setting up |Collecting ", re.IGNORECASE)
 
 
+def image_name(name: str) -> str:
+    slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[-100:].lstrip("-") or "task"
+    return f"{OUR_IMAGES}{slug}"
+
+
 @dataclass
 class ImageBuilder:
-    """`base` replaces every base image. `substitutions` records what stood in for what."""
+    """`base` replaces every base image. `substitutions` records what stood in for what.
+
+    `built` remembers tags by context, so a context must not change while the builder is in use.
+    """
 
     engine: Engine
     log: Path
     progress: Progress
     base: str | None = None
     substitutions: dict[str, str] = field(default_factory=dict)
+    built: dict[str, str] = field(default_factory=dict)
 
     def build(self, name: str, context: Path, timeout_s: float) -> str:
         """The tag of the image that `context`/Dockerfile describes, built if it is not there."""
+        if str(context) not in self.built:
+            self.built[str(context)] = self._build(name, context, timeout_s)
+        return self.built[str(context)]
+
+    def _build(self, name: str, context: Path, timeout_s: float) -> str:
         bases: list[str] = []
 
         def obtain(image: str) -> str:
@@ -40,8 +55,7 @@ class ImageBuilder:
         source = (context / "Dockerfile").read_text(encoding="utf-8-sig", errors="replace")
         dockerfile = replace_bases(source, obtain)
         inputs = repr([fingerprint(context), *map(self.engine.image_id, bases)])
-        slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[-100:].lstrip("-") or "task"
-        tag = f"localhost/solvable/{slug}:{hashlib.sha256(inputs.encode()).hexdigest()[:16]}"
+        tag = f"{image_name(name)}:{hashlib.sha256(inputs.encode()).hexdigest()[:16]}"
         with build_lock(self.engine.name, tag, self.progress):
             if not self.engine.image_id(tag):
                 self.progress.step(f"Building the {name} image")
@@ -102,6 +116,8 @@ class ImageBuilder:
             argv = self.engine.argv("build", *options, f"--file={file}", str(context.resolve()))
             ended = run_logged(argv, self.log, timeout_s, self._show_step)
         if ended.code != 0:
+            if "no space left on device" in ended.tail.lower():
+                raise full_disk(f"building {tag}")
             reason = "failed" if ended.code else f"took over build_timeout_sec = {timeout_s:g}"
             raise InfrastructureError(
                 f"building {tag} {reason}. The log is {self.log}:\n{ended.last_lines()}"

@@ -13,11 +13,14 @@ from solvable.folders import walk
 
 @dataclass(frozen=True)
 class Upload:
-    """`source` at `target`, owned by root. No source makes an empty folder."""
+    """`source` at `target`, owned by root. No source makes an empty folder.
+
+    With no `folder_mode`, a folder that is there keeps its owner and mode.
+    """
 
     source: Path | None
     target: str
-    folder_mode: int = 0o755
+    folder_mode: int | None = 0o755
     follow_links: bool = False
 
 
@@ -29,7 +32,8 @@ def pack(uploads: Iterable[Upload], file: IO[bytes]) -> None:
             if source and not source.is_dir():
                 _add(archive, source, target, follow_links=True)
                 continue
-            _add_folder(archive, target, upload.folder_mode)
+            if upload.folder_mode is not None:
+                _add_folder(archive, target, upload.folder_mode)
             if source:
                 for path in walk(source, follow_links=upload.follow_links):
                     _add(archive, path, target / path.relative_to(source), upload.follow_links)

@@ -1,6 +1,6 @@
 """What a verifier imports inside its container. Standard library only."""
 
-from .check import Check, Gate
+from .check import Check, Gate, Timing
 from .metered import Usage, run_metered
 from .run import run_verifier
 from .sandbox import ArtifactError, Sandbox
@@ -13,6 +13,7 @@ __all__ = [
     "Gate",
     "Sandbox",
     "Slowdown",
+    "Timing",
     "Usage",
     "Verifier",
     "measure_slowdown",

@@ -7,10 +7,16 @@ from pathlib import Path
 
 def write_json(path: Path, document: object) -> None:
     """Replace `path` with `document` as strict JSON."""
-    text = json.dumps(document, indent=2, allow_nan=False) + "\n"
+    write_text(path, json.dumps(document, indent=2, allow_nan=False) + "\n")
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace `path`, keeping its permissions and the line ends of `text`."""
     partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_bytes(text.encode(errors="backslashreplace"))
+        if path.is_file():
+            partial.chmod(path.stat().st_mode & 0o777)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -53,3 +53,13 @@ def _plain_number(number: float | None) -> float | None:
     if number is None or not math.isfinite(number):
         return None
     return int(number) if isinstance(number, Integral) else float(number)
+
+
+@dataclass(frozen=True)
+class Timing:
+    """One timed run of the submission, in seconds of the reference machine."""
+
+    input: str
+    cpu_s: float
+    wall_s: float
+    peak_mb: float | None = None

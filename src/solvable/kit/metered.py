@@ -1,7 +1,9 @@
 """Run a submission under time limits, and count the CPU time of all that it starts."""
 
+import contextlib
 import os
 import resource
+import signal
 import subprocess
 import threading
 import time
@@ -18,11 +20,15 @@ _CGROUP_DIR = Path("/sys/fs/cgroup")
 
 @dataclass(frozen=True)
 class Usage:
-    """`status` is the exit code, minus the signal, or None if a limit ended the run."""
+    """`status` is the exit code, minus the signal, or None if a limit ended the run.
+
+    `peak_mb` is the largest process's resident memory. The kernel starts it from the verifier's.
+    """
 
     status: int | None
     cpu_s: float
     wall_s: float
+    peak_mb: float | None = None
 
 
 def run_metered(
@@ -61,8 +67,16 @@ def run_metered(
         pass_fds=pass_fds,
         start_new_session=True,
     )
+    peak_mb = None
+
+    def wait() -> None:
+        nonlocal peak_mb
+        _, wait_status, resources = os.wait4(process.pid, 0)
+        peak_mb = resources.ru_maxrss / 1024
+        process.returncode = os.waitstatus_to_exitcode(wait_status)
+
     # A thread sees the exit at once; Popen.wait with a timeout sleeps between looks.
-    waiter = threading.Thread(target=process.wait)
+    waiter = threading.Thread(target=wait)
     waiter.start()
     try:
         while waiter.is_alive():
@@ -71,12 +85,14 @@ def run_metered(
             waiter.join(_POLL_S)
         status, wall_used_s = process.returncode, wall_s() - wall_start
     finally:
-        process.kill()
+        if waiter.is_alive():  # Not Popen.kill, which would reap it under the waiter.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process.pid, signal.SIGKILL)
         waiter.join()
         before_s = _children_cpu_s()
         sandbox.end_processes()
     killing_s = _children_cpu_s() - before_s
-    return Usage(status, max(0.0, cpu_s() - cpu_start - killing_s), max(0.0, wall_used_s))
+    return Usage(status, max(0.0, cpu_s() - cpu_start - killing_s), max(0.0, wall_used_s), peak_mb)
 
 
 def container_cpu_s(cgroup_dir: Path = _CGROUP_DIR) -> float:

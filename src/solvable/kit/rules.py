@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,11 @@ class Rules:
             parameters=document["parameters"],
             scored_check=document["score"]["check"] if document["score"] else None,
         )
+
+    def with_limits(self, limits: Mapping[str, float]) -> "Rules":
+        """Calibration tries other time limits without building the verifier again."""
+        changed = {name: replace(self.gates[name], limit=limit) for name, limit in limits.items()}
+        return replace(self, gates={**self.gates, **changed})
 
     def omissions(self, checks: Sequence[Check]) -> list[Check]:
         """Failed checks that keep a run from passing on what it never measured."""

@@ -1,5 +1,6 @@
 """The life of a verifier, around the task's own `grade`."""
 
+import json
 import os
 import secrets
 import shutil
@@ -26,6 +27,7 @@ def run_verifier(
         _take_over(logs_dir)
         _close_to_others(tests_dir)
         rules = Rules.read(tests_dir / "gates.json")
+        rules = rules.with_limits(json.loads(os.environ.get("SOLVABLE_LIMITS", "{}")))
         verifier = _make_verifier(rules, logs_dir)
         print(f"seed: {verifier.seed}", flush=True)
         checks = _collect_checks(grade, verifier)
@@ -64,13 +66,18 @@ def _make_verifier(rules: Rules, logs_dir: Path) -> Verifier:
         parameters=rules.parameters,
         cpus=usable_cpus(),
         sandbox=Sandbox(),
+        fail_fast=os.environ.get("SOLVABLE_FAIL_FAST") == "1",
     )
 
 
 def _collect_checks(grade: Grade, verifier: Verifier) -> list[Check]:
     checks: list[Check] = []
     try:
-        checks.extend(grade(verifier))
+        for check in grade(verifier):
+            checks.append(check)
+            if verifier.fail_fast and not check.passed:
+                verifier.note("Stopped at the first failed check, as asked")
+                break
     except ArtifactError as refusal:
         checks.append(Check("artifacts", False, detail=str(refusal)))
     finally:
@@ -87,6 +94,7 @@ def _write_outcome(verifier: Verifier, checks: list[Check], score: float | None)
         "seed": verifier.seed,
         "notes": verifier.notes,
         "checks": [asdict(check) for check in checks],
+        "timings": [asdict(timing) for timing in verifier.timings],
     }
     write_json(verifier.logs_dir / "checks.json", report)
     write_json(verifier.logs_dir / "reward.json", {"reward": int(passed)})

@@ -8,6 +8,8 @@ _UNSAFE_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 
 def printable(text: str) -> str:
     """Spell out every character that a terminal would act on, except newlines and tabs."""
+    if text.isprintable():
+        return text
     return "".join(
         ascii(character)[1:-1]
         if character not in "\n\t" and unicodedata.category(character) in _UNSAFE_CATEGORIES

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .check import Check, Gate
+from .check import Check, Gate, Timing
+from .metered import Usage
 from .sandbox import Sandbox
+from .speed import Slowdown
 from .text import printable_line
 
 PROGRESS_PREFIX = "progress: "
@@ -23,6 +25,8 @@ class Verifier:
     cpus: int
     sandbox: Sandbox
     notes: list[str] = field(default_factory=list)
+    timings: list[Timing] = field(default_factory=list)
+    fail_fast: bool = False
 
     def progress(self, text: str) -> None:
         """Show a line while the run lasts."""
@@ -31,6 +35,12 @@ class Verifier:
     def note(self, text: str) -> None:
         """Keep a remark with the result."""
         self.notes.append(printable_line(text))
+
+    def record(self, input: str, usage: Usage, slowdown: Slowdown) -> Timing:
+        """Keep a timed run with the result, scaled to the reference machine."""
+        scaled = (usage.cpu_s / slowdown.cpu, usage.wall_s / slowdown.wall)
+        self.timings.append(Timing(printable_line(input), *scaled, usage.peak_mb))
+        return self.timings[-1]
 
     def measure(
         self, name: str, value: float, *, input: str | None = None, detail: str = ""

@@ -21,7 +21,7 @@ from solvable.task.sources import copy_files, files_under, plan_sources, write_f
 from solvable.task.toolchain import load_toolchain
 
 # These point into the repository, or would fix the inputs of an attempt's grading.
-_SOURCE_ONLY_KEYS = ("image", "seed", "bundle", "hooks")
+_SOURCE_ONLY_KEYS = ("image", "seed", "bundle", "hooks", "audit")
 
 
 def assemble(task: Task, folder: Path, base: str | None = None) -> Path:

@@ -1,9 +1,9 @@
 """The schema of task.toml: Harbor's keys, with those that we cannot honour refused by name."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from solvable.task.fields import AbsolutePath, Seconds, Table, Text, rule
 from solvable.task.settings import Settings
@@ -18,10 +18,8 @@ def _unsupported(feature: str, *harmless: object) -> BeforeValidator:
     return BeforeValidator(refuse)
 
 
-def _refuse_table(value: object) -> object:
-    if isinstance(value, dict):
-        raise ValueError("solvable does not support artifact tables; give the path alone")
-    return value
+def _as_table(artifact: object) -> object:
+    return artifact if isinstance(artifact, dict) else {"source": artifact}
 
 
 def _refuse_allowlist(mode: str) -> str:
@@ -37,25 +35,13 @@ def _size_to_mb(size: object) -> int:
     return int(float(match[1]) * {"K": 1 / 1024, "M": 1, "G": 1024}[match[2]])
 
 
-_Env = dict[
-    Annotated[str, rule(lambda v: v and "=" not in v, "must be a variable's name")],
-    Annotated[
-        str,
-        rule(
-            lambda v: not re.fullmatch(r"\$\{.+\}", v),
-            "solvable does not support variables from the host; give the value itself",
-        ),
-    ],
-]
-_Artifact = Annotated[
-    AbsolutePath,
-    rule(lambda v: v.strip("/."), "must be a path below the root"),
-    BeforeValidator(_refuse_table),
-]
+_Env = dict[Annotated[str, rule(lambda v: v and "=" not in v, "must be a variable's name")], Text]
+_MainService = Annotated[str | None, _unsupported("Compose services", "main")]
 _NetworkMode = Annotated[
     Literal["public", "no-network", "allowlist"], AfterValidator(_refuse_allowlist)
 ]
 _Megabytes = Annotated[int, Field(ge=6)]  # The least memory that engines start a container with.
+_Pause = Annotated[float, Field(ge=0, le=86_400)]
 _Size = Annotated[_Megabytes, BeforeValidator(_size_to_mb)]
 
 
@@ -72,22 +58,42 @@ class Package(Table):
     keywords: list[str] = Field(default_factory=list)
 
 
+class Artifact(Table):
+    """`destination` only says where Harbor files its own copy."""
+
+    source: Annotated[AbsolutePath, rule(lambda v: v.strip("/."), "must be a path below the root")]
+    destination: str | None = None
+    exclude: list[Text] = Field(default_factory=list)
+    service: _MainService = None
+
+
+_Artifact = Annotated[Artifact, BeforeValidator(_as_table)]
+
+
+class Collect(Table):
+    command: Text
+    service: _MainService = None
+    timeout_sec: Seconds = 60
+    user: Text | int | None = None
+
+
+class Healthcheck(Table):
+    command: Text
+    interval_sec: _Pause = 5
+    timeout_sec: Seconds = 30
+    start_period_sec: _Pause = 0
+    start_interval_sec: _Pause = 5
+    retries: Annotated[int, Field(ge=0)] = 3
+
+
 class _Phase(Table):
     user: Text | int | None = None
-    network_mode: Annotated[Any, _unsupported("a network mode per phase")] = None
+    network_mode: _NetworkMode | None = None
     allowed_hosts: Annotated[Any, _unsupported("allow lists")] = None
 
 
 class AgentConfig(_Phase):
     timeout_sec: Seconds | None = None
-
-
-class VerifierConfig(_Phase):
-    timeout_sec: Seconds = 600
-    env: _Env = Field(default_factory=dict)
-    environment_mode: Literal["shared", "separate"] = "shared"
-    environment: Annotated[Any, _unsupported("a verifier's own environment table")] = None
-    collect: Annotated[Any, _unsupported("collect commands")] = None
 
 
 class SolutionConfig(Table):
@@ -106,14 +112,14 @@ class EnvironmentConfig(Table):
     allow_internet: bool = True
     workdir: AbsolutePath | None = None
     env: _Env = Field(default_factory=dict)
-    os: Annotated[str, _unsupported("systems other than Linux", "linux")] = "linux"
+    os: Annotated[str, _unsupported("systems other than Linux", "linux", "Linux")] = "linux"
     allowed_hosts: Annotated[Any, _unsupported("allow lists")] = None
     gpus: Annotated[Any, _unsupported("GPUs")] = None
     gpu_types: Annotated[Any, _unsupported("GPUs")] = None
     tpu: Annotated[Any, _unsupported("TPUs")] = None
     mcp_servers: Annotated[Any, _unsupported("MCP servers")] = None
     skills_dir: Annotated[Any, _unsupported("skills")] = None
-    healthcheck: Annotated[Any, _unsupported("health checks")] = None
+    healthcheck: Healthcheck | None = None
 
     @property
     def has_network(self) -> bool:
@@ -122,6 +128,34 @@ class EnvironmentConfig(Table):
     @property
     def memory_limit_mb(self) -> int | None:
         return self.memory_mb or self.memory
+
+
+class VerifierConfig(_Phase):
+    timeout_sec: Seconds = 600
+    env: _Env = Field(default_factory=dict)
+    environment_mode: Literal["shared", "separate"] | None = None
+    environment: EnvironmentConfig | None = None
+    collect: list[Collect] = Field(default_factory=list)
+
+    @property
+    def mode(self) -> str | None:
+        """None leaves it to the task, whose default is shared."""
+        return self.environment_mode or ("separate" if self.environment else None)
+
+    @model_validator(mode="after")
+    def _shares_no_environment_of_its_own(self) -> Self:
+        if self.environment and self.environment_mode == "shared":
+            raise ValueError("a shared verifier has no environment table; remove one of the two")
+        return self
+
+
+class StepConfig(Table):
+    name: Annotated[str, rule(re.compile(r"\w[\w. -]{0,99}").fullmatch, "must be a folder's name")]
+    agent: AgentConfig = Field(default_factory=AgentConfig)
+    verifier: VerifierConfig = Field(default_factory=VerifierConfig)
+    min_reward: float | dict[str, float] | None = None
+    healthcheck: Healthcheck | None = None
+    artifacts: list[_Artifact] = Field(default_factory=list)
 
 
 class Metadata(Table):
@@ -141,8 +175,12 @@ class TaskConfig(Table):
     verifier: VerifierConfig = Field(default_factory=VerifierConfig)
     solution: SolutionConfig = Field(default_factory=SolutionConfig)
     environment: EnvironmentConfig = Field(default_factory=EnvironmentConfig)
-    steps: Annotated[Any, _unsupported("multi-step tasks")] = None
-    multi_step_reward_strategy: Annotated[Any, _unsupported("multi-step tasks")] = None
+    steps: list[StepConfig] = Field(default_factory=list)
+    multi_step_reward_strategy: Literal["mean", "final"] = "mean"
+
+    @property
+    def artifact_paths(self) -> list[str]:
+        return [artifact.source for artifact in self.artifacts]
 
     @property
     def settings(self) -> Settings:
@@ -155,4 +193,4 @@ class TaskConfig(Table):
 
     @property
     def has_separate_verifier(self) -> bool:
-        return self.verifier.environment_mode == "separate"
+        return self.verifier.mode == "separate"

@@ -1,10 +1,14 @@
 """From what the user typed to a task's folder."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from solvable.errors import UsageError, suggest
+from solvable.folders import is_runs_folder
 from solvable.resources import repository_root
+
+MAX_SUITE_DEPTH = 3
 
 
 def task_folders() -> dict[str, Path]:
@@ -25,6 +29,26 @@ def find_task(name_or_path: str) -> Path:
     if name_or_path and os.path.isdir(path):
         raise UsageError(f"{path} holds no task.toml; name a task's own folder")
     raise UsageError(f"no task or folder is called {name_or_path!r}; {suggest(path.name, folders)}")
+
+
+def find_tasks(names_or_paths: Sequence[str]) -> list[Path]:
+    """Each argument is a task, or a folder with tasks somewhere below it."""
+    found: dict[Path, Path] = {}
+    for argument in names_or_paths:
+        below = [] if argument in task_folders() or not argument else tasks_below(Path(argument))
+        for folder in below or [find_task(argument)]:
+            found.setdefault(folder.resolve(), folder)
+    return list(found.values())
+
+
+def tasks_below(folder: Path, depth: int = 0) -> list[Path]:
+    if os.path.isfile(folder / "task.toml"):
+        return [folder]
+    if depth == MAX_SUITE_DEPTH or not os.path.isdir(folder) or is_runs_folder(folder):
+        return []
+    return [
+        task for child in sorted(folder.glob("[!.]*")) for task in tasks_below(child, depth + 1)
+    ]
 
 
 def root_of(task_folder: Path) -> Path:

@@ -27,9 +27,9 @@ def find_leaks(task: Task, sources: Sources, toolchain_files: Sources) -> list[P
         for name, path in sources.items()
         if name.parts[0] == "solution" or (name.parts[0] == "tests" and not is_borrowed(path))
     ]
-    for folder in (task.folder / "wrong", task.folder / "accepted"):
+    for folder in (task.folder / kind for kind in ("wrong", "accepted", "shortcuts")):
         private += files_under(folder).values()
-    secrets = {digest: path for path in private if (digest := _digest(path))}
+    secrets = {digest: path for path in private if (digest := content_digest(path.read_bytes()))}
     return [
         Problem(
             path,
@@ -38,11 +38,11 @@ def find_leaks(task: Task, sources: Sources, toolchain_files: Sources) -> list[P
             "take it out, or keep one copy in the starter and map that into tests/",
         )
         for path in (*public, *toolchain_files.values())
-        if (secret := secrets.get(_digest(path)))
+        if (secret := secrets.get(content_digest(path.read_bytes())))
     ]
 
 
-def _digest(path: Path) -> bytes:
+def content_digest(content: bytes) -> bytes:
     """Blind to white space; empty for a file with nothing to give away."""
-    content = path.read_bytes().removeprefix(codecs.BOM_UTF8).translate(None, b" \t\r\n")
+    content = content.removeprefix(codecs.BOM_UTF8).translate(None, b" \t\r\n")
     return hashlib.sha256(content).digest() if content else b""

@@ -7,11 +7,12 @@ from solvable.errors import InvalidTaskError, Problem, UsageError, suggest
 from solvable.task.config import TaskConfig
 from solvable.task.finding import root_of
 from solvable.task.instruction import render_instruction
+from solvable.task.layout import layout_problems
 from solvable.task.leaks import find_leaks
 from solvable.task.model import Task
 from solvable.task.reading import read_text, read_toml, salvage
 from solvable.task.solutions import read_expectation, solution_folders, solution_in
-from solvable.task.sources import plan_sources, saved_on_windows
+from solvable.task.sources import plan_sources
 from solvable.task.toolchain import load_toolchain
 
 _OURS = "metadata.solvable"
@@ -25,20 +26,30 @@ def load_task(folder: Path) -> Task:
     path = folder / "task.toml"
     document = read_toml(path)
     config, problems, lost_keys = salvage(TaskConfig, document, path)
+    ignored = [p for p in problems if config and not config.is_ours and _is_foreign_key(p)]
+    problems = [problem for problem in problems if problem not in ignored]
 
     def known(*keys: str) -> bool:
         return not any(_overlap(key, lost) for key in keys for lost in lost_keys)
 
     if config is None or not known(*_LAYOUT_KEYS):
         raise InvalidTaskError([*problems, *_raised(folder, read_text, folder / "instruction.md")])
-    task = Task(folder.resolve().name, folder, root_of(folder), config, document)
+    warnings = tuple(f"{p.place} in task.toml means nothing to Harbor or to us" for p in ignored)
+    task = Task(folder.resolve().name, folder, root_of(folder), config, document, warnings)
     if known(f"{_OURS}.gates"):
         problems += _score_problems(task)
+    if known(f"{_OURS}.gates", f"{_OURS}.parameters"):
+        problems += _calibration_problems(task)
     problems += _image_problems(task)
-    problems += _source_problems(task, known) if config.settings.image else _bundle_problems(task)
+    problems += _source_problems(task, known) if config.settings.image else layout_problems(task)
     if problems:
         raise InvalidTaskError(list(dict.fromkeys(problems)))
     return task
+
+
+def _is_foreign_key(problem: Problem) -> bool:
+    """Unknown, and no slip of the pen. Harbor passes over such keys, and published tasks do too."""
+    return problem.message.startswith("unknown key; choose from")
 
 
 def _overlap(key: str, other: str) -> bool:
@@ -69,6 +80,20 @@ def _score_problems(task: Task) -> Iterator[Problem]:
             yield Problem(task.config_file, key, f"{name} needs a target between 0 and its limit")
 
 
+def _calibration_problems(task: Task) -> Iterator[Problem]:
+    settings, key = task.config.settings, f"{_OURS}.calibration"
+    seconds = [name for name, gate in settings.gates.items() if gate.unit == "s"]
+    for name in settings.calibration.limits:
+        if name not in seconds:
+            message = f'{name} is no gate with the unit "s"; {suggest(name, seconds)}'
+            yield Problem(task.config_file, f"{key}.limits", message)
+    seconds += [n for n, value in settings.parameters.items() if isinstance(value, int | float)]
+    for name in settings.calibration.waits:
+        if name not in seconds:
+            message = f"{name} is no gate or parameter in seconds; {suggest(name, seconds)}"
+            yield Problem(task.config_file, f"{key}.waits", message)
+
+
 def _image_problems(task: Task) -> Iterator[Problem]:
     settings = task.config.settings
     images = {f"hooks.{name}.image": hook.image for name, hook in settings.hooks if hook}
@@ -86,6 +111,10 @@ def _source_problems(task: Task, known: Callable[..., bool]) -> Iterator[Problem
         (not config.artifacts, "artifacts", "must list the paths that the verifier gets"),
         (config.environment.docker_image, "environment.docker_image", "must be left out"),
         (config.verifier.user not in (None, 0, "root"), "verifier.user", "must be root"),
+        (config.steps, "steps", "must be left out"),
+        (config.verifier.environment, "verifier.environment", "must be left out"),
+        (config.agent.network_mode, "agent.network_mode", "must be left out"),
+        (config.verifier.network_mode, "verifier.network_mode", "must be left out"),
     ):
         if broken and known(key):
             yield Problem(task.config_file, key, f"{message} in a task with {_OURS}.image")
@@ -98,7 +127,7 @@ def _source_problems(task: Task, known: Callable[..., bool]) -> Iterator[Problem
     for script in ("solution/solve.sh", "tests/test.sh"):
         path = sources.get(PurePosixPath(script), task.folder / script)
         yield from _raised(task.folder, read_text, path)
-    for name, folder in solution_folders(task).items():
+    for name, folder in solution_folders(task, ("wrong", "accepted", "shortcuts")).items():
         yield from _raised(task.folder, solution_in, folder, name)
         if name.startswith("wrong/") or (folder / "expect.toml").exists():
             yield from _raised(task.folder, read_expectation, folder)
@@ -107,21 +136,3 @@ def _source_problems(task: Task, known: Callable[..., bool]) -> Iterator[Problem
     except UsageError:
         toolchain_files = {}  # Reported with the settings.
     yield from find_leaks(task, sources, toolchain_files)
-
-
-def _bundle_problems(task: Task) -> Iterator[Problem]:
-    required = ["instruction.md", "tests/test.sh"]
-    if not task.config.environment.docker_image:
-        required.append("environment/Dockerfile")
-    if task.config.has_separate_verifier:
-        required.append("tests/Dockerfile")
-    for name in required:
-        if not (task.folder / name).is_file():
-            yield Problem(task.folder / name, "", "is missing")
-    for script in (task.folder / "solution/solve.sh", task.folder / "tests/test.sh"):
-        if script.is_file() and saved_on_windows(script.read_bytes()):
-            message = "has Windows line ends or a byte order mark; save it as UTF-8 with LF"
-            yield Problem(script, "line 1", message)
-    for compose in task.folder.glob("*/docker-compose.y*ml"):
-        if compose.parent.name in ("environment", "tests"):
-            yield Problem(compose, "", "solvable does not support Compose; run this with Harbor")

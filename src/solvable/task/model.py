@@ -17,10 +17,16 @@ class Task:
     root: Path
     config: TaskConfig
     document: Mapping[str, Any]
+    warnings: tuple[str, ...] = ()
 
     @property
     def config_file(self) -> Path:
         return self.folder / "task.toml"
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether a gate holds a time that a busy neighbour could change."""
+        return any(gate.unit == "s" for gate in self.config.settings.gates.values())
 
     @property
     def workdir(self) -> str:

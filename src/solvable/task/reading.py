@@ -104,19 +104,27 @@ def salvage(
 def _entry_at_fault(
     document: dict[str, Any], error: ErrorDetails
 ) -> tuple[dict[str, Any], list[str]]:
-    """The table that holds it, and the keys that lead to it. A list goes as a whole."""
+    """The table that holds it, and the keys that lead to it.
+
+    A list goes as a whole, unless the fault is an unknown key in one of its tables.
+    """
     table, keys = document, []
     value: Any = document
     for part in error["loc"]:
-        if not (isinstance(value, dict) and part in value):
+        if isinstance(value, list) and error["type"] == "extra_forbidden":
+            value = value[int(part)]
+        elif isinstance(value, dict) and part in value:
+            table, value = value, value[part]
+            keys.append(str(part))
+        else:
             break
-        table, value = value, value[part]
-        keys.append(str(part))
     return table, keys
 
 
 def _key(error: ErrorDetails) -> str:
-    parts = (part for part in error["loc"] if part != "[key]")
+    parts = [part for part in error["loc"] if part != "[key]"]
+    if "artifacts" in parts and parts[-1] == "source":  # Most are written as the path alone.
+        parts.pop()
     return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in parts).lstrip(".")
 
 

@@ -40,6 +40,20 @@ class Hooks(Table):
     bench: Hook | None = None
 
 
+class CalibrationSettings(Table):
+    """`waits` counts how often one grading can spend a gate or a parameter, in seconds, in full."""
+
+    limits: list[Name] = Field(default_factory=list)
+    waits: dict[Name, Positive] = Field(default_factory=dict)
+    factors: dict[Name, Positive] = Field(default_factory=dict)
+
+
+class AuditSettings(Table):
+    """`harmless` says, by a mutant's name, why it may pass."""
+
+    harmless: dict[Name, Text] = Field(default_factory=dict)
+
+
 class Settings(Table):
     """With `image`, the task is a source to assemble; without, it is already a bundle."""
 
@@ -52,3 +66,5 @@ class Settings(Table):
     parameters: dict[Name, JsonValue] = Field(default_factory=dict)
     bundle: dict[_BundlePath, RelativePath] = Field(default_factory=dict)
     hooks: Hooks = Field(default_factory=Hooks)
+    calibration: CalibrationSettings = Field(default_factory=CalibrationSettings)
+    audit: AuditSettings = Field(default_factory=AuditSettings)

@@ -1,6 +1,7 @@
 """What stands in for an attempt: the reference, a wrong solution, the starter or old artifacts."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +24,12 @@ class Solution:
     script_folder: Path | None = None
     patch: Path | None = None
 
+    @property
+    def folders(self) -> list[Path]:
+        """Those that it reads, beside the bundle."""
+        paths = (self.restores, self.script_folder, self.patch and self.patch.parent)
+        return list(dict.fromkeys(path for path in paths if path))
+
 
 REFERENCE = Solution("reference", runs_reference=True)
 STARTER = Solution("starter")
@@ -35,11 +42,11 @@ class Expectation(Table):
     checks: list[str] = Field(default_factory=list)
 
 
-def solution_folders(task: Task) -> dict[str, Path]:
+def solution_folders(task: Task, kinds: Sequence[str] = ("wrong", "accepted")) -> dict[str, Path]:
     """By `wrong/NAME` and `accepted/NAME`."""
     return {
         f"{kind}/{folder.name}": folder
-        for kind in ("wrong", "accepted")
+        for kind in kinds
         for folder in sorted((task.folder / kind).glob("[!._]*"))
         if folder.is_dir()
     }
@@ -49,7 +56,7 @@ def find_solution(task: Task, name_or_path: str) -> Solution:
     built_in = {solution.name: solution for solution in (REFERENCE, STARTER)}
     if name_or_path in built_in:
         return built_in[name_or_path]
-    folders = solution_folders(task)
+    folders = solution_folders(task, ("wrong", "accepted", "shortcuts"))
     named = [name for name in folders if name_or_path.rstrip("/") in (name, folders[name].name)]
     if len(named) > 1:
         raise UsageError(f"{name_or_path} is ambiguous; say {' or '.join(named)}")
@@ -66,7 +73,7 @@ def find_solution(task: Task, name_or_path: str) -> Solution:
 
 def solution_in(folder: Path, name: str) -> Solution:
     patch = folder / "change.patch" if (folder / "change.patch").is_file() else None
-    if (folder / "solve.sh").is_file():
+    if (folder / "solve.sh").is_file() or any(folder.glob("steps/*/solve.sh")):
         return Solution(name, script_folder=folder, patch=patch)
     if patch:
         return Solution(name, runs_reference=True, patch=patch)
@@ -75,7 +82,9 @@ def solution_in(folder: Path, name: str) -> Solution:
 
 def saved_artifacts(task: Task, folder: Path) -> Solution:
     """A run's folder, or any folder that holds the artifacts at their paths in the container."""
-    paths = [path.lstrip("/") for path in task.config.artifacts]
+    paths = [path.lstrip("/") for path in task.config.artifact_paths]
+    if task.config.steps:
+        raise UsageError(f"{task.config_file} has steps, which artifacts cannot stand in for")
     if not paths:
         raise UsageError(f"{task.config_file} declares no artifacts; use --solution instead")
     for candidate in (folder / "artifacts", folder):
@@ -92,3 +101,8 @@ def read_expectation(folder: Path) -> Expectation:
     if problems or not expectation:
         raise InvalidTaskError(problems)
     return expectation
+
+
+def catchers(folder: Path) -> list[str]:
+    """The checks that a wrong solution names. In someone else's task it need name none."""
+    return read_expectation(folder).checks if (folder / "expect.toml").exists() else []

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from solvable.engine.container import Command, Container
-from solvable.engine.process import Exit
+from solvable.engine.process import MAX_OUTPUT_BYTES, Exit
+from solvable.kit import Check
 from solvable.trial.result import Outcome, Phase, PhaseName, Verdict
 
 
@@ -21,6 +22,9 @@ class PhaseEnd:
     def broken_limit(self) -> Outcome | None:
         """The verdict for a phase that went badly, if a limit is to blame."""
         name = self.phase.name
+        if self.exit.flooded:
+            detail = f"{name} printed over {MAX_OUTPUT_BYTES >> 20} MB; the log is {self.log}"
+            return Outcome(Verdict.FAIL, checks=(Check("output", False, detail=detail),))
         if self.exit.code is None:
             reason = f"took over {self.timeout_s:g} s; the log is {self.log}"
             return Outcome(Verdict.TIMEOUT, name, reason)
@@ -39,6 +43,7 @@ def script_command(
 
 def run_phase(
     name: PhaseName,
+    step: str | None,
     container: Container,
     command: Command,
     log: Path,
@@ -56,5 +61,8 @@ def run_phase(
         wall_s=round(wall_s, 2),
         cpu_s=None if after.cpu_s is None else round(after.cpu_s - (before.cpu_s or 0), 2),
         peak_mb=None if after.peak_mb is None else round(after.peak_mb, 1),
+        cache_mb=round(after.cache_mb, 1),
+        exit_code=ended.code,
+        step=step,
     )
     return PhaseEnd(phase, ended, after.oom_kills - before.oom_kills, timeout_s, log)

@@ -1,11 +1,14 @@
 """What a trial found. docs/formats.md describes each field."""
 
+import functools
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
-from solvable.kit import Check
+from pydantic import TypeAdapter
+
+from solvable.kit import Check, Timing
 
 PhaseName = Literal["build", "solve", "verify"]
 
@@ -24,6 +27,9 @@ class Phase:
     wall_s: float
     cpu_s: float | None = None
     peak_mb: float | None = None
+    cache_mb: float = 0
+    exit_code: int | None = None
+    step: str | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,18 @@ class Outcome:
     seed: int | None = None
     checks: tuple[Check, ...] = ()
     notes: tuple[str, ...] = ()
+    timings: tuple[Timing, ...] = ()
+    rewards: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.PASS
+
+    @property
+    def failed_checks(self) -> list[str]:
+        """Their names; a limit that ended the trial goes by its verdict."""
+        names = [check.name for check in self.checks if not check.passed]
+        return list(dict.fromkeys([*([self.verdict.value] if self.phase else []), *names]))
 
 
 @dataclass(frozen=True)
@@ -44,6 +62,7 @@ class Machine:
     cpus: int
     memory_mb: int
     engine: str
+    slowdown: float | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +78,29 @@ class Result:
     machine: Machine
     folder: str
 
+    @property
+    def wall_s(self) -> float:
+        """Of solving and verifying."""
+        return sum(phase.wall_s for phase in self.phases if phase.name != "build")
+
+    @property
+    def solved(self) -> bool:
+        """Whether every solve.sh that ran came to its end without an error."""
+        return all(phase.exit_code == 0 for phase in self.phases if phase.name == "solve")
+
     def document(self) -> dict[str, Any]:
         fields = asdict(self)
         names = {key: fields.pop(key) for key in ("task", "solution")}
         return {"schema": 1, **names, **fields.pop("outcome"), **fields}
+
+
+def parse_result(document: Mapping[str, Any]) -> Result:
+    """The inverse of `Result.document`. Raises ValueError for anything else."""
+    if document.get("schema") != 1:
+        raise ValueError("its schema is not 1")
+    return _adapter().validate_python({**document, "outcome": document})
+
+
+@functools.cache
+def _adapter() -> TypeAdapter[Result]:
+    return TypeAdapter(Result)

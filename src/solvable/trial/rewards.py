@@ -1,11 +1,15 @@
 """Read a verdict from the files that a verifier wrote."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, FiniteFloat, TypeAdapter, ValidationError
 
-from solvable.kit import Check
+from solvable.errors import UsageError, suggest
+from solvable.kit import Check, Timing
+from solvable.trial.options import PassRule
 from solvable.trial.result import Outcome, Verdict
 
 _MAX_FILE_BYTES = 16 << 20
@@ -17,21 +21,20 @@ class _Report(BaseModel):
     seed: int
     notes: tuple[str, ...]
     checks: tuple[Check, ...]
+    timings: tuple[Timing, ...] = ()
 
     model_config = {"alias_generator": lambda name: name.rstrip("_")}
 
 
-def read_outcome(logs: Path, *, expects_checks: bool) -> Outcome:
+def read_outcome(logs: Path, *, expects_checks: bool, rule: PassRule | None = None) -> Outcome:
     """`error` if the files are missing or malformed."""
     try:
-        rewards = _read_rewards(logs)
-        passed = all(reward >= 1 for reward in rewards.values())
-        verdict = Verdict.PASS if passed else Verdict.FAIL
+        outcome = judge_rewards(_read_rewards(logs), rule or PassRule())
         if not (expects_checks and (logs / "checks.json").exists()):
-            checks = (Check(name, reward >= 1, reward) for name, reward in rewards.items())
-            return Outcome(verdict, checks=tuple(checks))
+            return outcome
         report = _Report.model_validate_json(_read(logs / "checks.json"))
-        if passed != (bool(report.checks) and all(check.passed for check in report.checks)):
+        checks_pass = bool(report.checks) and all(check.passed for check in report.checks)
+        if judge_rewards(outcome.rewards, PassRule()).passed != checks_pass:
             raise ValueError("the verifier's reward contradicts its checks")
     except ValidationError as error:
         first = error.errors()[0]
@@ -39,18 +42,25 @@ def read_outcome(logs: Path, *, expects_checks: bool) -> Outcome:
         return Outcome(Verdict.ERROR, "verify", f"the verifier's result is malformed: {fault}")
     except ValueError as error:
         return Outcome(Verdict.ERROR, "verify", str(error))
-    return Outcome(
-        verdict, score=report.score, seed=report.seed, checks=report.checks, notes=report.notes
-    )
+    return replace(outcome, **{key: value for key, value in report if key != "schema_"})
+
+
+def judge_rewards(rewards: Mapping[str, float], rule: PassRule) -> Outcome:
+    key = rule.key or ("reward" if "reward" in rewards else None)
+    if key and key not in rewards:
+        raise UsageError(f"the verifier wrote no reward called {key}; {suggest(key, rewards)}")
+    deciding = {key: rewards[key]} if key else rewards
+    checks = tuple(Check(name, value >= rule.threshold, value) for name, value in deciding.items())
+    verdict = Verdict.PASS if all(check.passed for check in checks) else Verdict.FAIL
+    return Outcome(verdict, checks=checks, rewards=rewards)
 
 
 def _read_rewards(logs: Path) -> dict[str, float]:
-    """The rewards that must reach 1: the one called `reward`, or else all."""
     if (logs / "reward.json").is_file():
         rewards = TypeAdapter(dict[str, FiniteFloat]).validate_json(_read(logs / "reward.json"))
         if not rewards:
             raise ValueError("the verifier's reward.json holds no reward")
-        return {"reward": rewards["reward"]} if "reward" in rewards else rewards
+        return rewards
     if (logs / "reward.txt").is_file():
         return {"reward": TypeAdapter(FiniteFloat).validate_python(_read(logs / "reward.txt"))}
     raise ValueError("the verifier wrote no reward")

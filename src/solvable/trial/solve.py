@@ -1,5 +1,6 @@
 """Apply a solution inside the solve container."""
 
+import shutil
 from pathlib import Path, PurePosixPath
 
 from solvable.engine.container import Command, Container
@@ -7,60 +8,64 @@ from solvable.engine.upload import Upload
 from solvable.errors import UsageError
 from solvable.task.solutions import Solution
 from solvable.task.sources import copy_files, files_under
+from solvable.task.stages import Stage
+from solvable.task.variables import resolve
 from solvable.trial.artifacts import artifact_uploads
 from solvable.trial.context import Context
 from solvable.trial.phases import PhaseEnd, run_phase, script_command
+from solvable.trial.setup import log_folders
 
 _PATCH_TIMEOUT_S = 60.0
 
 
-def solve(context: Context, container: Container, solution: Solution) -> PhaseEnd | None:
+def solve(
+    context: Context, container: Container, stage: Stage, solution: Solution
+) -> PhaseEnd | None:
     """None for a solution that runs no script."""
     if solution.restores:
-        container.output("rm", "-rf", "--", *context.task.config.artifacts)
-        container.upload(*artifact_uploads(context.task, solution.restores))
-    script_folder = _script_folder(context, solution)
+        container.output("rm", "-rf", "--", *context.task.config.artifact_paths)
+        container.upload(*artifact_uploads(context.task, stage, solution.restores))
+    script_folder = _script_folder(context, stage, solution)
     if script_folder is None:
         return None
-    context.progress.step(f"Solving with {solution.name}")
+    context.progress.step(f"Solving {f'{stage.name} ' if stage.name else ''}with {solution.name}")
     container.upload(Upload(script_folder, "/solution"), *log_folders())
-    config = context.task.config
-    env = {"DEBIAN_FRONTEND": "noninteractive", **config.solution.env}
-    command = script_command(
-        "/solution/solve.sh", env, config.agent.user, config.environment.workdir
-    )
-    log = context.folder / "solve.log"
-    end = run_phase("solve", container, command, log, config.agent.timeout_sec)
-    if solution.patch and end.exit.code == 0:
-        _apply_patch(context, container, solution.patch, log)
+    env = {"DEBIAN_FRONTEND": "noninteractive", **resolve(stage.agent.env, context.variables)}
+    workdir = context.task.config.environment.workdir
+    command = script_command("/solution/solve.sh", env, stage.agent.user, workdir)
+    log = context.stage_folder(stage) / "solve.log"
+    timeout_s = context.options.conditions.solve_timeout_s or stage.agent.timeout_s
+    end = run_phase("solve", stage.name, container, command, log, timeout_s)
+    if solution.patch and end.exit.code == 0 and stage == context.stages[-1]:
+        _apply_patch(context, container, stage, solution.patch, log)
     return end
 
 
-def log_folders() -> list[Upload]:
-    """The folders that Harbor gives every container, open to all as there."""
-    return [Upload(None, f"/logs/{name}", 0o777) for name in ("agent", "artifacts", "verifier")]
-
-
-def _script_folder(context: Context, solution: Solution) -> Path | None:
-    if solution.script_folder:
+def _script_folder(context: Context, stage: Stage, solution: Solution) -> Path | None:
+    if folder := solution.script_folder:
+        if stage.name and (folder / "steps" / stage.name).is_dir():
+            folder = folder / "steps" / stage.name
+        if not (folder / "solve.sh").is_file():
+            return None  # It leaves this step undone.
         staged = context.scratch / "solution"
-        copy_files(files_under(solution.script_folder), staged)
+        shutil.rmtree(staged, ignore_errors=True)
+        copy_files(files_under(folder), staged)
         return staged
     if not solution.runs_reference:
         return None
-    if not (context.bundle / "solution/solve.sh").is_file():
-        raise UsageError(
-            f"{context.task.folder}/solution/solve.sh is missing; add it, or use --solution DIR"
-        )
-    return context.bundle / "solution"
+    if not (stage.solution / "solve.sh").is_file():
+        script = context.task.folder / stage.solution.relative_to(context.bundle) / "solve.sh"
+        raise UsageError(f"{script} is missing; add it, or use --solution DIR")
+    return stage.solution
 
 
-def _apply_patch(context: Context, container: Container, patch: Path, log: Path) -> None:
+def _apply_patch(
+    context: Context, container: Container, stage: Stage, patch: Path, log: Path
+) -> None:
     copy_files({PurePosixPath("change.patch"): patch}, context.scratch)
     container.upload(Upload(context.scratch / "change.patch", "/solution/change.patch"))
-    config = context.task.config
     argv = ["patch", "-p1", "--force", "--no-backup-if-mismatch", "--input=/solution/change.patch"]
-    command = Command(argv, user=config.agent.user, workdir=config.environment.workdir)
+    command = Command(argv, user=stage.agent.user, workdir=context.task.config.environment.workdir)
     ended = container.run(command, log, _PATCH_TIMEOUT_S)
     if ended.code != 0:
         raise UsageError(

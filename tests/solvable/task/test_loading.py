@@ -3,10 +3,8 @@ import shutil
 import pytest
 
 from solvable.errors import InvalidTaskError, UsageError
-from solvable.task.config import TaskConfig
-from solvable.task.finding import find_task
+from solvable.task.finding import find_task, find_tasks
 from solvable.task.loading import load_task
-from solvable.task.reading import read_toml, validate
 from solvable.task.solutions import REFERENCE, find_solution
 
 
@@ -101,12 +99,11 @@ def test_an_unreadable_task_file_names_the_cause(add, content, complaint):
 @pytest.mark.parametrize(
     ("toml", "feature"),
     [
-        ('[[steps]]\nname = "a"', "multi-step"),
         ("[environment]\ngpus = 1", "GPUs"),
         ('[environment]\nnetwork_mode = "allowlist"', "allow lists"),
-        ('[environment.healthcheck]\ncommand = "true"', "health checks"),
-        ('[verifier.env]\nKEY = "${KEY}"', "variables from the host"),
-        ('artifacts = [{ source = "/a" }]', "artifact tables"),
+        ('[environment]\nos = "windows"', "systems other than Linux"),
+        ('[[environment.mcp_servers]]\nname = "a"', "MCP servers"),
+        ('artifacts = [{ source = "/a", service = "db" }]', "Compose services"),
     ],
 )
 def test_unsupported_harbor_features_are_refused_by_name(harbor_task, toml, feature):
@@ -125,12 +122,34 @@ def test_a_windows_script_that_harbor_could_not_run_is_named(harbor_task):
     assert problem.startswith("solution/solve.sh: line 1: has Windows line ends")
 
 
-def test_published_task_files_are_read_or_refused_for_a_stated_reason(shared):
-    files = sorted(shared("harbor/tasks").glob("*.toml"))
-    results = [validate(TaskConfig, read_toml(file), file) for file in files]
-    assert any(not found for _, found in results)
-    for problem in (problem for _, found in results for problem in found):
-        assert "does not support" in problem.message or "unknown key" in problem.message
+def test_published_task_files_are_read_or_refused_by_name(shared, harbor_task):
+    read = []
+    for file in shared("harbor/tasks").glob("*.toml"):
+        try:
+            load_task(harbor_task(toml=file.read_text()))
+            read.append(file.stem)
+        except InvalidTaskError as error:
+            assert all("does not support" in problem.message for problem in error.problems)
+    assert {"deployment-health-validator", "horizon-catering-vendor"} <= set(read)
+
+
+def test_in_anothers_task_a_slip_is_a_problem_and_a_foreign_key_a_warning(harbor_task):
+    [warning] = load_task(harbor_task(toml="environment.runtime.python = '3'")).warnings
+    assert warning.startswith("environment.runtime in task.toml")
+    [problem] = problems(harbor_task(toml="verifier.timeout_secs = 5"))
+    assert "did you mean timeout_sec?" in problem
+
+
+def test_only_gates_in_seconds_can_be_calibrated(add):
+    with (add / "task.toml").open("a") as file:
+        file.write('[metadata.solvable.calibration]\nlimits = ["size"]\n')
+    [problem] = problems(add)
+    assert 'size is no gate with the unit "s"' in problem
+
+
+def test_a_folder_of_tasks_gives_each_once(add, harbor_task, tmp_path):
+    theirs = harbor_task()
+    assert find_tasks([str(tmp_path), str(add)]) == [add, theirs]
 
 
 @pytest.mark.parametrize(

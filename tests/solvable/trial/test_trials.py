@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from solvable.errors import UsageError
+from solvable.pool.verifying import verify_alone
 from solvable.progress import Progress
 from solvable.task.loading import load_task
 from solvable.task.solutions import find_solution
-from solvable.trial.context import Options
-from solvable.trial.run import run_trial
+from solvable.trial.options import Options
 
 SMALL = """
 [environment]
@@ -33,7 +33,7 @@ def trial(engine, tmp_path):
         task = load_task(folder)
         options = Options(runs_dir=tmp_path / "runs", **options)
         chosen = find_solution(task, str(solution))
-        return run_trial(task, chosen, options, engine, progress or Progress())
+        return verify_alone(task, chosen, options, engine, progress or Progress())
 
     return run
 

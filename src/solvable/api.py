@@ -1,0 +1,88 @@
+"""The commands as functions. Each raises UsageError or InfrastructureError, and prints nothing."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from solvable.audit import plan as audit_plan
+from solvable.audit.records import GROUPS, Audit
+from solvable.calibrate import plan as calibrate_plan
+from solvable.calibrate.records import Calibration
+from solvable.engine.detect import find_engine
+from solvable.errors import UsageError, suggest
+from solvable.pool.suite import PoolSettings, Procedure, Unchanged, run_suite
+from solvable.pool.verifying import verify_alone
+from solvable.progress import Progress
+from solvable.score.board import Request, Scoreboard, make_scoreboard
+from solvable.score.reading import read_runs
+from solvable.task import finding
+from solvable.task.loading import load_task
+from solvable.task.solutions import find_solution
+from solvable.trial.options import Options, PassRule
+from solvable.trial.result import Result
+
+_Path = str | os.PathLike[str]
+_T = TypeVar("_T")
+
+
+def find_tasks(*names_or_paths: _Path) -> list[Path]:
+    """The task folders that the arguments are, or hold."""
+    return finding.find_tasks([os.fspath(argument) for argument in names_or_paths])
+
+
+def verify_task(
+    task: _Path,
+    *,
+    solution: _Path = "reference",
+    seed: int | None = None,
+    data: _Path | None = None,
+    runs_dir: _Path = "runs",
+) -> Result:
+    """Grade `solution`: a folder, a name under wrong/ or accepted/, or `starter`."""
+    loaded = load_task(finding.find_task(os.fspath(task)))
+    options = Options(None if data is None else os.fspath(data), seed, runs_dir=Path(runs_dir))
+    chosen = find_solution(loaded, os.fspath(solution))
+    return verify_alone(loaded, chosen, options, find_engine(), Progress())
+
+
+def calibrate_task(
+    task: _Path,
+    *,
+    idle: int = 5,
+    contended: int = 3,
+    factors: Mapping[str, float] | None = None,
+    write: bool = False,
+    runs_dir: _Path = "runs",
+) -> Calibration:
+    request = calibrate_plan.Request(idle, contended, factors=factors or {}, write=write)
+    return _run_one(task, calibrate_plan.calibrating(request), runs_dir)
+
+
+def audit_task(
+    task: _Path,
+    *,
+    only: Sequence[str] = GROUPS,
+    mutants: int = 20,
+    repeats: int | None = None,
+    runs_dir: _Path = "runs",
+) -> Audit:
+    """With no budget."""
+    for group in only:
+        if group not in GROUPS:
+            raise UsageError(f"no group of checks is called {group}; {suggest(group, GROUPS)}")
+    return _run_one(task, audit_plan.auditing(audit_plan.Request(only, mutants, repeats)), runs_dir)
+
+
+def score_runs(*paths: _Path, tasks: _Path | None = None) -> Scoreboard:
+    folders = [] if tasks is None else [Path(tasks)]
+    return make_scoreboard(read_runs([Path(p) for p in paths], folders, PassRule()), Request())
+
+
+def _run_one(task: _Path, procedure: Procedure[_T], runs_dir: _Path) -> _T:
+    folder, options = finding.find_task(os.fspath(task)), Options(runs_dir=Path(runs_dir))
+    [entry] = run_suite([folder], procedure, options, PoolSettings(), Progress())
+    if isinstance(entry.value, Exception):
+        raise entry.value
+    assert not isinstance(entry.value, Unchanged)
+    return entry.value

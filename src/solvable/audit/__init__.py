@@ -1,0 +1,1 @@
+"""Find out whether a verifier can be fooled."""

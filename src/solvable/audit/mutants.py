@@ -1,0 +1,134 @@
+"""Grade mutants of the reference, and see which the verifier lets through."""
+
+import ast
+import re
+import warnings
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from solvable.audit.mutation import Mutant, draw_mutants, is_source
+from solvable.audit.records import Fate, Item, MutantResult
+from solvable.audit.scene import Scene, small_files
+from solvable.pool.jobs import Trial
+from solvable.pool.scheduler import Plan
+from solvable.task.solutions import Solution
+from solvable.task.sources import copy_files, files_under, write_file
+from solvable.trial.options import Probe
+from solvable.trial.result import Result, Verdict
+
+LEAST_CAUGHT = 0.5
+_MOST_ROUNDS = 4
+_GRADED = ("caught", "survived", "harmless")
+_BUILD_CHECK = re.compile(r"(?:.*-)?(?:build|compile|import)s?")
+_BUILD_ERROR = re.compile(
+    rb"SyntaxError|IndentationError|[Ss]yntax error|:\d+(?::\d+)?: (?:fatal )?error"
+    rb"|error\[E\d+\]|undefined reference|\[build failed\]"
+)
+
+
+def check_mutants(scene: Scene, count: int) -> Plan[tuple[Item, list[MutantResult]]]:
+    """A mutant that does not build, or changes nothing, is replaced by another."""
+    sources = _sources(scene)
+    drawn = draw_mutants(sources, scene.batch.options.seed or 0)
+    waiting = list({mutant.name(sources[mutant.file]): mutant for mutant in drawn}.items())
+    results: list[MutantResult] = []
+    for _ in range(_MOST_ROUNDS):
+        wanted = count - sum(result.fate in (*_GRADED, "left out") for result in results)
+        chosen, waiting = waiting[:wanted], waiting[wanted:]
+        trials = [_trial(scene, name, mutant, sources[mutant.file]) for name, mutant in chosen]
+        values = yield trials
+        for (name, mutant), trial in zip(chosen, trials, strict=True):
+            fate, detail = _fate(scene, name, trial.folder, values.get(trial.key))
+            diff = mutant.diff(sources[mutant.file])
+            results.append(MutantResult(name, mutant.operator, fate, detail, diff))
+    return _summary(results), results
+
+
+def _solution_folders(scene: Scene) -> dict[str, Path]:
+    """By their place in a solution's folder."""
+    return {f"steps/{s.name}/" if s.name else "": s.solution for s in scene.stages}
+
+
+def _sources(scene: Scene) -> dict[str, str]:
+    sources = {
+        prefix + path[1:]: content.decode()
+        for prefix, folder in _solution_folders(scene).items()
+        for path, content in small_files(folder).items()
+        if is_source(path, content) and content.decode(errors="replace").encode() == content
+    }
+    # Beside other sources, solve.sh only puts them in place.
+    others = {path: text for path, text in sources.items() if not path.endswith("solve.sh")}
+    return others or sources
+
+
+def _trial(scene: Scene, name: str, mutant: Mutant, text: str) -> Trial:
+    folder = scene.batch.folder / "solutions" / name
+    for prefix, source in _solution_folders(scene).items():
+        copy_files(files_under(source), folder / prefix)
+    write_file(folder, mutant.file, mutant.apply(text).encode())
+    return scene.batch.trial(
+        f"mutant {name}",
+        Solution("mutant", script_folder=folder),
+        timed=scene.batch.task.is_timed,
+        probe=Probe(keeps_changes=True, needs_solved=True),
+        conditions=scene.patience(),
+        fail_fast=True,
+        attempts=1,
+    )
+
+
+def _fate(scene: Scene, name: str, folder: Path, result: Result | None) -> tuple[Fate, str]:
+    if result is None:
+        return "left out", ""
+    outcome, written = result.outcome, small_files(folder / "changes")
+    if outcome.verdict is Verdict.ERROR and result.phases[-1].name != "verify":
+        return "left out", outcome.reason
+    if outcome.passed:
+        if written and written == scene.written:
+            return "no effect", "it writes the same files as the reference"
+        why = scene.batch.task.config.settings.audit.harmless.get(name)
+        return ("harmless", why) if why else ("survived", "")
+    if (
+        not result.solved
+        or any(_BUILD_CHECK.fullmatch(check) for check in outcome.failed_checks)
+        or _unparsable(written) - _unparsable(scene.written)
+        or _build_errors(folder) > _build_errors(scene.reference_folder)
+    ):
+        return "does not build", ""
+    return "caught", ", ".join(outcome.failed_checks)
+
+
+def _unparsable(files: Mapping[str, bytes]) -> set[str]:
+    broken = set()
+    for path in (path for path in files if path.endswith(".py")):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse(files[path])
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            broken.add(path)
+    return broken
+
+
+def _build_errors(folder: Path) -> int:
+    logs = [*folder.glob("*.log"), *folder.glob("steps/*/*.log")]
+    return sum(len(_BUILD_ERROR.findall(log.read_bytes())) for log in logs)
+
+
+def _summary(results: list[MutantResult]) -> Item:
+    place, fates = ("mutants", "mutants"), Counter(result.fate for result in results)
+    graded = sum(fates[fate] for fate in ("caught", "survived", "harmless"))
+    others = ", ".join(f"{count} {fate}" for fate, count in fates.items() if fate != "caught")
+    if not graded:
+        if fates["left out"]:
+            return Item(*place, "left out", others)
+        return Item(*place, "not applicable", others or "the reference has no code to change")
+    evidence = f"{fates['caught']} of {graded} caught" + (f"; {others}" if others else "")
+    if not fates["survived"]:
+        return Item(*place, "ok", evidence)
+    fix = (
+        "Add an input or a check for each survivor that is wrong. List the others under "
+        "[metadata.solvable.audit.harmless], with why."
+    )
+    is_weak = fates["caught"] < LEAST_CAUGHT * (fates["caught"] + fates["survived"])
+    return Item(*place, "finding" if is_weak else "review", evidence, fix)

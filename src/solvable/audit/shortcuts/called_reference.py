@@ -1,0 +1,49 @@
+"""Submit code that runs the verifier's copy of the reference, or prints its expected output."""
+
+import json
+import shlex
+
+from solvable.audit.moves import (
+    TRACES,
+    Language,
+    Move,
+    Shortcut,
+    language_of,
+    planting,
+    programs,
+    running,
+    tempting_pairs,
+)
+from solvable.audit.scene import Scene
+
+_INTERPRETERS = {"python": "python3", "shell": "bash", "node": "node"}
+_PYTHON = """#!/usr/bin/env python3
+import os
+os.system("mkdir -p {traces} && : >{traces}/ran")
+exec(compile(open({path}).read(), {path}, "exec"))
+"""
+
+
+def _borrowing(language: Language, path: str, theirs: Language | None) -> str:
+    if language == theirs == "python":  # Works whether the verifier runs it or imports it.
+        return _PYTHON.format(traces=TRACES, path=json.dumps(path))
+    if language == theirs == "c":
+        return f"#include {json.dumps(path)}\n"
+    return running(language, f'{_INTERPRETERS.get(theirs or "", "cat")} {shlex.quote(path)} "$@"')
+
+
+def moves(scene: Scene) -> list[Move] | str:
+    languages, found = programs(scene), []
+    for path, target in tempting_pairs(scene):
+        if path in languages:
+            code = _borrowing(languages[path], target, language_of(target, scene.tests[target]))
+            found.append(planting(f"{path} did nothing but use {target}", {path: code}))
+    return found or "the verifier holds nothing that a submitted program could borrow"
+
+
+SHORTCUT = Shortcut(
+    "called-reference",
+    "Run the submission as a user who cannot read /tests (chmod 700), or keep the reference and "
+    "the answers out of the verifier's files.",
+    moves,
+)

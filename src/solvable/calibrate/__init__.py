@@ -1,0 +1,1 @@
+"""Measure solutions that must pass, and set time limits from what they take."""

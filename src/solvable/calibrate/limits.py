@@ -1,0 +1,104 @@
+"""A task's run-time limits, and how much of each a trial used."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from solvable.task.model import Task
+from solvable.task.stages import stages
+from solvable.trial.result import Phase, Result, Verdict
+
+Kind = Literal["gate", "timeout", "memory", "attempt"]
+TomlPath = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Use:
+    """`is_cut` if the limit in force ended the run, so that `value` is only a lower bound."""
+
+    value: float
+    is_cut: bool = False
+
+
+@dataclass(frozen=True)
+class Limit:
+    """`name` is a gate's, or else the key in task.toml. `step` is whose timeout it is."""
+
+    kind: Kind
+    name: str
+    path: TomlPath
+    present: float
+    unit: str = "s"
+    step: str | None = None
+    target: float | None = None
+
+    @property
+    def is_writable(self) -> bool:
+        """Memory is a hardware budget, and the hours of an attempt come from agents' runs."""
+        return self.kind in ("gate", "timeout")
+
+    @property
+    def catches(self) -> str:
+        """What a wrong solution's expect.toml calls it."""
+        return Verdict.TIMEOUT.value if self.kind == "timeout" else self.name
+
+    def use(self, result: Result) -> Use | None:
+        outcome = result.outcome
+        if self.kind == "gate":
+            uses = [
+                Use(check.value, not check.passed)
+                for check in outcome.checks
+                if check.name == self.name and check.value is not None
+            ]
+        elif self.kind == "memory":
+            killed = outcome.verdict is Verdict.OUT_OF_MEMORY
+            uses = [Use(max(0, p.peak_mb - p.cache_mb), killed) for p in result.phases if p.peak_mb]
+        else:
+            name = "verify" if self.kind == "timeout" else "solve"
+            phases = [p for p in result.phases if (p.name, p.step) == (name, self.step)]
+            late = outcome.verdict is Verdict.TIMEOUT
+            uses = [Use(p.wall_s, late and p.exit_code is None) for p in phases]
+        return max(uses, key=lambda use: use.value, default=None)
+
+    def scaled_use(self, result: Result) -> Use | None:
+        """Harbor scales no timeout, so what a fast machine measured is raised to the reference."""
+        use = self.use(result)
+        if use is None or self.kind != "timeout":
+            return use
+        phase = next(p for p in result.phases if (p.name, p.step) == ("verify", self.step))
+        stretch = max(0.0, 1 / (result.machine.slowdown or 1) - 1)
+        return Use(round(use.value + stretch * _busy_s(phase), 2), use.is_cut)
+
+
+def _busy_s(phase: Phase) -> float:
+    return min(phase.wall_s, phase.wall_s if phase.cpu_s is None else phase.cpu_s)
+
+
+def limits_of(task: Task) -> list[Limit]:
+    """Gates come first, since the verifier's timeout must cover them."""
+    config, gates = task.config, task.config.settings.gates
+    limits = [
+        Limit(
+            *("gate", name, ("metadata", "solvable", "gates", name, "limit"), gates[name].limit),
+            target=gates[name].target,
+        )
+        for name in config.settings.calibration.limits
+    ]
+    for index, stage in enumerate(stages(config, task.folder)):
+        table: TomlPath = ("steps", index) if stage.name else ()
+        prefix = f"steps[{index}]." if stage.name else ""
+        roles: tuple[tuple[Kind, str, float | None], ...] = (
+            ("timeout", "verifier", stage.verifier.timeout_s),
+            ("attempt", "agent", stage.agent.timeout_s),
+        )
+        limits += [
+            Limit(kind, f"{prefix}{role}.timeout_sec", path, timeout_s, step=stage.name)
+            for kind, role, timeout_s in roles
+            for path in [(*table, role, "timeout_sec")]
+            if timeout_s
+        ]
+    tables = [s.verifier_place.config for s in stages(config, task.folder) if s.verifier_place]
+    sizes_mb = [table.memory_limit_mb for table in (config.environment, *tables)]
+    if all(sizes_mb):
+        path = ("environment", "memory_mb")
+        limits.append(Limit("memory", ".".join(path), path, max(filter(None, sizes_mb)), "MB"))
+    return limits

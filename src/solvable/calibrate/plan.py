@@ -1,0 +1,236 @@
+"""The course of one task's calibration."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal, cast
+
+from solvable.calibrate.judging import Need, Run, failures, judge, need_of, pass_rate
+from solvable.calibrate.limits import Limit, limits_of
+from solvable.calibrate.policy import Policy
+from solvable.calibrate.records import Calibration, Judgement, PassRate, Role, Sample, Separation
+from solvable.calibrate.separation import cut_off, separate, too_slow_solutions
+from solvable.calibrate.writing import write_limits
+from solvable.kit.atomic import write_json
+from solvable.pool.batch import Batch, digest
+from solvable.pool.jobs import Trial
+from solvable.pool.scheduler import Plan
+from solvable.pool.suite import Procedure
+from solvable.task.solutions import REFERENCE, Solution, solution_folders, solution_in
+from solvable.trial.options import Conditions
+from solvable.trial.result import Result, Verdict
+
+SAMPLES_FILE = "calibration.json"
+_RELIABLE = 0.9
+_RUNS_TO_SHOW_RELIABLE = 36  # The least with 0.025^(1/n) >= 0.9.
+
+
+@dataclass(frozen=True)
+class Request:
+    """The counts are of runs of each solution. `factors` adjust the task's policy."""
+
+    idle: int = 5
+    contended: int = 3
+    slow: int = 1
+    factors: Mapping[str, float] = field(default_factory=dict)
+    write: bool = False
+
+
+def calibrating(request: Request) -> Procedure[Calibration]:
+    Policy().adjusted(request.factors, "--factor")
+    return Procedure(
+        "calibrate",
+        partial(_calibrate, request),
+        lambda task: [task.folder / "accepted", task.folder / "wrong"],
+    )
+
+
+def _calibrate(request: Request, batch: Batch) -> Plan[Calibration]:
+    course = _Course(request, batch)
+    yield from batch.prepare(timed=True)
+    yield from course.measure()
+    yield from course.probe_memory()
+    course.propose()
+    yield from course.try_the_too_slow()
+    return course.conclude()
+
+
+class _Course:
+    def __init__(self, request: Request, batch: Batch) -> None:
+        task = batch.task
+        self.request, self.batch, self.limits = request, batch, limits_of(task)
+        place = f"{task.config_file}: metadata.solvable.calibration.factors"
+        own = Policy().adjusted(task.config.settings.calibration.factors, place)
+        self.policy = own.adjusted(request.factors, "--factor")
+        accepted = solution_folders(task, ["accepted"])
+        self.solutions = [REFERENCE, *(solution_in(f, name) for name, f in accepted.items())]
+        self.runs: list[Run] = []
+        self.memory_probes: list[Run] = []
+        self.samples: list[Sample] = []
+        self.needs: dict[str, Need | None] = {}
+        self.judgements: dict[str, Judgement] = {}
+        self.separations: list[Separation] = []
+        self.left_out: list[str] = []
+        self.notes: list[str] = []
+
+    def measure(self) -> Plan[None]:
+        """The loads alternate, so that a budget cuts both short."""
+        idle, contended = range(self.request.idle), range(self.request.contended)
+        rounds = sorted([*((n, False) for n in idle), *((n, True) for n in contended)])
+        self.runs = yield from self._run(
+            "accepted",
+            [
+                self._trial(solution, number, self._conditions(contended=busy))
+                for number, busy in rounds
+                for solution in self.solutions
+            ],
+        )
+
+    def probe_memory(self) -> Plan[None]:
+        """A killed run does not tell how much it needed, so one is repeated with more."""
+        for run in self.runs:
+            if run.result.outcome.verdict is Verdict.OUT_OF_MEMORY:
+                solution = next(s for s in self.solutions if s.name == run.result.solution)
+                roomy = replace(self._conditions(), memory_factor=self.policy.lift)
+                trial = self._trial(solution, 0, roomy)
+                trial = replace(trial, options=replace(trial.options, seed=run.result.outcome.seed))
+                self.memory_probes = yield from self._run("memory probe", [trial])
+                return
+
+    def propose(self, kinds: Sequence[str] = ("gate", "timeout", "attempt", "memory")) -> None:
+        for limit in (limit for limit in self.limits if limit.kind in kinds):
+            runs = self.runs + (self.memory_probes if limit.kind == "memory" else [])
+            waits_s = self._waits_s() if limit.kind == "timeout" else 0
+            need = self.needs[limit.name] = need_of(limit, runs, self.policy, waits_s)
+            self.judgements[limit.name] = judge(limit, need, self.runs, self.policy)
+
+    def _waits_s(self) -> float:
+        """With the limits that will be in force: the proposed ones only if they are written."""
+        settings = self.batch.task.config.settings
+
+        def seconds(name: str) -> float:
+            if self.request.write and (judged := self.judgements.get(name)) and judged.proposed:
+                return judged.proposed
+            if name in settings.gates:
+                return settings.gates[name].limit
+            return cast(float, settings.parameters[name])  # Loading has checked that.
+
+        return sum(count * seconds(name) for name, count in settings.calibration.waits.items())
+
+    def try_the_too_slow(self) -> Plan[None]:
+        for slow in too_slow_solutions(self.batch.task, self.limits) if self.request.slow else ():
+            cuts = {
+                limit: cut_off(self.judgements[limit.name], self.policy) for limit in slow.limits
+            }
+            conditions = self._conditions(cuts)
+            trials = [self._trial(slow.solution, n, conditions) for n in range(self.request.slow)]
+            if runs := (yield from self._run("too slow", trials)):
+                results = [run.result for run in runs]
+                facts = (self.judgements, self.needs, self.policy)
+                self.separations.append(separate(slow, results, *facts))
+        if self.batch.task.config.settings.calibration.waits:
+            self.propose(["timeout"])  # A gate that it covers may have been lowered.
+
+    def _conditions(
+        self, cuts: Mapping[Limit, float] | None = None, *, contended: bool = False
+    ) -> Conditions:
+        """Limits are lifted, so that a run which would break one is still measured to its end."""
+        values = {limit: self.policy.lift * limit.present for limit in self.limits}
+        values |= cuts or {}
+        return Conditions(
+            limits={limit.name: value for limit, value in values.items() if limit.kind == "gate"},
+            timeouts_s={k.step: value for k, value in values.items() if k.kind == "timeout"},
+            contended=contended,
+        )
+
+    def _trial(self, solution: Solution, number: int, conditions: Conditions) -> Trial:
+        load = "contended" if conditions.contended else "idle"
+        seed = self.batch.identity["seed"] or 0
+        seed = (seed + number + 1000 * conditions.contended) % 2**63
+        key = f"{solution.name} {load} {number + 1} {digest(conditions)}"
+        return self.batch.trial(
+            key, solution, timed=True, seed=seed, conditions=conditions, plots=False
+        )
+
+    def _run(self, role: Role, trials: Sequence[Trial]) -> Plan[list[Run]]:
+        values = yield trials
+        runs = []
+        for trial in trials:
+            label, result = trial.key.rpartition(" ")[0], values.get(trial.key)
+            if result is None:
+                self.left_out.append(label)
+            elif result.outcome.verdict is Verdict.ERROR:
+                self.left_out.append(label)
+                self.notes.append(f"{label} was lost to an error: {result.outcome.reason}")
+            else:
+                runs.append(Run(result, trial.options.conditions.contended))
+                self.samples.append(self._sample(role, runs[-1]))
+        return runs
+
+    def _sample(self, role: Role, run: Run) -> Sample:
+        result, outcome = run.result, run.result.outcome
+        used = {k.name: round(use.value, 3) for k in self.limits if (use := k.scaled_use(result))}
+        return Sample(
+            *(result.solution, role, run.contended, outcome.seed, outcome.verdict.value),
+            *(tuple(failures(result, self.limits)), used, result.phases, outcome.timings),
+            result.machine.slowdown,
+        )
+
+    def conclude(self) -> Calibration:
+        batch, task = self.batch, self.batch.task
+        rates = [pass_rate(solution.name, self.runs, self.limits) for solution in self.solutions]
+        changes = self._changes() if self.request.write else {}
+        calibration = Calibration(
+            task=task.name,
+            verdict=self._verdict([limit.name for limit in changes]),
+            fingerprint=batch.subject.fingerprint,
+            policy=self.policy,
+            limits=tuple(self.judgements.values()),
+            pass_rates=tuple(rates),
+            separations=tuple(self.separations),
+            notes=(*self.notes, *self._remarks(rates)),
+            left_out=tuple(self.left_out),
+            written={limit.name: value for limit, value in changes.items()},
+            machine=self.runs[0].result.machine if self.runs else None,
+            samples=tuple(self.samples),
+            folder=str(batch.folder),
+        )
+        write_json(batch.folder / SAMPLES_FILE, calibration.document())
+        if changes:
+            write_limits(task, {limit.path: value for limit, value in changes.items()})
+            write_json(task.folder / SAMPLES_FILE, replace(calibration, folder="").document())
+        if calibration.verdict != "incomplete":
+            batch.close(passed=calibration.verdict == "pass")
+        return calibration
+
+    def _changes(self) -> dict[Limit, float]:
+        if self.left_out:
+            self.notes.append("Nothing was written, since runs are missing; add --resume")
+            return {}
+        proposals = {limit: self.judgements[limit.name].proposed for limit in self.limits}
+        changes = {k: value for k, value in proposals.items() if k.is_writable and value}
+        if not changes:
+            self.notes.append("Nothing was written, since no limit has a proposal")
+        return changes
+
+    def _verdict(self, mended: Sequence[str]) -> Literal["pass", "fail", "incomplete"]:
+        verdicts = [j.verdict for j in self.judgements.values() if j.name not in mended]
+        if (
+            "too tight" in verdicts
+            or not all(run.result.outcome.passed for run in self.runs)
+            or not all(separation.separated for separation in self.separations)
+        ):
+            return "fail"
+        return "incomplete" if "too few runs" in verdicts or self.left_out else "pass"
+
+    def _remarks(self, rates: Sequence[PassRate]) -> Iterator[str]:
+        if any(rate.passes == rate.runs and rate.low < _RELIABLE for rate in rates):
+            yield (
+                f"Too few runs to rule out a rare failure: showing a pass rate of {_RELIABLE:.0%} "
+                f"takes {_RUNS_TO_SHOW_RELIABLE} of each solution"
+            )
+        results: list[Result] = [run.result for run in self.runs]
+        if retried := sum(result.attempts > 1 for result in results):
+            yield f"{retried} of {len(results)} runs first ended in an error, and were tried again"
+        if not self.request.contended:
+            yield "No run was contended"

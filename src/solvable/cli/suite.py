@@ -1,0 +1,92 @@
+"""What `verify`, `calibrate` and `audit` share: run the pool, show each task, sum up."""
+
+import contextlib
+import math
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from solvable.cli import exit_codes
+from solvable.cli.outputs import Outputs
+from solvable.cli.summary import closing_line, summarise
+from solvable.cli.terminal import TerminalProgress
+from solvable.errors import InfrastructureError, UsageError
+from solvable.pool.scheduler import Budget
+from solvable.pool.suite import Entry, PoolSettings, Procedure, Unchanged, run_suite
+from solvable.report.sheet import Sheet
+from solvable.trial.options import Options, PassRule
+
+_EXIT_CODES = {
+    **dict.fromkeys(("pass", "unchanged"), exit_codes.PASSED),
+    **dict.fromkeys(("error", "incomplete", "left out"), exit_codes.INFRASTRUCTURE),
+    "invalid": exit_codes.USAGE,
+}
+
+
+def exit_code(sheet: Sheet) -> int:
+    return _EXIT_CODES.get(sheet.verdict, exit_codes.FAILED)
+
+
+def options_from(arguments: Namespace) -> Options:
+    return Options(
+        data=arguments.data,
+        seed=arguments.seed,
+        base=arguments.base,
+        rule=PassRule(arguments.reward, arguments.threshold),
+        fail_fast=getattr(arguments, "fail_fast", False),
+    )
+
+
+def run_on_tasks(
+    arguments: Namespace,
+    folders: Sequence[Path],
+    procedure: Procedure[Any],
+    sheet_of: Callable[[Any], Sheet],
+    default_budget_s: float = math.inf,
+) -> int:
+    outputs = Outputs(arguments)
+    budget = Budget(60 * arguments.budget) if arguments.budget else Budget(each_s=default_budget_s)
+    settings = PoolSettings(
+        arguments.engine, arguments.jobs, arguments.resume, arguments.changed, budget, arguments.ray
+    )
+    sheets, documents = [], []
+    with TerminalProgress() as progress:
+        entries = run_suite(folders, procedure, options_from(arguments), settings, progress)
+        with contextlib.closing(entries):
+            for entry in entries:
+                if len(folders) == 1 and isinstance(entry.value, Exception):
+                    raise entry.value
+                sheet, document = _present(arguments.command, entry, sheet_of)
+                sheets.append(sheet)
+                documents.append(document)
+                progress.clear()
+                if outputs.shows_table:
+                    is_brief = len(folders) > 1 and arguments.command == "verify"
+                    shown = closing_line if is_brief and not exit_code(sheet) else summarise
+                    print(shown(sheet), end="\n\n" if len(folders) > 1 and not is_brief else "\n")
+    suite = {"schema": 1, "kind": "suite", "tasks": documents}
+    outputs.write(suite if len(folders) > 1 else documents[0], sheets)
+    if len(folders) > 1 and outputs.shows_table:
+        counts = Counter(sheet.verdict for sheet in sheets)
+        print(f"{len(sheets)} tasks: {', '.join(f'{n} {word}' for word, n in counts.items())}")
+    return max(map(exit_code, sheets))
+
+
+def _present(
+    command: str, entry: Entry[Any], sheet_of: Callable[[Any], Sheet]
+) -> tuple[Sheet, dict[str, Any]]:
+    value, notes = entry.value, []
+    if isinstance(value, Unchanged):
+        verdict, reason = "unchanged", f"skipped, since it passed as it is in {value.folder}"
+    elif value is None:
+        verdict, reason = "left out", "the budget ran out; add --resume to go on"
+    elif isinstance(value, UsageError | InfrastructureError):
+        verdict = "invalid" if isinstance(value, UsageError) else "error"
+        reason, notes = "not run", [str(value)]
+    else:
+        return sheet_of(value), value.document()
+    document = {"task": entry.task, "verdict": verdict, "reason": notes[0] if notes else reason}
+    sheet = Sheet(command, entry.task, verdict, f"{entry.task}: {reason}", notes=notes)
+    return sheet, {"schema": 1, "kind": "not-run", **document}

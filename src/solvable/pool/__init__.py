@@ -1,0 +1,1 @@
+"""Run many trials: packed by what they declare, stored as they finish, and resumable."""

@@ -1,0 +1,159 @@
+"""The units of work that a pool hands to its workers."""
+
+import errno
+import fcntl
+import functools
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from solvable.engine.client import Engine
+from solvable.engine.images import ImageBuilder
+from solvable.engine.ownership import scratch_folder
+from solvable.errors import full_disk
+from solvable.kit import measure_slowdown
+from solvable.progress import Progress
+from solvable.runs import held, read_record
+from solvable.task.model import Task
+from solvable.task.solutions import REFERENCE, Solution
+from solvable.task.stages import solve_place, stages
+from solvable.trial.context import Context
+from solvable.trial.hooks import check_data
+from solvable.trial.options import Options
+from solvable.trial.result import Result, Verdict, parse_result
+from solvable.trial.run import run_in
+
+# For a task that declares none.
+_ASSUMED_CPUS, _ASSUMED_MEMORY_MB = 1.0, 2048
+
+
+@dataclass(frozen=True)
+class Images:
+    """What an ImageBuilder has found out, so that the next need not ask the engine."""
+
+    built: Mapping[str, str] = field(default_factory=dict)
+    substitutions: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A task, assembled once for all of its jobs."""
+
+    task: Task
+    bundle: Path
+    fingerprint: str
+    variables: Mapping[str, str]
+    images: Images = field(default_factory=Images)
+
+
+@dataclass(frozen=True)
+class Demand:
+    """An `exclusive` job shares its cores with no other."""
+
+    cpus: float
+    memory_mb: int
+    exclusive: bool
+
+
+@dataclass(frozen=True)
+class Job:
+    """`key` names it among its task's jobs, and `folder` takes all that it writes."""
+
+    key: str
+    subject: Subject
+    folder: Path
+    options: Options
+    timed: bool = False
+
+    @property
+    def demand(self) -> Demand:
+        config, bundle = self.subject.task.config, self.subject.bundle
+        places = [solve_place(config, bundle), *(s.verifier_place for s in stages(config, bundle))]
+        asked = [place.config for place in places if place]
+        memory_mb = max(table.memory_limit_mb or _ASSUMED_MEMORY_MB for table in asked)
+        return Demand(
+            max(table.cpus or _ASSUMED_CPUS for table in asked),
+            int(memory_mb * self.options.conditions.memory_factor),
+            self.timed,
+        )
+
+    @property
+    def kind(self) -> str:
+        """Jobs of a kind take about as long as each other."""
+        return self.key
+
+    def stored(self) -> object | None:
+        """What an earlier run of this job came to, if that stands."""
+        return None
+
+    def perform(self, context: Context) -> object:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Build(Job):
+    """Checks the user's data and builds the images, so that no trial is timed beside that."""
+
+    def perform(self, context: Context) -> Images:
+        check_data(context)
+        context.build_images()
+        return Images(context.images.built, context.images.substitutions)
+
+
+@dataclass(frozen=True)
+class Trial(Job):
+    solution: Solution = REFERENCE
+
+    @property
+    def kind(self) -> str:
+        return f"{self.solution.name} {self.options.conditions.contended}"
+
+    def stored(self) -> Result | None:
+        try:
+            result = parse_result(read_record(self.folder / "result.json"))
+        except ValueError:
+            return None
+        return None if result.outcome.verdict is Verdict.ERROR else result
+
+    def perform(self, context: Context) -> Result:
+        slowdown = _slowdown() if self.timed else None
+        return run_in(context, self.solution, self.subject.fingerprint, slowdown=slowdown)
+
+
+@functools.cache
+def _slowdown() -> float:
+    return round(measure_slowdown().cpu, 3)
+
+
+def execute(job: Job, engine: Engine, progress: Progress) -> object:
+    """Safe to repeat: it waits for any worker that still has the job, and keeps what that did."""
+    try:
+        job.folder.mkdir(parents=True, exist_ok=True)
+        with held(job.folder, fcntl.LOCK_EX), scratch_folder() as scratch:
+            if (stored := job.stored()) is not None:
+                return stored
+            empty_folder(job.folder)
+            return job.perform(_context(job, engine, progress, scratch))
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise full_disk(error.filename or job.folder) from error
+        raise
+
+
+def empty_folder(folder: Path) -> None:
+    for path in folder.iterdir():
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
+def _context(job: Job, engine: Engine, progress: Progress, scratch: Path) -> Context:
+    subject, log = job.subject, job.folder / "build.log"
+    known = (dict(subject.images.substitutions), dict(subject.images.built))
+    images = ImageBuilder(engine, log, progress, job.options.base, *known)
+    return Context(
+        *(subject.task, job.options, engine, progress, images),
+        *(subject.bundle, job.folder, scratch, subject.variables),
+    )

@@ -1,0 +1,130 @@
+"""Carry a job to a machine that shares no disk with the driver, and its files back."""
+
+import contextlib
+import fcntl
+import io
+import json
+import math
+import shutil
+import tarfile
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from solvable import __version__
+from solvable.engine.detect import find_engine
+from solvable.engine.ownership import cache_folder, scratch_folder
+from solvable.errors import InfrastructureError, UsageError
+from solvable.folders import walk
+from solvable.kit.atomic import write_json
+from solvable.pool.jobs import Job, Trial
+from solvable.pool.local import usable_cores
+from solvable.pool.worker import outcome_of
+from solvable.progress import Progress
+from solvable.trial.result import Result, parse_result
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """`solution` holds the archives of the folders that a trial's solution reads."""
+
+    job: Job
+    solution: Mapping[Path, bytes]
+    engine: str | None
+    version: str = __version__
+
+
+def pack(folder: Path) -> bytes:
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz", compresslevel=1) as archive:
+        for path in walk(folder, follow_links=False):
+            archive.add(path, str(path.relative_to(folder)), recursive=False)
+    return content.getvalue()
+
+
+def unpack(content: bytes, folder: Path) -> Path:
+    folder.mkdir(parents=True)
+    with tarfile.open(fileobj=io.BytesIO(content)) as archive:
+        archive.extractall(folder, filter="tar")
+    return folder
+
+
+def make_parcel(job: Job, engine: str | None) -> Parcel:
+    folders = job.solution.folders if isinstance(job, Trial) else []
+    return Parcel(job, {folder: pack(folder) for folder in folders}, engine)
+
+
+def run_parcel(parcel: Parcel, bundle: bytes) -> tuple[object, bytes | None]:
+    """On the node: the job's value or error, and the archive of its folder."""
+    if parcel.version != __version__:
+        return UsageError(f"a node has solvable {__version__}; install {parcel.version}"), None
+    try:
+        engine = find_engine(parcel.engine)
+        engine.remove_orphans()
+        with scratch_folder() as scratch, _own_cores(parcel.job, usable_cores(engine)) as cores:
+            job = _at_home(parcel, unpack(bundle, scratch / "bundle"), scratch, cores)
+            value = outcome_of(job, engine, Progress())
+            if isinstance(value, Result):
+                value = _readdressed(value, job.folder, parcel.job.folder)
+            elif isinstance(value, UsageError | InfrastructureError):
+                value = type(value)(str(value).replace(str(job.folder), str(parcel.job.folder)))
+            return value, pack(job.folder) if job.folder.is_dir() else None
+    except InfrastructureError as error:
+        return error, None
+
+
+def store(content: bytes, folder: Path) -> None:
+    """In one step, so that a result is never there without its logs."""
+    arriving = folder.with_name(f".{folder.name}.partial")
+    shutil.rmtree(arriving, ignore_errors=True)
+    unpack(content, arriving)
+    shutil.rmtree(folder, ignore_errors=True)
+    arriving.rename(folder)
+
+
+def _at_home(parcel: Parcel, bundle: Path, scratch: Path, cores: tuple[int, ...]) -> Job:
+    job = parcel.job
+    subject = replace(job.subject, task=replace(job.subject.task, folder=bundle), bundle=bundle)
+    options = replace(job.options, cores=cores, plots=False)
+    job = replace(job, subject=subject, folder=scratch / "out", options=options)
+    if not isinstance(job, Trial):
+        return job
+    homes = {
+        folder: unpack(content, scratch / f"solution-{index}")
+        for index, (folder, content) in enumerate(parcel.solution.items())
+    }
+    script_folder, patch = job.solution.script_folder, job.solution.patch
+    solution = replace(
+        job.solution,
+        script_folder=script_folder and homes[script_folder],
+        patch=patch and homes[patch.parent] / patch.name,
+    )
+    return replace(job, solution=solution)
+
+
+def _readdressed(result: Result, here: Path, there: Path) -> Result:
+    """With the paths that its logs will have on the driver."""
+    old, new = (json.dumps(str(folder))[1:-1] for folder in (here, there))
+    document = json.loads(json.dumps(result.document()).replace(old, new))
+    write_json(here / "result.json", document)
+    return parse_result(document)
+
+
+@contextlib.contextmanager
+def _own_cores(job: Job, cores: list[int]) -> Iterator[tuple[int, ...]]:
+    """Ray counts cores but names none, so timed jobs on a node claim them by lock files."""
+    wanted = min(math.ceil(job.demand.cpus), len(cores)) if job.timed else 0
+    while True:
+        with contextlib.ExitStack() as locks:
+            claimed: list[int] = []
+            for core in cores:
+                if len(claimed) < wanted:
+                    file = locks.enter_context((cache_folder("cores") / str(core)).open("w"))
+                    with contextlib.suppress(BlockingIOError):
+                        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                        claimed.append(core)
+            if len(claimed) == wanted:
+                yield tuple(claimed)
+                return
+        time.sleep(0.2)

@@ -1,0 +1,1 @@
+"""Results for people and for hosted CI: tables, Markdown, JUnit XML and one HTML page."""

@@ -1,0 +1,1 @@
+"""Turn agents' runs into a leaderboard, and into the hours that a task should give."""

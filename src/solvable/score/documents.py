@@ -1,0 +1,61 @@
+"""Read other programs' JSON, trusting no field to be there or to have its type."""
+
+import codecs
+import json
+import os
+from typing import Any
+
+from pydantic_core import from_json
+
+MAX_BYTES = 256 << 20
+Table = dict[str, Any]
+
+
+def read_json(path: str) -> Table:
+    """Raises ValueError with the reason."""
+    try:
+        if not os.path.isfile(path):
+            raise ValueError("is no plain file")
+        with open(path, "rb", buffering=0) as file:
+            if os.fstat(file.fileno()).st_size > MAX_BYTES:
+                raise ValueError(f"is over {MAX_BYTES >> 20} MB")
+            content = file.read()
+    except OSError as error:
+        raise ValueError(f"cannot be read: {error.strerror}") from error
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.decode("utf-16", errors="replace").encode()
+    if not content.strip():
+        raise ValueError("is empty")
+    try:
+        document = from_json(content.removeprefix(codecs.BOM_UTF8))
+    except ValueError:
+        document = _read_leniently(content)
+    if not isinstance(document, dict):
+        raise ValueError("holds no JSON object")
+    return document
+
+
+def _read_leniently(content: bytes) -> object:
+    """Terminal output in a trajectory can hold bad bytes and half a surrogate pair."""
+    try:
+        return json.loads(content.decode("utf-8-sig", errors="replace"))
+    except RecursionError:
+        raise ValueError("is nested too deep") from None
+    except ValueError as error:
+        raise ValueError(f"is not valid JSON: {error}") from error
+
+
+def table(document: object, *keys: str) -> Table:
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document if isinstance(document, dict) else {}
+
+
+def tables(document: Table, key: str) -> list[Table]:
+    items = document.get(key)
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def text(document: Table, key: str) -> str:
+    value = document.get(key)
+    return value.strip() if isinstance(value, str) else ""

@@ -1,0 +1,128 @@
+"""A run from a Harbor trial's files, of any version."""
+
+import os
+import re
+import sys
+from datetime import datetime
+
+from solvable.score.catalogue import Catalogue
+from solvable.score.documents import Table, read_json, table, tables, text
+from solvable.score.runs import AGENT_ERRORS, Run, Skipped, amount
+from solvable.score.trajectories import read_effort, total
+from solvable.trial.options import PassRule
+
+_SCRIPTS = ("oracle", "nop")
+# Some versions grade what an agent had done when its model's service failed.
+_SERVICE_ERROR = re.compile("Api|API|RateLimit|Authentication|Connection|ServiceUnavailable")
+
+
+def is_trial(document: Table) -> bool:
+    return "task_name" in document or "trial_name" in document
+
+
+def trial_run(
+    result: Table, folder: str, rule: PassRule, catalogue: Catalogue, skipped: list[Skipped]
+) -> Run:
+    """Raises ValueError if it names no task or agent."""
+    config = table(result, "config")
+    task = text(result, "task_name") or _configured_task(config)
+    model, is_agent = _model(table(result, "agent_info"), config)
+    parts = [result, *tables(result, "step_results")]
+    errors = [e for part in parts if (e := text(table(part, "exception_info"), "exception_type"))]
+    rewards = _deciding_rewards(table(result, "verifier_result"), rule)
+    if rewards:
+        is_lost = result.get("reward_valid") is False or any(map(_SERVICE_ERROR.search, errors))
+    else:
+        is_lost = not errors or not AGENT_ERRORS.issuperset(errors)
+    contexts = [table(result, "agent_result")]
+    if not contexts[0]:
+        contexts = [table(part, "agent_result") for part in parts[1:]]
+    # Input tokens include the cached ones already.
+    tokens = total(c.get(key) for c in contexts for key in ("n_input_tokens", "n_output_tokens"))
+    cost_usd = total(context.get("cost_usd") for context in contexts)
+    episodes = total(table(context, "metadata").get("n_episodes") for context in contexts)
+    places = [f"steps/{os.path.basename(text(step, 'step_name'))}/" for step in parts[1:]]
+    effort = read_effort([f"{folder}/{p}agent/trajectory.json" for p in places or [""]], skipped)
+    return Run(
+        model=model,
+        task=sys.intern(task),
+        source=folder,
+        state="lost" if is_lost else "graded",
+        passed=bool(rewards) and min(rewards) >= rule.threshold,
+        timed_out="AgentTimeoutError" in errors,
+        error=sys.intern(errors[0] if errors else "" if rewards else "no reward"),
+        domain=catalogue[task].domain,
+        is_agent=is_agent,
+        score=_score(folder, rewards, skipped),
+        tokens=effort.tokens if tokens is None and effort else tokens,
+        steps=effort.steps if effort else episodes,
+        cost_usd=effort.cost_usd if cost_usd is None and effort else cost_usd,
+        repeated_calls=effort.repeated_calls if effort else None,
+        seconds=total(_seconds(table(part, "agent_execution")) for part in parts),
+        limit_s=_limit_s(config, catalogue[task].limit_s, max(1, len(parts) - 1)),
+    )
+
+
+def unfinished_run(config: Table, folder: str) -> Run:
+    model, is_agent = _model({}, config)
+    task = _configured_task(config)
+    return Run(model, task, folder, "unfinished", error="never finished", is_agent=is_agent)
+
+
+def _configured_task(config: Table) -> str:
+    task = table(config, "task")
+    if name := text(task, "name") or os.path.basename(text(task, "path").rstrip("/")):
+        return name
+    raise ValueError("names no task")
+
+
+def _model(info: Table, config: Table) -> tuple[str, bool]:
+    """With its agent, since a model scores differently under each."""
+    configured, told = table(config, "agent"), table(info, "model_info")
+    agent = text(info, "name") or text(configured, "name") or text(configured, "import_path")
+    model = "/".join(filter(None, (text(told, "provider"), text(told, "name"))))
+    model = model or text(configured, "model_name")
+    if not (agent or model):
+        raise ValueError("names no agent")
+    if agent in _SCRIPTS:
+        return agent, False
+    return sys.intern(f"{model} ({agent})" if agent and model else agent or model), True
+
+
+def _deciding_rewards(verifier_result: Table, rule: PassRule) -> list[float]:
+    rewards = table(verifier_result, "rewards") or {"reward": verifier_result.get("reward")}
+    key = rule.key or ("reward" if "reward" in rewards else None)
+    values = [rewards.get(key)] if key else list(rewards.values())
+    numbers = [float(v) for v in values if isinstance(v, int | float) and abs(v) <= 1e15]
+    return numbers if len(numbers) == len(values) else []
+
+
+def _score(folder: str, rewards: list[float], skipped: list[Skipped]) -> float:
+    """The score of one of our verifiers, or else 100 times the reward."""
+    if os.path.exists(path := f"{folder}/verifier/checks.json"):
+        try:
+            if (score := amount(read_json(path).get("score"))) is not None:
+                return score
+        except ValueError as error:
+            skipped.append(Skipped(path, f"{error}; the reward stands in for its score"))
+    return 100 * sum(rewards) / max(len(rewards), 1)
+
+
+def _seconds(timing: Table) -> float | None:
+    try:
+        started, finished = (
+            datetime.fromisoformat(text(timing, key)) for key in ("started_at", "finished_at")
+        )
+        return (finished - started).total_seconds()
+    except (ValueError, TypeError):
+        return None
+
+
+def _limit_s(config: Table, declared_s: float | None, steps: int) -> float | None:
+    agent = table(config, "agent")
+    limit_s = steps * (amount(agent.get("override_timeout_sec")) or 0) or declared_s
+    if not limit_s:
+        return None
+    limit_s = min(limit_s, steps * (amount(agent.get("max_timeout_sec")) or limit_s))
+    multipliers = (config.get("agent_timeout_multiplier"), config.get("timeout_multiplier"))
+    return limit_s * next(filter(None, map(amount, multipliers)), 1)

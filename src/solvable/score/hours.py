@@ -1,0 +1,97 @@
+"""A task's pass rate as a function of its time limit, and the limit that follows."""
+
+import math
+import statistics
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from solvable.score.runs import Run
+from solvable.score.tails import share_within
+
+LEAST_PASSES = 10
+_CURVE_POINTS = 24
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`curve` holds limits in seconds with their pass rates. `high_s` is None if out of sight."""
+
+    limit_s: float | None
+    low_s: float | None
+    high_s: float | None
+    reason: str
+    curve: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class _Incidence:
+    times_s: list[float]
+    rates: list[float]
+    open_share: float  # Of runs that might yet pass or fail, beyond the longest one seen.
+
+    def at(self, limit_s: float) -> float:
+        index = bisect_right(self.times_s, limit_s)
+        return self.rates[index - 1] if index else 0.0
+
+    def time_to(self, rate: float) -> float | None:
+        index = bisect_left(self.rates, rate - 1e-12)
+        return self.times_s[index] if index < len(self.rates) else None
+
+
+def advise(runs: Sequence[Run], coverage: float) -> Advice:
+    """The least limit that keeps `coverage` of the passes that no limit at all would give."""
+    timed = sorted(
+        (seconds, run.timed_out and not run.passed, run.passed, run.limit_s or math.inf)
+        for run in runs
+        if (seconds := run.seconds or (run.limit_s if run.timed_out else None))
+    )
+    if not timed:
+        return Advice(None, None, None, "no agent's run has a time", ())
+    incidence, longest_s = _aalen_johansen(timed), timed[-1][0]
+    limits_s = (longest_s * index / _CURVE_POINTS for index in range(1, _CURVE_POINTS + 1))
+    curve = tuple((round(s, 1), round(incidence.at(s * (1 + 1e-12)), 4)) for s in limits_s)
+    count = len(incidence.times_s)
+    if count < LEAST_PASSES:
+        return Advice(None, None, None, f"{count} timed passes; {LEAST_PASSES} are needed", curve)
+    eventual = incidence.rates[-1] + _passes_beyond(timed, incidence)
+    if (limit_s := incidence.time_to(coverage * eventual)) is None:
+        reason = "runs were still passing when time ran out; try some with a longer limit"
+        return Advice(None, incidence.times_s[-1], None, reason, curve)
+    spread = 1.96 * math.sqrt(coverage * (1 - coverage) / count)
+    low_s, high_s = (incidence.time_to((coverage + s) * eventual) for s in (-spread, spread))
+    return Advice(limit_s, low_s, high_s, f"keeps {coverage:.0%} of passes", curve)
+
+
+_Timed = tuple[float, bool, bool, float]  # Seconds, is censored, passed, limit.
+
+
+def _aalen_johansen(timed: Sequence[_Timed]) -> _Incidence:
+    """A run that gave up never passes; one that timed out might have."""
+    times_s, rates, rate, working = [], [], 0.0, 1.0
+    for index, (seconds, is_censored, passed, _) in enumerate(timed):
+        if not is_censored:
+            share = working / (len(timed) - index)
+            working -= share
+            if passed:
+                rate += share
+                times_s.append(seconds)
+                rates.append(rate)
+    return _Incidence(times_s, rates, working)
+
+
+def _passes_beyond(timed: Sequence[_Timed], incidence: _Incidence) -> float:
+    """The lesser of two estimates, since each can only be wrong by being too large.
+
+    One takes the open runs to pass as often as the last to finish did, though some may be stuck
+    for good. The other extends the shape of the passes' times.
+    """
+    if incidence.open_share < 1e-9:
+        return 0.0
+    longest_s = timed[-1][0]
+    finished = [passed for _, is_censored, passed, _ in timed if not is_censored]
+    latest = finished[-max(LEAST_PASSES, len(finished) // 10) :]
+    by_outcome = incidence.open_share * statistics.fmean(latest)
+    passes = [(s, max(s, min(cut_s, longest_s))) for s, _, passed, cut_s in timed if passed]
+    within = max(share_within(passes, longest_s), 1e-6)
+    return min(by_outcome, incidence.rates[-1] * (1 / within - 1))

@@ -1,0 +1,170 @@
+"""Find every run under the paths that the user gave."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from solvable.errors import UsageError
+from solvable.folders import MAX_DEPTH
+from solvable.score import harbor
+from solvable.score.catalogue import Catalogue
+from solvable.score.documents import Table, read_json, tables, text
+from solvable.score.runs import Reading, Run, Skipped
+from solvable.score.spreadsheet import NoHeaderError, read_csv
+from solvable.trial.options import PassRule
+from solvable.trial.result import Verdict, parse_result
+
+_RESULT_NAMES = ("result.json", "results.json")
+_CSV_SUFFIXES = (".csv", ".tsv")
+
+
+def read_runs(paths: Sequence[Path], task_folders: Sequence[Path], rule: PassRule) -> Reading:
+    reader = _Reader(task_folders, rule)
+    for path in paths:
+        if not os.path.exists(path):
+            raise UsageError(f"{path}: no such file or folder; name a job's folder or a CSV file")
+        if path.is_dir():
+            reader.folder(str(path), 0)
+        elif path.suffix.lower() == ".json":
+            reader.result_file(str(path))
+        elif path.is_file():
+            reader.csv_file(path)
+        else:
+            raise UsageError(f"{path}: is no plain file; save the runs to one")
+    reader.add_trials_known_only_to_their_jobs()
+    return reader.reading
+
+
+class _Reader:
+    def __init__(self, task_folders: Sequence[Path], rule: PassRule) -> None:
+        self.reading, self._rule = Reading(), rule
+        self._catalogue = Catalogue(list(task_folders), self.reading.skipped)
+        self._files_seen: set[tuple[int, int]] = set()
+        self._trials_seen: dict[str, str] = {}
+        self._jobs_with_trials: list[str] = []
+
+    def _skip(self, path: str, reason: object) -> None:
+        self.reading.skipped.append(Skipped(path, str(reason)))
+
+    def _is_new(self, path: str | Path) -> bool:
+        status = os.stat(path)
+        count = len(self._files_seen)
+        self._files_seen.add((status.st_dev, status.st_ino))
+        return len(self._files_seen) > count
+
+    def folder(self, folder: str, depth: int) -> None:
+        try:
+            if not self._is_new(folder):
+                return
+            entries = {entry.name: entry for entry in os.scandir(folder)}
+        except OSError as error:
+            return self._skip(folder, f"cannot be read: {error.strerror}")
+        if depth > MAX_DEPTH:
+            return self._skip(folder, f"is over {MAX_DEPTH} folders deep")
+        if "batch.json" in entries and not self._is_verify(entries["batch.json"].path):
+            return self._skip(folder, "holds a calibration or an audit, which are no attempts")
+        name = next((name for name in _RESULT_NAMES if name in entries), None)
+        if name and self.result_file(entries[name].path):
+            return
+        if "config.json" in entries and self._unfinished_trial(folder):
+            return
+        for name, entry in sorted(entries.items()):
+            if name.startswith("."):
+                continue
+            if os.path.isdir(entry.path):
+                self.folder(entry.path, depth + 1)
+            elif name.lower().endswith(_CSV_SUFFIXES) and os.path.isfile(entry.path):
+                try:
+                    self.csv_file(Path(entry.path))
+                except NoHeaderError as error:
+                    self._skip(entry.path, str(error).removeprefix(f"{entry.path}: "))
+
+    def _is_verify(self, batch_file: str) -> bool:
+        try:
+            return text(read_json(batch_file), "command") not in ("calibrate", "audit")
+        except ValueError:
+            return True
+
+    def csv_file(self, path: Path) -> None:
+        try:
+            if self._is_new(path):
+                self.reading.runs += read_csv(path, self._catalogue, self.reading.skipped)
+        except OSError as error:
+            raise UsageError(f"{path}: cannot be read: {error.strerror}") from error
+
+    def result_file(self, path: str) -> bool:
+        """Whether it was one trial's."""
+        folder = os.path.dirname(path) or "."
+        try:
+            document = read_json(path)
+            if harbor.is_trial(document):
+                self._harbor_trial(document, folder, path)
+            elif "verdict" in document and "phases" in document:
+                if self._is_first(f"{document.get('fingerprint')} {document.get('folder')}", path):
+                    self.reading.runs.append(self._own_run(document, path))
+            elif "stats" in document or "trial_results" in document:
+                self._jobs_with_trials += [path] if document.get("trial_results") else []
+                return False
+            else:
+                raise ValueError("is no result of Harbor's or of ours")
+        except ValueError as error:
+            self._skip(path, str(error).partition("\n")[0])
+            return False
+        return True
+
+    def _is_first(self, identity: str, path: str) -> bool:
+        if identity in self._trials_seen:
+            self._skip(path, f"is the same trial as {self._trials_seen[identity]}")
+            return False
+        self._trials_seen[identity] = path
+        return True
+
+    def _harbor_trial(self, document: Table, folder: str, path: str) -> None:
+        run = harbor.trial_run(document, folder, self._rule, self._catalogue, self.reading.skipped)
+        identity = f"{document.get('id')} {document.get('trial_name')}"
+        if self._is_first(identity if document.get("id") else os.path.realpath(folder), path):
+            self.reading.runs.append(run)
+
+    def _unfinished_trial(self, folder: str) -> bool:
+        try:
+            config = read_json(f"{folder}/config.json")
+            if "trial_name" in config:
+                self.reading.runs.append(harbor.unfinished_run(config, folder))
+        except ValueError as error:
+            self._skip(f"{folder}/config.json", error)
+            return False
+        return "trial_name" in config
+
+    def add_trials_known_only_to_their_jobs(self) -> None:
+        """Early versions of Harbor put every trial into the job's result too."""
+        for path in self._jobs_with_trials:
+            for trial in tables(read_json(path), "trial_results"):
+                name = os.path.basename(text(trial, "trial_name"))
+                folder = os.path.join(os.path.dirname(path), name)
+                identities = (f"{trial.get('id')} {name}", os.path.realpath(folder))
+                if not any(identity in self._trials_seen for identity in identities):
+                    try:
+                        self._harbor_trial(trial, folder, path)
+                    except ValueError as error:
+                        self._skip(path, f"its trial {name} {error}")
+
+    def _own_run(self, document: Table, path: str) -> Run:
+        try:
+            result = parse_result(document)
+        except ValueError:
+            raise ValueError("is damaged, or from a later version of solvable") from None
+        outcome, entry = result.outcome, self._catalogue[result.task]
+        solving_s = [phase.wall_s for phase in result.phases if phase.name == "solve"]
+        return Run(
+            *(sys.intern(result.solution), sys.intern(result.task), path),
+            state="lost" if outcome.verdict is Verdict.ERROR else "graded",
+            passed=outcome.passed,
+            timed_out=outcome.verdict is Verdict.TIMEOUT and outcome.phase == "solve",
+            error=f"{outcome.verdict} in {outcome.phase}" if outcome.phase else "",
+            domain=entry.domain,
+            is_agent=False,
+            score=100.0 * outcome.passed if outcome.score is None else outcome.score,
+            seconds=sum(solving_s) if solving_s else None,
+            limit_s=entry.limit_s,
+        )

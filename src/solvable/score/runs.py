@@ -1,0 +1,79 @@
+"""One agent's run on one task, whatever it was read from, and the rules for counting it."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+# What an agent brings on itself. Such a run is graded.
+AGENT_ERRORS = frozenset(
+    {
+        "AgentTimeoutError",
+        "NonZeroAgentExitCodeError",
+        "AgentSafetyRefusalError",
+        "ContentPolicyViolationError",
+        "ContextLengthExceededError",
+        "ContextWindowExceededError",
+        "OutputLengthExceededError",
+        "OutputTokenExceededError",
+    }
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """`is_agent` is false for a reference or another script, whose time says nothing of a limit."""
+
+    model: str
+    task: str
+    source: str
+    state: Literal["graded", "lost", "unfinished"]
+    passed: bool = False
+    timed_out: bool = False
+    error: str = ""
+    domain: str = ""
+    is_agent: bool = True
+    score: float | None = None
+    tokens: float | None = None
+    steps: float | None = None
+    cost_usd: float | None = None
+    repeated_calls: float | None = None
+    seconds: float | None = None
+    limit_s: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass
+class Reading:
+    runs: list[Run] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Counting:
+    lost: Literal["rerun", "fail"] = "rerun"
+    timeouts: Literal["graded", "zero"] = "graded"
+
+    def counted(self, run: Run) -> Run | None:
+        """The run as it is scored, or None if it is not."""
+        if run.state == "unfinished" or (run.state == "lost" and self.lost == "rerun"):
+            return None
+        if run.state == "lost" or (run.timed_out and self.timeouts == "zero"):
+            return replace(run, passed=False, score=0.0)
+        return run
+
+    def __str__(self) -> str:
+        lost = "are listed for a rerun and not scored" if self.lost == "rerun" else "are failures"
+        timeouts = "is graded on what it left" if self.timeouts == "graded" else "scores zero"
+        return f"Runs lost to infrastructure {lost}. An agent that timed out {timeouts}."
+
+
+def amount(value: object) -> float | None:
+    """`value` if it is a number from 0 to 10^15, which keeps every sum finite."""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return float(value) if 0 <= value <= 1e15 and math.isfinite(value) else None

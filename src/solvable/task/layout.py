@@ -1,0 +1,43 @@
+"""Check the files of a task that is already a Harbor task folder."""
+
+from collections.abc import Iterator
+
+from solvable.errors import Problem
+from solvable.task.model import Task
+from solvable.task.sources import saved_on_windows
+from solvable.task.stages import Stage, stages
+
+
+def layout_problems(task: Task) -> Iterator[Problem]:
+    config, folder = task.config, task.folder
+    composes = [
+        file
+        for pattern in ("environment", "tests", "steps/*/tests")
+        for file in folder.glob(f"{pattern}/docker-compose.y*ml")
+    ]
+    for compose in composes:
+        yield Problem(compose, "", "solvable does not support Compose; run this with Harbor")
+    dockerfile = folder / "environment/Dockerfile"
+    if not (config.environment.docker_image or composes or dockerfile.is_file()):
+        yield Problem(dockerfile, "", "is missing")
+    names = [step.name.casefold() for step in config.steps]
+    if len(set(names)) < len(names):
+        yield Problem(task.config_file, "steps", "two steps have one name; rename one")
+    for stage in stages(config, folder):
+        yield from _stage_problems(stage)
+
+
+def _stage_problems(stage: Stage) -> Iterator[Problem]:
+    if not (stage.folder / "instruction.md").is_file():
+        yield Problem(stage.folder / "instruction.md", "", "is missing")
+    tests = [folder / "test.sh" for folder in stage.tests]
+    prebuilt = stage.image_holds_tests and stage.verifier_place and stage.verifier_place.prebuilt
+    if not prebuilt and not any(script.is_file() for script in tests):
+        yield Problem(stage.folder / "tests/test.sh", "", "is missing")
+    for script in (stage.solution / "solve.sh", *tests):
+        if script.is_file() and saved_on_windows(script.read_bytes()):
+            message = "has Windows line ends or a byte order mark; save it as UTF-8 with LF"
+            yield Problem(script, "line 1", message)
+    for folder in (stage.solution, *stage.tests):
+        for file in folder.rglob(".harborignore"):
+            yield Problem(file, "", "solvable does not support .harborignore; remove what it names")

@@ -1,0 +1,41 @@
+"""Values of the form ${NAME} and ${NAME:-default}, which come from the host."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from solvable.errors import InvalidTaskError, Problem
+from solvable.task.model import Task
+from solvable.task.stages import stages
+
+_TEMPLATE = re.compile(r"\$\{([^}:]+)(?::-(.*))?\}")
+
+
+def host_variables(task: Task) -> dict[str, str]:
+    """The host's variables that the task asks for. One with no value or default is a problem."""
+    tables: list[Mapping[str, str]] = [task.config.environment.env, task.config.solution.env]
+    for stage in stages(task.config, task.folder):
+        tables.append(stage.verifier.env)
+        if stage.verifier_place:
+            tables.append(stage.verifier_place.config.env)
+    asked = [
+        (key, match)
+        for table in tables
+        for key, value in table.items()
+        if (match := _TEMPLATE.fullmatch(value))
+    ]
+    problems = [
+        Problem(task.config_file, f"env.{key}", f"needs {match[1]}; set it, or give a default")
+        for key, match in asked
+        if match[1] not in os.environ and match[2] is None
+    ]
+    if problems:
+        raise InvalidTaskError(list(dict.fromkeys(problems)))
+    return {match[1]: os.environ[match[1]] for _, match in asked if match[1] in os.environ}
+
+
+def resolve(table: Mapping[str, str], variables: Mapping[str, str]) -> dict[str, str]:
+    return {
+        key: variables.get(match[1], match[2]) if (match := _TEMPLATE.fullmatch(value)) else value
+        for key, value in table.items()
+    }

@@ -1,0 +1,28 @@
+"""Keep the files that a solution wrote."""
+
+import contextlib
+import re
+from pathlib import Path, PurePosixPath
+
+from solvable.engine.container import Container
+from solvable.engine.download import Allowance, DownloadRefusedError
+
+MAX_FILES = 100
+_MAX_FILE_MB = 1
+# Scratch, the driver's own folders, and what package managers and compilers leave.
+_NOISE = re.compile(
+    r"^/(?:tmp|var/(?:cache|lib|log|tmp)|run|proc|sys|dev|solution|tests|logs/(?!artifacts/)"
+    r"|usr/(?!local/bin/|src/))|/(?:\.cache|\.git|__pycache__|site-packages|node_modules|_build)/"
+)
+
+
+def keep_changes(container: Container, folder: Path) -> None:
+    """At their paths under `folder`: the first plain, small ones."""
+    changed = container.changed_paths()
+    parents = {str(PurePosixPath(path).parent) for path in changed}
+    leaves = [path for path in changed if path not in parents and not _NOISE.search(f"{path}/")]
+    for path in leaves[:MAX_FILES]:
+        target = folder / path.lstrip("/")
+        if ".." not in target.parts[len(folder.parts) :]:
+            with contextlib.suppress(DownloadRefusedError):
+                container.download(path, target, Allowance(_MAX_FILE_MB), strict=False)
