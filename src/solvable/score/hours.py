@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from solvable.score.runs import Run
-from solvable.score.tails import share_within
+from solvable.score.tails import mean_excess_s
 
 LEAST_PASSES = 10
 _CURVE_POINTS = 24
@@ -84,7 +84,7 @@ def _passes_beyond(timed: Sequence[_Timed], incidence: _Incidence) -> float:
     """The lesser of two estimates, since each can only be wrong by being too large.
 
     One takes the open runs to pass as often as the last to finish did, though some may be stuck
-    for good. The other extends the shape of the passes' times.
+    for good. The other extends the tail of the passes' times.
     """
     if incidence.open_share < 1e-9:
         return 0.0
@@ -93,5 +93,8 @@ def _passes_beyond(timed: Sequence[_Timed], incidence: _Incidence) -> float:
     latest = finished[-max(LEAST_PASSES, len(finished) // 10) :]
     by_outcome = incidence.open_share * statistics.fmean(latest)
     passes = [(s, max(s, min(cut_s, longest_s))) for s, _, passed, cut_s in timed if passed]
-    within = max(share_within(passes, longest_s), 1e-6)
-    return min(by_outcome, incidence.rates[-1] * (1 / within - 1))
+    start_s, mean_s = mean_excess_s(passes)
+    in_tail = incidence.rates[-1] - incidence.at(start_s)
+    return min(
+        by_outcome, in_tail / math.expm1(min(max((longest_s - start_s) / mean_s, 1e-9), 700))
+    )

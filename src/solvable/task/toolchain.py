@@ -14,11 +14,15 @@ _HEADER = re.compile(r"(?:#.*\n|\n)*ARG BASE=(\S+)\nFROM \$\{BASE\}\n")
 
 @dataclass(frozen=True)
 class Toolchain:
-    """`steps` are the Dockerfile's lines after FROM; `files` are what they copy."""
+    """`steps` are the Dockerfile's lines after FROM; `files` are what they copy.
+
+    `names` are those of the images that were flattened.
+    """
 
     base: str
     steps: str
     files: Sources
+    names: tuple[str, ...]
 
     def write_context(self, folder: Path, last_steps: str = "") -> None:
         dockerfile = f"ARG BASE={self.base}\nFROM ${{BASE}}\n{self.steps}{last_steps}"
@@ -42,6 +46,6 @@ def load_toolchain(root: Path, name: str, dependants: tuple[str, ...] = ()) -> T
     files = {f"toolchains/{name}" / relative: file for relative, file in pins.items()}
     base, steps = header[1], text[header.end() :]
     if not base.startswith(_OUR_IMAGES):
-        return Toolchain(base, steps, files)
+        return Toolchain(base, steps, files, (name,))
     below = load_toolchain(root, base.removeprefix(_OUR_IMAGES), (*dependants, name))
-    return Toolchain(below.base, below.steps + steps, below.files | files)
+    return Toolchain(below.base, below.steps + steps, below.files | files, (*below.names, name))

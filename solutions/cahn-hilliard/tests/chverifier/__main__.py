@@ -33,7 +33,8 @@ def grade(verifier: Verifier, sources: Path = Path("/app/solver")) -> Iterator[C
     for number, question in enumerate(questions, start=1):
         verifier.progress(f"solving {question.instance.name}, {number} of {len(questions)}")
         runs.append(submission.run(verifier, solver, oracle_user, oracle_program, question))
-        if runs[-1].answer is None:
+        answer, gate = runs[-1].answer, verifier.gates["error"].limit
+        if answer is None or (verifier.fail_fast and not question.error(answer) <= gate):
             break  # The verdict is settled, and the rest might each take the whole limit.
     save_runs(verifier.logs_dir, runs)
     slowdown = statistics.median(run.slowdown for run in runs)

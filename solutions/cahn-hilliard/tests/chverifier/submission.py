@@ -74,7 +74,8 @@ def run(
         refusal, log = oracle.finish(), streams.last_complaints()
         text = streams.read_answer(parameters["output_mb"] << 20)
 
-    times = (slowdown.cpu, usage.cpu_s / slowdown.cpu, usage.wall_s / slowdown.wall)
+    timing = verifier.record(name, usage, slowdown)
+    times = (slowdown.cpu, timing.cpu_s, timing.wall_s)
 
     def failed(check: str, detail: str) -> Run:
         fault = Check(check, False, input=name, detail=f"{detail}\n{log}".strip())

@@ -1,0 +1,162 @@
+"""Benchmarks of the drivers. Run them on an idle machine; a missed target is only printed."""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from run_harbor import harbor_environment, install_harbor, reward_in
+
+from solvable.cli.main import guarded
+from solvable.engine.detect import find_engine
+from solvable.engine.images import ImageBuilder
+from solvable.errors import InfrastructureError, UsageError, suggest
+from solvable.progress import Progress
+from solvable.task.sources import write_file
+
+SOLVABLE = str(Path(sys.executable).with_name("solvable"))
+REPEATS, POOL_TRIALS, SERIAL_TRIALS = 5, 500, 50
+
+
+@dataclass(frozen=True)
+class Measured:
+    wall_s: float
+    resident_mb: list[float]  # Of the process and its children, twice a second.
+    peak_mb: float
+
+
+def measure(folder: Path, *argv: object, env: dict[str, str] | None = None) -> Measured:
+    started, resident_mb = time.perf_counter(), []
+    with (
+        (folder / "output.log").open("w") as log,
+        subprocess.Popen(
+            list(map(str, argv)), cwd=folder, stdout=log, stderr=log, env=env
+        ) as child,
+    ):
+        while (ended := os.wait4(child.pid, os.WNOHANG))[0] == 0:
+            if time.perf_counter() - started > (len(resident_mb) + 1) / 2:
+                resident_mb.append(_resident_mb(child.pid))
+            time.sleep(0.002 if not resident_mb else 0.02)
+    if ended[1] != 0:
+        raise InfrastructureError(
+            f"{argv[0]} failed:\n{(folder / 'output.log').read_text()[-2000:]}"
+        )
+    return Measured(time.perf_counter() - started, resident_mb, ended[2].ru_maxrss / 1024)
+
+
+def _resident_mb(pid: int) -> float:
+    try:
+        pids = [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+        pages = sum(int(Path(f"/proc/{each}/statm").read_text().split()[1]) for each in pids)
+    except OSError:
+        return 0
+    return pages * os.sysconf("SC_PAGESIZE") / 2**20
+
+
+def judged(text: str, is_met: bool) -> str:
+    return f"{text}: {'met' if is_met else 'MISSED'}"
+
+
+def trivial_task(folder: Path) -> Path:
+    builder = ImageBuilder(find_engine("docker"), folder / "base.log", Progress())
+    files = {
+        "task.toml": "[environment]\ncpus = 1\nmemory_mb = 256\n",
+        "instruction.md": "Make /done.\n",
+        "environment/Dockerfile": f"FROM {builder.obtain('python:3.12-slim-bookworm')}\n",
+        "solution/solve.sh": "#!/bin/sh\ntouch /done\n",
+        "tests/test.sh": "#!/bin/sh\n[ -e /done ] && echo 1 >/logs/verifier/reward.txt\n",
+    }
+    for name, text in files.items():
+        write_file(folder / "trivial", name, text.encode(), runs=name.endswith(".sh"))
+    return folder / "trivial"
+
+
+def overhead(folder: Path) -> Iterator[str]:
+    task, harbor, env = trivial_task(folder), install_harbor(), harbor_environment()
+    ours_s, theirs_s = [], []
+    for number in range(REPEATS + 1):
+        ours_s.append(measure(folder, SOLVABLE, "verify", task).wall_s)
+        job = ("--jobs-dir", folder / "jobs", "--job-name", number, "--no-delete")
+        argv = (harbor, "run", "--path", task, "-a", "oracle", "--yes", "-q", *job)
+        theirs_s.append(measure(folder, *argv, env=env).wall_s)
+        if reward_in(folder / "jobs" / str(number)) != 1:
+            raise InfrastructureError("Harbor did not pass the trivial task")
+    ours, theirs = (statistics.median(times_s[1:]) for times_s in (ours_s, theirs_s))  # Built.
+    yield f"One trivial trial: solvable {ours:.2f} s, Harbor {theirs:.2f} s"
+    yield judged(f"{theirs / ours:.1f} times less; target 5", theirs / ours >= 5)
+
+
+def pool(folder: Path) -> Iterator[str]:
+    task = trivial_task(folder)
+    measure(folder, SOLVABLE, "verify", task)
+    argv = (SOLVABLE, "calibrate", task, "--contended", 0, "--idle")
+    serial = measure(folder, *argv, SERIAL_TRIALS, "--jobs", 1)
+    pooled = measure(folder, *argv, POOL_TRIALS)
+    rates = (SERIAL_TRIALS / serial.wall_s, POOL_TRIALS / pooled.wall_s)
+    yield f"Trials a second: {rates[0]:.2f} one at a time, {rates[1]:.2f} through the pool"
+    yield judged(f"{rates[1] / rates[0]:.2f} times; target 1.8", rates[1] / rates[0] >= 1.8)
+    tenth = len(pooled.resident_mb) // 10
+    early, late = (statistics.median(pooled.resident_mb[n * tenth :][:tenth]) for n in (1, 9))
+    memory = f"Driver and workers over {POOL_TRIALS} trials: {early:.0f} MB, then {late:.0f} MB"
+    yield judged(f"{memory}; target within 10%", late <= 1.1 * early)
+
+
+def write_job(folder: Path, trials: int) -> None:
+    """Simulated: 10 models on 100 tasks, each trial with a trajectory of 20 steps."""
+    draw = random.Random(0)
+    for index in range(trials):
+        seconds = min(3599, int(draw.lognormvariate(6.5, 0.8)))
+        finished = f"2026-01-01T00:{seconds // 60:02}:{seconds % 60:02}Z"
+        result = {
+            "id": f"{folder.name}-{index}",
+            "task_name": f"task-{index % 100}",
+            "config": {"agent": {"override_timeout_sec": 3599}, "padding": "x" * 2000},
+            "agent_info": {"name": "agent", "model_info": {"name": f"m{index // 100 % 10}"}},
+            "agent_result": {"n_input_tokens": 9000, "n_output_tokens": 900, "cost_usd": 0.1},
+            "verifier_result": {"rewards": {"reward": int(draw.random() < 0.6 and seconds < 3599)}},
+            "exception_info": {"exception_type": "AgentTimeoutError"} if seconds == 3599 else None,
+            "agent_execution": {"started_at": "2026-01-01T00:00:00Z", "finished_at": finished},
+        }
+        calls = ({"function_name": "sh", "arguments": {"run": f"ls {n % 15}"}} for n in range(20))
+        steps = [{"source": "agent", "message": "x" * 200, "tool_calls": [call]} for call in calls]
+        (folder / f"t{index}/agent").mkdir(parents=True)
+        (folder / f"t{index}/result.json").write_text(json.dumps(result))
+        (folder / f"t{index}/agent/trajectory.json").write_text(json.dumps({"steps": steps}))
+
+
+def score(folder: Path) -> Iterator[str]:
+    write_job(folder / "jobs/first", 10_000)
+    write_job(folder / "jobs/rest", 90_000)
+    small, large = (measure(folder, SOLVABLE, "score", path) for path in ("jobs/first", "jobs"))
+    figures = f"100,000 trials: {large.wall_s:.1f} s, {large.peak_mb:.0f} MB; targets 30 s, 500 MB"
+    yield judged(figures, large.wall_s < 30 and large.peak_mb < 500)
+    growth = large.wall_s / small.wall_s
+    yield judged(f"{growth:.1f} times the {small.wall_s:.1f} s of 10,000; target 10", growth < 11)
+
+
+def start(folder: Path) -> Iterator[str]:
+    help_ms = 1000 * statistics.median(
+        measure(folder, SOLVABLE, "--help").wall_s for _ in range(21)
+    )
+    yield judged(f"solvable --help: {help_ms:.0f} ms; target 150", help_ms < 150)
+
+
+def main() -> int:
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (overhead, pool, score, start)}
+    for name in sys.argv[1:] or benchmarks:
+        if name not in benchmarks:
+            raise UsageError(f"no benchmark is called {name}; {suggest(name, benchmarks)}")
+        with tempfile.TemporaryDirectory() as folder:
+            print(*benchmarks[name](Path(folder)), sep="\n")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(guarded(main))

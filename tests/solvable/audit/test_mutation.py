@@ -1,0 +1,51 @@
+import ast
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from solvable.audit.mutation import draw_mutants
+
+
+def changed_lines(file, text):
+    return {line.strip() for mutant in draw_mutants({file: text}, 0) for line in mutant.lines}
+
+
+def test_each_operator_makes_its_change():
+    assert changed_lines("a.c", "if (x < 0.5f)\n    y += 2;") == {
+        *("if (x >= 0.5f)", "if (x < 1.0f)", "y -= 2;", "y += 3;", "{}")
+    }
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("a.c", '// if a < 1\n/* b = 1;\n c = 2; */\n#include <x1.h>\nchar *s = "a + 1";'),
+        ("a.py", '"""If a < 1\nb = 2\n"""\nimport x  # if a < 1'),
+        ("a.ml", "(* if a < 1\n b + 2 *)"),
+        ("a.sh", "#!/bin/sh\nset -e\nls 2>&1 >/dev/null $1\nexit 0"),
+    ],
+)
+def test_remarks_text_and_housekeeping_are_left_alone(file, text):
+    assert changed_lines(file, text) == set()
+
+
+def test_mutants_of_real_python_parse_and_differ():
+    text = Path(ast.__file__).with_name("bisect.py").read_text()
+    mutants = draw_mutants({"a.py": text}, 1)
+    assert len(mutants) > 30
+    assert all(ast.dump(ast.parse(m.apply(text))) != ast.dump(ast.parse(text)) for m in mutants)
+    assert mutants == draw_mutants({"a.py": text}, 1) != draw_mutants({"a.py": text}, 2)
+
+
+def test_a_patch_without_one_hunk_still_applies(tmp_path):
+    hunk = "@@ -{0} +{0} @@\n-old\n+new\n"
+    patch = f"--- a\n+++ a\n{hunk.format(1)}{hunk.format(3)}--- b\n+++ b\n{hunk.format(1)}"
+    results = set()
+    for mutant in draw_mutants({"x.patch": patch}, 0):
+        (tmp_path / "a").write_text("old\nmid\nold\n")
+        (tmp_path / "b").write_text("old\n")
+        argv = ["git", "apply", "-p0", "--unidiff-zero"]
+        subprocess.run(argv, input=mutant.apply(patch), text=True, cwd=tmp_path, check=True)
+        results.add(" ".join(((tmp_path / "a").read_text() + (tmp_path / "b").read_text()).split()))
+    assert results == {"old mid new new", "new mid old new", "new mid new old"}

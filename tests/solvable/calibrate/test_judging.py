@@ -1,0 +1,117 @@
+"""The policy, on made-up trials whose right limits follow from its statement."""
+
+import math
+import statistics
+
+import pytest
+from scipy import stats
+
+from solvable.calibrate.judging import Run, judge, need_of, pass_rate
+from solvable.calibrate.limits import Limit
+from solvable.calibrate.policy import Policy, round_up
+from solvable.calibrate.separation import TooSlow, separate
+from solvable.calibrate.writing import write_limits
+from solvable.errors import UsageError
+from solvable.kit import Check
+from solvable.task.loading import load_task
+from solvable.task.solutions import Solution
+from solvable.trial.result import Machine, Outcome, Phase, Result, Verdict
+
+
+def timed(seconds, passed=True, slowdown=1.0, cpu_s=0):
+    outcome = Outcome(
+        Verdict.PASS if passed else Verdict.FAIL, checks=(Check("t", passed, seconds),)
+    )
+    phases = (Phase("verify", seconds, cpu_s, exit_code=0),)
+    return Result("a", "reference", outcome, "", 1, phases, {}, {}, Machine(1, 1, "", slowdown), "")
+
+
+def judged(present, times_s, kind="gate", waits_s=0, **how):
+    limit, runs = Limit(kind, "t", (), present), [Run(timed(s, **how), False) for s in times_s]
+    return judge(limit, need_of(limit, runs, Policy(), waits_s), runs, Policy())
+
+
+@pytest.mark.parametrize(("present", "verdict"), [(14, "too tight"), (16, "sound"), (61, "loose")])
+def test_a_steady_task_gets_twice_its_slowest_run(present, verdict):
+    found = judged(present, [9, 10, 9.5, 9.8, 9.1])
+    assert (found.proposed, found.verdict) == (20, verdict)
+
+
+def test_a_heavy_tail_gets_its_99th_percentile():
+    times_s = [1, 0.3, 2, 9, 0.5]
+    logs = [math.log(s) for s in times_s]
+    due = stats.lognorm(statistics.stdev(logs), scale=math.exp(statistics.mean(logs))).ppf(0.99)
+    assert 18 < due <= judged(50, times_s).proposed < 1.1 * due
+
+
+def test_two_runs_are_too_few_unless_they_break_the_limit():
+    assert (judged(50, [10, 10]).verdict, judged(50, [10, 10]).proposed) == ("too few runs", None)
+    assert judged(9, [10, 10]).verdict == "too tight"
+
+
+def test_a_run_that_was_cut_short_gives_no_proposal():
+    assert judged(1, [4, 4, 4], passed=False).proposed is None
+
+
+def test_the_verifiers_timeout_covers_every_limit_in_full():
+    found = judged(100, [10] * 3, "timeout", waits_s=120)
+    assert (found.verdict, found.proposed) == ("too tight", 2 * 10 + 3 * 120)
+
+
+def test_on_a_fast_machine_only_the_work_is_scaled_to_the_reference():
+    assert judged(60, [10] * 3, "timeout", slowdown=0.5, cpu_s=4).proposed == 2 * (6 + 8)
+
+
+@pytest.mark.parametrize(("passes", "runs"), [(0, 3), (16, 20), (8, 8), (499, 500)])
+def test_the_pass_rate_has_the_exact_binomial_interval(passes, runs):
+    rate = pass_rate("reference", [Run(timed(1, n < passes), False) for n in range(runs)], [])
+    due = stats.binomtest(passes, runs).proportion_ci()
+    assert (rate.low, rate.high) == pytest.approx((due.low, due.high), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("slow_s", "separated", "proposed"), [(40, True, 20), (24, True, 16), (18, False, None)]
+)
+def test_a_limit_is_lowered_to_keep_the_too_slow_out_while_there_is_room(
+    slow_s, separated, proposed
+):
+    limit, runs = Limit("gate", "t", (), 20), [Run(timed(10), False)] * 3
+    needs = {"t": need_of(limit, runs, Policy())}
+    judgements = {"t": judge(limit, needs["t"], runs, Policy())}
+    found = separate(
+        TooSlow(Solution("slow"), (limit,)), [timed(slow_s)], judgements, needs, Policy()
+    )
+    assert (found.separated, judgements["t"].proposed) == (separated, proposed)
+    assert separated or "no limit separates" in found.reason
+
+
+def test_rounding_goes_up_to_two_digits():
+    assert [round_up(x) for x in (0.0301, 1.1, 99.01, 1234)] == [0.031, 1.1, 100, 1300]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "[verifier] # why\r\ntimeout_sec  =  9.0 # so\r\n",
+            "[verifier] # why\r\ntimeout_sec  =  12.0 # so\r\n",
+        ),
+        ("\ufeffverifier = { timeout_sec = 9 }\n", "\ufeffverifier = { timeout_sec = 12 }\n"),
+        (
+            "# none\nagent.timeout_sec = 9",
+            "# none\nagent.timeout_sec = 9\n\n[verifier]\ntimeout_sec = 12\n",
+        ),
+    ],
+)
+def test_writing_changes_nothing_but_the_number(harbor_task, before, after):
+    file = harbor_task() / "task.toml"
+    file.write_bytes(before.encode())
+    write_limits(load_task(file.parent), {("verifier", "timeout_sec"): 12.0})
+    assert file.read_bytes().decode() == after
+
+
+def test_an_edit_made_meanwhile_is_not_overwritten(harbor_task):
+    task = load_task(harbor_task(toml="verifier.timeout_sec = 9"))
+    task.config_file.write_text("verifier.timeout_sec = 10")
+    with pytest.raises(UsageError, match="edited meanwhile"):
+        write_limits(task, {("verifier", "timeout_sec"): 12.0})

@@ -1,0 +1,174 @@
+import csv
+import io
+import json
+
+import pytest
+
+from solvable import UsageError, score_runs
+from solvable.score.board import Request, make_scoreboard
+from solvable.score.reading import read_runs
+from solvable.score.runs import Counting
+from solvable.trial.options import PassRule
+
+CSV = "model,task,passed,seconds,tokens\nm,a,true,1.5,1200\nm,b,false,2,900\nn,a,1,,\n"
+
+
+@pytest.fixture
+def trial(tmp_path):
+    def write(name, reward=None, error=None, trajectory=None, **fields):
+        folder = tmp_path / "job" / name
+        (folder / "agent").mkdir(parents=True)
+        result = {
+            "id": name,
+            "task_name": "t",
+            "agent_info": {"name": "agent", "model_info": {"name": "model"}},
+            "verifier_result": None if reward is None else {"rewards": {"reward": reward}},
+            "exception_info": error and {"exception_type": error},
+            **fields,
+        }
+        (folder / "result.json").write_text(json.dumps(result))
+        if trajectory:
+            (folder / "agent/trajectory.json").write_text(json.dumps(trajectory))
+        return folder
+
+    return write
+
+
+def board(path, **counting):
+    return make_scoreboard(read_runs([path], [], PassRule()), Request(Counting(**counting)))
+
+
+def test_the_published_counts_give_56_percent(solvable, tmp_path):
+    rows = ["model,task,domain,passed"]
+    for domain, tasks, passes in (("a", 12, 29), ("b", 4, 9), ("c", 4, 7)):
+        rows += [f"m,{domain}{n % tasks},{domain},{n < passes}" for n in range(4 * tasks)]
+    (tmp_path / "runs.csv").write_text("\n".join(rows))
+    output = solvable("score", "runs.csv").stdout
+    assert output.splitlines()[1].split()[:2] == ["m", "56%"]
+    assert all(count in output for count in ("45/80", "29/48", "9/16", "7/16"))
+
+
+def test_every_real_job_agrees_with_its_own_summary(shared):
+    jobs = list(shared("harbor/jobs").glob("*/result.json"))
+    assert len(jobs) > 60
+    for file in jobs:
+        summary, found = json.loads(file.read_text())["stats"], board(file.parent, lost="fail")
+        rewards = [e["reward_stats"].get("reward", {}) for e in summary["evals"].values()]
+        assert found.counts["passed"] == sum(len(by_value.get("1.0", [])) for by_value in rewards)
+        assert (found.counts["scored"], found.skipped) == (summary["n_trials"], ())
+
+
+@pytest.mark.parametrize(
+    ("counting", "passes", "runs"),
+    [({}, 2, 3), ({"lost": "fail"}, 2, 6), ({"timeouts": "zero"}, 1, 3)],
+)
+def test_each_rule_counts_lost_runs_and_timeouts_its_way(trial, tmp_path, counting, passes, runs):
+    trial("passed", 1)
+    trial("late but right", 1, "AgentTimeoutError")
+    trial("late, never graded", None, "AgentTimeoutError")
+    trial("no container", None, "EnvironmentStartTimeoutError")
+    trial("graded after an outage", 0, "ApiRateLimitError")
+    trial("told invalid", 0, "Whatever", reward_valid=False)
+    found = board(tmp_path, **counting)
+    assert (found.models[0].passes, found.models[0].runs, len(found.reruns)) == (passes, runs, 3)
+
+
+def test_effort_counts_cached_input_once_and_repeats_in_any_key_order(trial, tmp_path):
+    calls = [
+        {"function_name": "sh", "arguments": a} for a in ({"a": 1, "b": 2}, {"b": 2, "a": 1}, {})
+    ]
+    steps = [{"source": "user"}, *({"source": "agent", "tool_calls": [call]} for call in calls)]
+    (tmp_path / "tasks").mkdir()
+    (tmp_path / "tasks/t.toml").write_text("agent.timeout_sec = 100\nmetadata.category = 'c'")
+    folder = trial(
+        *("one", 1, None, {"steps": steps}),
+        agent_result={"n_input_tokens": 100, "n_cache_tokens": 80, "n_output_tokens": 5},
+        agent_execution={
+            "started_at": "2026-01-01T00:00:00Z",
+            "finished_at": "2026-01-01T00:00:50Z",
+        },
+        config={"timeout_multiplier": 9, "agent_timeout_multiplier": 2},
+    )
+    [found] = score_runs(folder.parent, tasks=tmp_path / "tasks").domains
+    assert (found.mean_tokens, found.mean_steps, found.mean_repeated_calls) == (105, 3, 1)
+    assert (found.domain, found.median_time_share) == ("c", 0.25)
+
+
+def test_broken_files_are_listed_and_a_copied_trial_counts_once(trial, tmp_path):
+    good = trial("good", 1)
+    (trial("copy", 1) / "result.json").write_bytes((good / "result.json").read_bytes())
+    (trial("cut", 1) / "result.json").write_text('{"id": ')
+    (trial("deep", 1) / "result.json").write_text("[" * 100_000)
+    (trial("bad trajectory", 1) / "agent/trajectory.json").write_text("")
+    found = score_runs(tmp_path, tmp_path / "job")
+    assert found.counts["scored"] == 2
+    reasons = sorted(skipped.reason[:12] for skipped in found.skipped)
+    assert reasons == ["is empty; th", "is nested to", "is not valid", "is the same "]
+
+
+@pytest.mark.parametrize("value", [None, "x", -1, [], [None], {"reward": "x"}, 1e999, True])
+def test_no_field_of_any_type_stops_the_reading(trial, tmp_path, value):
+    fields = "config agent_info agent_result verifier_result exception_info agent_execution"
+    for field in (*fields.split(), "step_results", "task_name", "id"):
+        trial(
+            field,
+            1,
+            None,
+            {"steps": [value, {"source": "agent", "tool_calls": value}]},
+            **{field: value},
+        )
+    found = board(tmp_path)
+    assert found.counts["read"] + len(found.skipped) == 9
+    json.dumps(found.document(), allow_nan=False)
+
+
+def test_trials_that_only_an_early_job_file_holds_are_read(trial, tmp_path):
+    kept = json.loads((trial("kept", 1, trial_name="kept") / "result.json").read_text())
+    gone = {**kept, "id": "gone", "trial_name": "gone", "verifier_result": {"reward": 0}}
+    (tmp_path / "job/result.json").write_text(json.dumps({"trial_results": [kept, gone]}))
+    assert (board(tmp_path).counts["scored"], board(tmp_path).counts["passed"]) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ("\ufeff" + CSV.replace("\n", "\r\n")).encode(),
+        CSV.replace(",", "\t").encode("utf-16"),
+        (
+            "My runs\n\n" + CSV.replace(",", ";").replace("1.5", "1,5").replace("1200", "1.200")
+        ).encode(),
+        (
+            CSV.replace("model,task,passed", " Model, TASK, Passed").replace("true", "Yes")
+            + ",,,,\n"
+        ).encode(),
+        CSV.replace("1200", '"1,200"').replace("\n", "\r").encode(),
+    ],
+)
+def test_a_file_as_people_save_it_scores_the_same(tmp_path, content):
+    (tmp_path / "clean.csv").write_text(CSV)
+    (tmp_path / "saved.csv").write_bytes(content)
+    assert board(tmp_path / "saved.csv") == board(tmp_path / "clean.csv")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("true", "maybe", "line 2: passed is 'maybe'"),
+        ("900", "-9", "line 3: tokens is '-9'"),
+        ("1.5", "1,5", "line 2: has over 5 cells"),
+        ("passed", "ok", "no header names the column passed"),
+        ("m,b", 'm,"b', "line 3: task is empty or has a quote left open"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, old, new, complaint):
+    (tmp_path / "runs.csv").write_text(CSV.replace(old, new))
+    with pytest.raises(UsageError, match=complaint):
+        board(tmp_path / "runs.csv")
+
+
+def test_names_stay_text_in_a_spreadsheet_and_in_markdown(solvable, tmp_path):
+    (tmp_path / "runs.csv").write_text("model,task,passed\n=1+1|<b>,t,1\n")
+    rows = list(csv.DictReader(io.StringIO(solvable("score", "runs.csv", "--csv", "-").stdout)))
+    assert rows[0]["model"] == "'=1+1|<b>"
+    assert "| =1+1\\|\\<b\\> |" in solvable("score", "runs.csv", "--markdown", "-").stdout
+    assert "would be overwritten" in solvable("score", "runs.csv", "--csv", "runs.csv").stderr

@@ -1,0 +1,108 @@
+import math
+import random
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from solvable.distributions import beta_cdf, t_bound
+from solvable.score.hours import advise
+from solvable.score.rates import compare, pass_at_k, pass_rate, rerun_error
+from solvable.score.runs import Run
+
+
+@pytest.mark.parametrize(("a", "b"), [(0.5, 0.5), (1, 30), (7.3, 2), (4000, 5000)])
+def test_the_beta_distribution_is_scipys(a, b):
+    for x in (1e-6, 0.1, 0.44, 0.5, 0.97):
+        assert beta_cdf(x, a, b) == pytest.approx(stats.beta(a, b).cdf(x), abs=1e-9)
+
+
+@pytest.mark.parametrize("degrees", [1, 2, 19, 5000])
+def test_students_bound_is_scipys(degrees):
+    assert t_bound(degrees) == pytest.approx(stats.t(degrees).ppf(0.975))
+
+
+def test_pass_at_k_is_the_share_of_subsets_that_hold_a_pass():
+    for passes, k in ((0, 2), (2, 1), (2, 3), (5, 4), (7, 7)):
+        subsets = [any(n < passes for n in subset) for subset in combinations(range(7), k)]
+        assert pass_at_k(passes, 7, k) == pytest.approx(np.mean(subsets))
+
+
+def test_tasks_weigh_the_same_however_often_they_ran():
+    found = pass_rate([(1, 1), (0, 99), (1, 4)])
+    assert (found.value, found.standard_error) == pytest.approx((1.25 / 3, stats.sem([1, 0, 0.25])))
+    assert rerun_error([(1, 4), (2, 4)]) == pytest.approx(math.hypot(0.25, math.sqrt(1 / 12)) / 2)
+
+
+def test_the_interval_covers_when_runs_of_a_task_resemble_each_other():
+    draw = np.random.default_rng(0)
+    found = [
+        pass_rate([(draw.binomial(8, p), 8) for p in draw.beta(0.2, 0.6, 20)]) for _ in range(300)
+    ]
+    assert 0.93 < np.mean([estimate.low <= 0.25 <= estimate.high for estimate in found]) < 0.995
+
+
+def test_the_comparison_is_scipys_paired_test():
+    first, second = [4, 3, 0, 2, 4, 1], [2, 3, 1, 0, 1, 0]
+    tallies = {
+        n: {f"t{i}": (p, 4) for i, p in enumerate(x)} for n, x in (("a", first), ("b", second))
+    }
+    tallies["a"]["its own"] = (4, 4)
+    found, due = (
+        compare("a", "b", tallies),
+        stats.ttest_rel(np.divide(first, 4), np.divide(second, 4)),
+    )
+    assert (found.p_value, found.low, found.high) == pytest.approx(
+        (due.pvalue, *due.confidence_interval())
+    )
+
+
+def simulated(seed, times, limits_s, count=4000, stuck=0.0):
+    """Three runs in five would pass, at `times`. The others give up sooner, or never."""
+    draw = random.Random(seed)
+    for seconds in times.rvs(count, random_state=seed):
+        passes, limit_s = draw.random() < 0.6, draw.choice(limits_s)
+        seconds = seconds if passes else math.inf if draw.random() < stuck else 0.8 * seconds
+        late = seconds > limit_s
+        yield Run(
+            "m",
+            "t",
+            "",
+            "graded",
+            passes and not late,
+            late,
+            seconds=min(seconds, limit_s),
+            limit_s=limit_s,
+        )
+
+
+@pytest.mark.parametrize("stuck", [0, 1])
+@pytest.mark.parametrize("limits", [[1.4], [0.3, 0.6, 2.5]], ids=["one-limit", "mixed-limits"])
+@pytest.mark.parametrize(
+    "times",
+    [
+        stats.lognorm(0.6, scale=7200),
+        stats.expon(scale=3600),
+        stats.gamma(3, scale=900),
+        stats.weibull_min(2, scale=900),
+    ],
+    ids=["log-normal", "exponential", "gamma", "weibull"],
+)
+def test_the_recommended_limit_is_within_a_tenth_of_the_true_one(times, limits, stuck):
+    true_s = times.ppf(0.95)
+    for seed in range(3):
+        advice = advise(
+            list(simulated(seed, times, [x * true_s for x in limits], stuck=stuck)), 0.95
+        )
+        assert advice.limit_s == pytest.approx(true_s, rel=0.1)
+        assert [rate for _, rate in advice.curve] == pytest.approx(
+            [0.6 * times.cdf(limit_s) for limit_s, _ in advice.curve], abs=0.04
+        )
+
+
+def test_no_limit_is_recommended_from_few_passes_or_from_a_limit_that_cut_many():
+    times = stats.lognorm(0.6, scale=7200)
+    assert "are needed" in advise(list(simulated(0, times, [1e9], count=8)), 0.95).reason
+    advice = advise(list(simulated(0, times, [times.ppf(0.7)])), 0.95)
+    assert (advice.limit_s, "longer limit" in advice.reason) == (None, True)
