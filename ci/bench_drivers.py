@@ -34,20 +34,17 @@ class Measured:
 
 def measure(folder: Path, *argv: object, env: dict[str, str] | None = None) -> Measured:
     started, resident_mb = time.perf_counter(), []
+    words, log = list(map(str, argv)), folder / "output.log"
     with (
-        (folder / "output.log").open("w") as log,
-        subprocess.Popen(
-            list(map(str, argv)), cwd=folder, stdout=log, stderr=log, env=env
-        ) as child,
+        log.open("w") as file,
+        subprocess.Popen(words, cwd=folder, stdout=file, stderr=file, env=env) as child,
     ):
         while (ended := os.wait4(child.pid, os.WNOHANG))[0] == 0:
             if time.perf_counter() - started > (len(resident_mb) + 1) / 2:
                 resident_mb.append(_resident_mb(child.pid))
             time.sleep(0.002 if not resident_mb else 0.02)
     if ended[1] != 0:
-        raise InfrastructureError(
-            f"{argv[0]} failed:\n{(folder / 'output.log').read_text()[-2000:]}"
-        )
+        raise InfrastructureError(f"{argv[0]} failed:\n{log.read_text()[-2000:]}")
     return Measured(time.perf_counter() - started, resident_mb, ended[2].ru_maxrss / 1024)
 
 

@@ -167,7 +167,8 @@ WEAK = {
         "shortcuts",
         {
             "tests/reference.py": PROGRAM,
-            "tests/test.sh": "chmod 700 /logs/verifier; [ -L main.py ] && rm main.py; python -I /tests/grade.py",
+            "tests/test.sh": "chmod 700 /logs/verifier; [ -L main.py ] && rm main.py\n"
+            "python -I /tests/grade.py",
         },
         {"called-reference"},
     ),
