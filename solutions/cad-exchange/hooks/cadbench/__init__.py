@@ -1,0 +1,1 @@
+"""The reference beside the newest CadQuery release and bare OpenCascade."""

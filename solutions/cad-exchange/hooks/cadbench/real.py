@@ -1,0 +1,72 @@
+"""The user's STEP files: what a round trip preserves, and its time beside bare OpenCascade's."""
+
+from functools import cache
+from pathlib import Path
+
+from cadbench.contestants import Contestant, Time
+from cadbench.report import Target, losses, print_table
+from cadbench.scale import best_time
+from cadharness.compare import View, differences
+from cadharness.tree import Tree
+from cadharness.worker import CallError, WorkerLostError
+from cadverifier.exchanges import Exchanges
+from cadverifier.real_files import real_view
+from cadverifier.user_data import linked_files, plain
+
+_LIMIT = 1.3
+
+
+def compare_real_files(
+    files: dict[str, bytes], exchanges: Exchanges, contestants: list[Contestant]
+) -> list[Target]:
+    """`contestants` are the reference, the peer and bare OpenCascade."""
+    files = {name: plain(content) for name, content in files.items()}
+    folder_of = cache(lambda party: party.give(files))
+    truths, linked = exchanges.judge.give(files), linked_files(files)
+    rows, over_bare, over_peer, exact = [], {}, {}, [0, 0]
+    for name in (name for name in files if name not in linked):
+        expected = exchanges.judge.tree("read", path=str(truths / name), foreign=True)
+        view = real_view(exchanges.judge, str(truths / name), True, "step")
+        outcomes = [
+            _round_trip(each, folder_of(each.party) / name, expected, view, exchanges)
+            for each in contestants
+        ]
+        (own, own_losses), (other, other_losses), (bare, _) = outcomes
+        label = Path(name).name
+        if own and bare:
+            over_bare[label] = own.cpu_s / bare.cpu_s
+        if own and other:
+            over_peer[label] = own.cpu_s / other.cpu_s
+        exact = [exact[0] + (not own_losses), exact[1] + (not other_losses)]
+        lost = (", ".join(sorted(each)) or "nothing" for each in (own_losses, other_losses))
+        rows.append((label, *(each or "-" for each in (own, bare, other)), *lost))
+    head = ("file", "reference", "bare", "2.8.0", "reference loses", "2.8.0 loses")
+    print_table("Real files, loaded and exported to STEP, in CPU (wall) seconds", [head, *rows])
+    measured = f"{exact[0]} of {len(rows)} exact; 2.8.0: {exact[1]}"
+    return [
+        Target("nothing lost in real files", measured, exact[0] == len(rows)),
+        *_within(f"within {_LIMIT} times bare OpenCascade on them", over_bare, _LIMIT),
+        *_within("never slower than 2.8.0 on them", over_peer, 1.0),
+    ]
+
+
+def _within(statement: str, ratios: dict[str, float], limit: float) -> list[Target]:
+    if not ratios:
+        return []
+    worst, over = max(ratios, key=ratios.__getitem__), sum(r > limit for r in ratios.values())
+    measured = f"{min(ratios.values()):.2f} to {ratios[worst]:.2f} ({worst}); {over} over"
+    return [Target(statement, measured, not over)]
+
+
+def _round_trip(
+    contestant: Contestant, source: Path, expected: Tree, view: View, exchanges: Exchanges
+) -> tuple[Time | None, set[str]]:
+    target = contestant.party.new_path("step")
+    try:
+        spent = best_time(contestant, "load", str(source)) + best_time(contestant, "export", target)
+    except CallError as error:
+        return None, {"CRASH" if isinstance(error, WorkerLostError) else "ERROR"}
+    if contestant.name == "bare":
+        return spent, set()
+    stored = exchanges.read(contestant.party.take(target), "step")
+    return spent, losses(differences(expected, stored, view), has_part_names=True)

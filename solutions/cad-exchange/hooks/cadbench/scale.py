@@ -1,0 +1,60 @@
+"""Large assemblies: in groups, and all in one level."""
+
+from cadbench.contestants import Contestant, Time
+from cadbench.report import Target, print_table
+from cadharness.recipe import FORMATS
+from cadverifier.exchanges import Exchanges
+from cadverifier.families import large_recipe
+
+_SMALL, _LARGE, _GROUPED = (1000, 1000), (10_000, 10_000), (10_000, 100)
+# Ten times the instances may take this many times as long and still count as linear.
+_LINEAR = 15
+_REPEATED_UNDER_S = 1.0
+
+
+def best_time(contestant: Contestant, operation: str, path: str) -> Time:
+    """Of three, if it is quick."""
+    times = [contestant.timed(operation, path=path)]
+    while len(times) < 3 and times[0].cpu_s < _REPEATED_UNDER_S:
+        times.append(contestant.timed(operation, path=path))
+    return min(times)
+
+
+def compare_sizes(
+    seed: int, exchanges: Exchanges, ours: Contestant, theirs: Contestant
+) -> list[Target]:
+    loads: dict[tuple[str, tuple[int, int]], list[Time]] = {}
+    rows, worst = [], 0.0
+    for file_format in FORMATS:
+        for size in (_SMALL, _LARGE, _GROUPED):
+            recipe = large_recipe(seed, *size)
+            content = exchanges.write(recipe, file_format)
+            exports, loads[file_format, size] = [], []
+            for each in (ours, theirs):
+                each.call("build", recipe=recipe)
+                exports.append(best_time(each, "export", each.party.new_path(file_format)))
+                path = each.party.give_one(content, file_format)
+                loads[file_format, size].append(best_time(each, "load", path))
+            rows.append((file_format, *size, *exports, *loads[file_format, size]))
+            for own, other in (exports, loads[file_format, size]):
+                worst = max(worst, own.cpu_s / other.cpu_s)
+    head = ("format", "instances", "per level", "export", "by 2.8.0", "load", "by 2.8.0")
+    print_table("Large assemblies, in CPU (wall) seconds", [head, *rows])
+
+    def faster(file_format: str, size: tuple[int, int], times: int) -> Target:
+        own, other = loads[file_format, size]
+        statement = f"{file_format}: loads {size[0]}, {size[1]} a level, {times} times faster"
+        ratio = other.cpu_s / own.cpu_s
+        return Target(statement, f"{ratio:.1f} times", ratio >= times)
+
+    def linear(file_format: str) -> Target:
+        growth = loads[file_format, _LARGE][0].cpu_s / loads[file_format, _SMALL][0].cpu_s
+        measured = f"{growth:.1f} times as long for 10 times as many"
+        return Target(f"{file_format}: loading is linear", measured, growth <= _LINEAR)
+
+    return [
+        Target("never slower than 2.8.0 on these", f"at most {worst:.2f} of its time", worst <= 1),
+        *map(linear, FORMATS),
+        *(faster(each, size, 10) for each in ("xml", "xbf") for size in (_LARGE, _GROUPED)),
+        faster("step", _LARGE, 5),
+    ]

@@ -1,0 +1,77 @@
+"""OpenCascade's own documents: XML, and the binary XBF."""
+
+import tempfile
+from pathlib import Path
+
+from OCP.BinXCAFDrivers import (
+    BinXCAFDrivers_DocumentRetrievalDriver,
+    BinXCAFDrivers_DocumentStorageDriver,
+)
+from OCP.PCDM import PCDM_ReaderStatus, PCDM_StoreStatus
+from OCP.TDocStd import TDocStd_Application, TDocStd_Document
+from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_LengthUnit
+from OCP.XmlXCAFDrivers import (
+    XmlXCAFDrivers_DocumentRetrievalDriver,
+    XmlXCAFDrivers_DocumentStorageDriver,
+)
+
+from . import xml_text
+from .errors import ExchangeError
+from .model import Instance
+from .native_checks import check_xbf, check_xml
+from .occt import extended, new_document
+from .scaling import in_other_unit
+from .xcaf_read import DocumentReader, attribute_of
+from .xcaf_write import DocumentWriter
+
+_STORAGE_FORMATS = {"XML": "XmlXCAF", "XBF": "BinXCAF"}
+
+
+def read_native(path: Path, file_format: str, unit_mm: float) -> list[Instance]:
+    content = path.read_bytes()
+    (check_xml if file_format == "XML" else check_xbf)(content)
+    if file_format == "XML" and (readable := xml_text.readable(content)) != content:
+        with tempfile.TemporaryDirectory() as folder:
+            mended = Path(folder, "mended.xml")
+            mended.write_bytes(readable)
+            return _read(mended, file_format, unit_mm)
+    return _read(path, file_format, unit_mm)
+
+
+def _read(path: Path, file_format: str, unit_mm: float) -> list[Instance]:
+    document = TDocStd_Document(extended(_STORAGE_FORMATS[file_format]))
+    # A driver reads whatever the format is called in the file; an application would not.
+    if file_format == "XML":
+        driver = XmlXCAFDrivers_DocumentRetrievalDriver()
+    else:
+        driver = BinXCAFDrivers_DocumentRetrievalDriver()
+    driver.Read(extended(str(path)), document, TDocStd_Application())
+    if driver.GetStatus() != PCDM_ReaderStatus.PCDM_RS_OK:
+        raise ExchangeError(f"OpenCascade reports {driver.GetStatus().name}; export it again")
+    if not XCAFDoc_DocumentTool.IsXCAFDocument_s(document):
+        raise ExchangeError("this document holds no XCAF assembly; write it with Assembly.export")
+    unit = attribute_of(document.Main().Root(), XCAFDoc_LengthUnit)
+    stored_mm = unit.GetUnitValue() * 1000 if unit else 1.0
+    if not stored_mm > 0:
+        raise ExchangeError(f"its unit of length is {stored_mm} mm; export it again")
+    return in_other_unit(DocumentReader(document).roots(), stored_mm / unit_mm)
+
+
+def write_native(roots: list[Instance], path: Path, file_format: str, unit_mm: float) -> None:
+    is_xml = file_format == "XML"
+    document = new_document(_STORAGE_FORMATS[file_format], unit_mm)
+    application = TDocStd_Application()
+    document.Open(application)
+    DocumentWriter(document, is_xml, xml_text.safe_name if is_xml else extended).write(roots)
+    if is_xml:
+        driver = XmlXCAFDrivers_DocumentStorageDriver(extended(""))
+    else:
+        driver = BinXCAFDrivers_DocumentStorageDriver()
+    driver.Write(document, extended(str(path)))
+    if driver.IsError() or driver.GetStoreStatus() != PCDM_StoreStatus.PCDM_SS_OK:
+        raise OSError(f"OpenCascade reports {driver.GetStoreStatus().name}; is the disk full?")
+    # The drivers do not notice every failed write.
+    content = path.read_bytes()
+    (check_xml if is_xml else check_xbf)(content)
+    if is_xml:
+        path.write_bytes(xml_text.finished(content, unit_mm / 1000))

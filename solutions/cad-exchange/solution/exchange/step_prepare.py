@@ -1,0 +1,67 @@
+"""Check a parsed STEP model, and ready it for OpenCascade's transfer."""
+
+from collections import defaultdict
+from typing import Any
+
+from OCP.StepData import StepData_StepModel
+from OCP.StepRepr import StepRepr_MappedItem, StepRepr_NextAssemblyUsageOccurrence
+from OCP.StepShape import StepShape_ContextDependentShapeRepresentation
+from OCP.StepVisual import StepVisual_HArray1OfPresentationStyleSelect, StepVisual_StyledItem
+from OCP.XSControl import XSControl_WorkSession
+
+from .errors import ExchangeError
+from .model import check_graph
+from .step_entities import INHERITED, entities_of, items_of, name_of, recompute_graph, text
+
+# Below this, a second pass over the model's references costs more than it saves.
+_MANY_PLACEMENTS = 300
+
+
+def check_structure(model: StepData_StepModel) -> None:
+    """The transfer follows a cycle until the stack overflows, or drops it in silence."""
+    components: dict[Any, list[Any]] = defaultdict(list)
+    for usage in entities_of(model, StepRepr_NextAssemblyUsageOccurrence):
+        parent, child = usage.RelatingProductDefinition(), usage.RelatedProductDefinition()
+        if parent is None or child is None:
+            raise ExchangeError(
+                f"the occurrence {text(usage.Id())!r} refers to a product that is not in "
+                "the file; export it again"
+            )
+        components[parent].append(child)
+    check_graph(list(components), lambda parent: components.get(parent, ()), name_of)
+
+    def mapped_into(item: Any) -> list[Any]:
+        source = item.MappingSource() and item.MappingSource().MappedRepresentation()
+        inner = items_of(source) if source else []
+        return [each for each in inner if isinstance(each, StepRepr_MappedItem)]
+
+    mapped_items = entities_of(model, StepRepr_MappedItem)
+    check_graph(mapped_items, mapped_into, lambda item: text(item.Name()))
+
+
+def drop_repeated_styles(model: StepData_StepModel) -> None:
+    for styled in entities_of(model, StepVisual_StyledItem):
+        if text(styled.Name()) == INHERITED:
+            styled.StylesValue(1).SetStyles(StepVisual_HArray1OfPresentationStyleSelect(1, 1))
+
+
+def hide_placements_from_graph(session: XSControl_WorkSession, model: StepData_StepModel) -> None:
+    """Make the transfer linear in the number of instances.
+
+    For each placement, STEPConstruct_Assembly::CheckSRRReversesNAUO lists all that refers to the
+    two representations, to find their products. That list holds every other placement of the part
+    and in the parent. The transfer reaches placements through their occurrences and never from a
+    representation, so the graph of references can do without those edges.
+    """
+    placements = entities_of(model, StepShape_ContextDependentShapeRepresentation)
+    if len(placements) < _MANY_PLACEMENTS:
+        return
+    relations = dict.fromkeys(placement.RepresentationRelation() for placement in placements)
+    ends = [(each, each.Rep1(), each.Rep2()) for each in relations if each is not None]
+    for relation, _, _ in ends:
+        relation.SetRep1(None)
+        relation.SetRep2(None)
+    recompute_graph(session)
+    for relation, first, second in ends:
+        relation.SetRep1(first)
+        relation.SetRep2(second)

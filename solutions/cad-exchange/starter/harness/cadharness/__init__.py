@@ -1,0 +1,1 @@
+"""Builds assemblies with CadQuery, reads files without it, and compares the two."""

@@ -1,0 +1,1 @@
+"""The hidden verifier of cad-exchange."""

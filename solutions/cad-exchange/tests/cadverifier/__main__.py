@@ -1,0 +1,96 @@
+"""Grades /app/cadquery: export, import, round trips, bad files, upstream's tests, speed."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from cadverifier import bad_files
+from cadverifier.attempts import AbandonedError, run_attempts
+from cadverifier.exchanges import Exchanges, Trial
+from cadverifier.families import Case, make_cases
+from cadverifier.links import check_linked_files
+from cadverifier.parties import start_judge, start_probe
+from cadverifier.party import Clock, Party
+from cadverifier.performance import check_performance
+from cadverifier.real_files import RealFiles
+from cadverifier.upstream import check_upstream_tests
+from cadverifier.user_data import read_step_files
+from solvable.kit import Check, Verifier, measure_slowdown, run_verifier
+
+
+def grade(verifier: Verifier, package: Path = Path("/app/cadquery")) -> Iterator[Check]:
+    slowdown = max(1.0, measure_slowdown().wall)
+    limits_s = [verifier.gates[name].limit * slowdown for name in ("call-time", "wall-time")]
+    clock = Clock(*limits_s)
+    with ExitStack() as parties:
+
+        def joined(party: Party) -> Party:
+            parties.callback(party.dismiss)
+            return party
+
+        writer = joined(start_probe(package, clock))
+        exchanges = Exchanges(joined(start_judge(Clock(*limits_s))))
+        cases = make_cases(verifier.seed, verifier.parameters["draws"])
+        verifier.note(f"{len(cases)} cases, generated from the seed")
+        try:
+            yield from _by_family(verifier, "export", exchanges.check_export, cases, writer)
+            # Another user reads, so that only the files themselves can carry anything across.
+            writer.dismiss()
+            reader = joined(start_probe(package, clock))
+            yield from _by_family(verifier, "import", exchanges.check_import, cases, reader)
+            yield from _by_family(verifier, "round-trip", exchanges.check_round_trip, cases, reader)
+            yield from _robustness(verifier, exchanges, reader)
+            yield from check_performance(verifier, exchanges, reader)
+            yield verifier.measure("call-time", clock.longest_s / slowdown)
+            yield verifier.measure("wall-time", clock.total_s / slowdown)
+            if verifier.data_dir:
+                data_s = verifier.parameters["data_s"] * slowdown
+                reader.clock, exchanges.judge.clock = Clock(data_s, data_s), Clock(data_s, data_s)
+                yield from _user_files(verifier, verifier.data_dir, exchanges, reader)
+            verifier.progress("running CadQuery's own tests")
+            reader.clock = Clock(*limits_s)
+            yield run_attempts(
+                "upstream", [("test_assembly.py", partial(check_upstream_tests, reader))]
+            )
+        except AbandonedError as abandoned:
+            yield abandoned.check
+
+
+def _by_family(
+    verifier: Verifier, stage: str, trial: Trial, cases: list[Case], probe: Party
+) -> Iterator[Check]:
+    if stage != "import":
+        cases = [case for case in cases if case.exported]
+    for family, members in groupby(cases, lambda case: case.family):
+        verifier.progress(f"{stage}: {family}")
+        attempts = [(case.name, partial(trial, case, probe)) for case in members]
+        yield run_attempts(f"{stage}-{family}", attempts)
+
+
+def _robustness(verifier: Verifier, exchanges: Exchanges, probe: Party) -> Iterator[Check]:
+    verifier.progress("linked files, bad files and failed exports")
+    linked = partial(check_linked_files, verifier.seed, exchanges, probe)
+    yield run_attempts("import-linked-files", [("top.step", linked)])
+    yield run_attempts("bad-files", bad_files.refusals(verifier.seed, exchanges, probe))
+    yield run_attempts("failed-export", bad_files.failed_exports(verifier.seed, probe))
+
+
+def _user_files(
+    verifier: Verifier, folder: Path, exchanges: Exchanges, probe: Party
+) -> Iterator[Check]:
+    label = os.environ.get("SOLVABLE_DATA_LABEL", str(folder))
+    files = read_step_files(folder, label)
+    verifier.note(f"{len(files)} real STEP files, from {label}")
+    real = RealFiles(files, exchanges, probe)
+    for name in files:
+        verifier.progress(f"round trips of {name}")
+        check = run_attempts("real-file", [(name, partial(real.check, name))])
+        yield Check(check.name, check.passed, input=name, detail=check.detail)
+
+
+if __name__ == "__main__":
+    sys.exit(run_verifier(grade))

@@ -1,0 +1,103 @@
+"""Files that must be refused, and exports that must fail without harm."""
+
+import random
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from cadharness.recipe import FORMATS, Recipe
+from cadharness.worker import CallError
+from cadverifier.attempts import Attempt
+from cadverifier.exchanges import Exchanges, export
+from cadverifier.generator import Features, Generator
+from cadverifier.party import Party
+
+_OCCURRENCE = re.compile(rb"NEXT_ASSEMBLY_USAGE_OCCURRENCE\([^#]*#(\d+),\s*#(\d+)")
+_LINK = """#90001 = DOCUMENT_TYPE('geometry');
+#90002 = DOCUMENT_FILE('{name}','','',#90001,'',$);
+#90003 = DOCUMENT_REPRESENTATION_TYPE('digital',#90002);
+#90004 = IDENTIFICATION_ROLE('external document id and location',$);
+#90005 = EXTERNAL_SOURCE(IDENTIFIER(''));
+#90006 = APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT('{name}',#90004,#90005,(#90002));
+#90007 = APPLIED_DOCUMENT_REFERENCE(#90002,'',(#{product}));
+"""
+
+
+def linking_to(name: str, step: bytes) -> bytes:
+    """`step`, whose first occurrence is of an empty node, with that node in the file `name`."""
+    product = _OCCURRENCE.findall(step)[0][1].decode()
+    return _with_entities(step, _LINK.format(name=name, product=product).encode())
+
+
+def hollow_recipe(draw: random.Random) -> Recipe:
+    return Generator(draw, Features(levels=1, parts=0, empty_nodes=1)).recipe()
+
+
+def _with_entities(step: bytes, entities: bytes) -> bytes:
+    head, end, tail = step.rpartition(b"ENDSEC;")
+    return head + entities + end + tail
+
+
+def _cyclic(step: bytes) -> bytes:
+    """The first part's parent is now also its child."""
+    parent, child = _OCCURRENCE.findall(step)[0]
+    entity = b"#90001 = NEXT_ASSEMBLY_USAGE_OCCURRENCE('back','','',#%b,#%b,$);\n"
+    return _with_entities(step, entity % (child, parent))
+
+
+def bad_files(seed: int, exchanges: Exchanges) -> dict[str, tuple[str, dict[str, bytes]]]:
+    """For each fault, the name of the file to load and the files of its folder."""
+    draw = random.Random(f"{seed} bad files")
+    recipe = Generator(draw, Features()).recipe()
+    found = {}
+    for file_format in FORMATS:
+        name, sound = f"model.{file_format}", exchanges.write(recipe, file_format)
+        found[f"missing.{file_format}"] = name, {"other": b""}
+        contents = {
+            "empty": b"",
+            "truncated": sound[: int(len(sound) * draw.uniform(0.2, 0.8))],
+            "nearly-whole": sound[: -draw.randint(30, 60)],
+            "noise": draw.randbytes(4000),
+            "other-format": b'<?xml version="1.0"?>\n<html><body>Not found</body></html>\n',
+        }
+        if file_format == "step":
+            contents["cyclic"] = _cyclic(sound)
+            contents["no-entities"] = (
+                sound[: sound.index(b"#1 ")] + sound[sound.rindex(b"ENDSEC;") :]
+            )
+        found |= {f"{fault}.{file_format}": (name, {name: contents[fault]}) for fault in contents}
+    hollow = exchanges.write(hollow_recipe(draw), "step")
+    links = {"model.step": linking_to("other.step", hollow)}
+    found["unresolved-link.step"] = "model.step", links
+    back = {"other.step": linking_to("model.step", hollow)}
+    found["cyclic-links.step"] = "model.step", links | back
+    return found
+
+
+def refusals(seed: int, exchanges: Exchanges, probe: Party) -> Iterator[tuple[str, Attempt]]:
+    def refuses(name: str, files: dict[str, bytes]) -> list[str]:
+        message = probe.call("refusal", path=str(probe.give(files) / name))
+        if message is None:
+            return ["the file was loaded without an error"]
+        return [] if name in str(message) else [f"the error does not name the file: {message}"]
+
+    for fault, (name, files) in bad_files(seed, exchanges).items():
+        yield fault, partial(refuses, name, files)
+
+
+def failed_exports(seed: int, probe: Party) -> Iterator[tuple[str, Attempt]]:
+    draw = random.Random(f"{seed} failed exports")
+
+    def leaves_the_old_file(file_format: str) -> list[str]:
+        path = probe.new_path(file_format)
+        probe.call("build", recipe=Generator(draw, Features()).recipe())
+        probe.call("export", path=path)
+        old = probe.take(path)
+        probe.call("build", recipe=Generator(draw, Features()).recipe())
+        size_bytes = len(export(probe, file_format)[0])
+        if not probe.call("failed_export", path=path, limit_bytes=size_bytes // 2):
+            raise CallError("an export to a full disk raised no error")
+        return [] if probe.take(path) == old else ["a failed export changed the old file"]
+
+    for file_format in FORMATS:
+        yield file_format, partial(leaves_the_old_file, file_format)

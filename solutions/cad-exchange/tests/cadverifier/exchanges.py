@@ -1,0 +1,95 @@
+"""The three trials of a case: export, import and the round trip."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from cadharness.compare import Mismatch, View, differences
+from cadharness.recipe import Recipe
+from cadharness.tree import Tree
+from cadharness.worker import CallError
+from cadverifier.families import Case
+from cadverifier.foreign import as_foreign
+from cadverifier.party import Party
+
+IN_FILE = View(in_file=True)
+IN_CADQUERY = View(in_file=False)
+
+
+@dataclass(frozen=True)
+class Exported:
+    expected: Tree
+    content: bytes
+    stored: Tree
+
+
+@dataclass
+class Exchanges:
+    judge: Party
+    exported: dict[str, Exported] = field(default_factory=dict)
+
+    def check_export(self, case: Case, probe: Party) -> list[Mismatch]:
+        if case.exported is None:
+            return []
+        probe.call("build", recipe=case.exported)
+        content, warned = export(probe, case.format, case.exported["unit"])
+        stored = self.read(content, case.format)
+        found = []
+        if warned != case.must_warn:
+            found.append(Mismatch("placements", "/", "warning", case.must_warn, warned))
+        if case.must_warn:
+            return found
+        expected = self.judge.tree("describe", recipe=case.exported)
+        self.exported[case.name] = Exported(expected, content, stored)
+        return differences(expected, stored, IN_FILE) + found
+
+    def check_import(self, case: Case, probe: Party) -> list[Mismatch]:
+        recipe = as_foreign(case.imported, case.format)
+        expected = self.judge.tree("describe", recipe=recipe)
+        path = probe.give_one(self.write(recipe, case.format), case.format)
+        probe.call("load", path=path, by_import_step=case.name.endswith("-1.step"))
+        if found := differences(expected, probe.tree("look"), IN_CADQUERY):
+            return found
+        again = self.read(export(probe, case.format)[0], case.format)
+        return when("exported again", differences(expected, again, IN_FILE))
+
+    def check_round_trip(self, case: Case, probe: Party) -> list[Mismatch]:
+        if case.must_warn:
+            return []
+        if not (first := self.exported.get(case.name)):
+            raise CallError("the export checks left no file to read back")
+        probe.call("load", path=probe.give_one(first.content, case.format))
+        view = View(in_file=False, own_colors=True)
+        if found := differences(first.expected, probe.tree("look"), view):
+            return found
+        second = self.read(export(probe, case.format)[0], case.format)
+        return when("in the second file", differences(first.stored, second, IN_FILE))
+
+    def write(self, recipe: Recipe, file_format: str) -> bytes:
+        path = self.judge.new_path(file_format)
+        self.judge.call("write", recipe=recipe, path=path)
+        return self.judge.take(path)
+
+    def read(self, content: bytes, file_format: str) -> Tree:
+        try:
+            return self.judge.tree("read", path=self.judge.give_one(content, file_format))
+        except CallError as error:
+            raise type(error)(f"reading the exported file: {error}") from None
+
+
+Trial = Callable[[Case, Party], list[Mismatch]]
+
+
+def export(probe: Party, file_format: str, unit: str = "MM") -> tuple[bytes, bool]:
+    """The file, and whether the export warned."""
+    path = probe.new_path(file_format)
+    warned = probe.call("export", path=path, unit=unit)
+    return probe.take(path), bool(warned)
+
+
+def when(occasion: str, found: list[Mismatch]) -> list[Mismatch]:
+    return [
+        Mismatch(
+            each.aspect, f"{occasion}, {each.path}", each.subject, each.expected, each.observed
+        )
+        for each in found
+    ]

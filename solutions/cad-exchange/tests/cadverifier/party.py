@@ -1,0 +1,104 @@
+"""A worker with a user of its own, who sees only the files that are handed over."""
+
+import os
+import secrets
+import stat
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cadharness.worker import CallError, Worker, python_command
+from solvable.kit import Sandbox
+
+MAX_FILE_BYTES = 512 << 20
+# Where any user can leave a file for another.
+_COMMON_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock")
+
+
+@dataclass
+class Clock:
+    """The wall time of calls, against a limit for each and a limit for all."""
+
+    call_limit_s: float
+    total_limit_s: float
+    total_s: float = 0.0
+    longest_s: float = 0.0
+
+    @property
+    def left_s(self) -> float:
+        return min(self.call_limit_s, self.total_limit_s - self.total_s)
+
+    def charge(self, spent_s: float) -> None:
+        self.total_s += spent_s
+        self.longest_s = max(self.longest_s, spent_s)
+
+
+class Party(Worker):
+    def __init__(
+        self, module: str, sources: dict[str, Path], clock: Clock, python: str = "python3"
+    ) -> None:
+        """`sources` are packages by name. Nothing beside them can be imported from there."""
+        self.clock, self.sandbox = clock, Sandbox()
+        self.folder = self.sandbox.make_dir("work")
+        self._home, self._user = self.folder.parent, self.folder.stat().st_uid
+        os.chown(self._home, 0, self._user)
+        for name, source in sources.items():
+            self.sandbox.copy_in(source, name)
+        self._home.chmod(0o750)
+        command = [
+            "env",
+            "-C",
+            str(self.folder),
+            *python_command(module, self._home, python=python),
+        ]
+        super().__init__(self.sandbox.command(command), clock.call_limit_s)
+
+    def call(self, operation: str, **arguments: Any) -> Any:
+        self.call_limit_s, started = self.clock.left_s, time.monotonic()
+        try:
+            return super().call(operation, **arguments)
+        finally:
+            self.clock.charge(time.monotonic() - started)
+
+    def give(self, files: dict[str, bytes]) -> Path:
+        """A new folder with these files, which the worker can read and not change."""
+        folder = self._home / secrets.token_hex(8)
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        return folder
+
+    def give_one(self, content: bytes, file_format: str) -> str:
+        return str(self.give({f"model.{file_format}": content}) / f"model.{file_format}")
+
+    def new_path(self, file_format: str) -> str:
+        return str(self.folder / f"{secrets.token_hex(8)}.{file_format}")
+
+    def take(self, path: str) -> bytes:
+        """The file that the worker wrote, and not whatever a link there leads to."""
+        try:
+            with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+                status = os.fstat(file.fileno())
+                is_own = stat.S_ISREG(status.st_mode) and status.st_uid == self._user
+                if not is_own or status.st_size > MAX_FILE_BYTES:
+                    raise CallError(f"the output is no plain file under {MAX_FILE_BYTES >> 20} MB")
+                return file.read(status.st_size)
+        except OSError as error:
+            raise CallError(f"the output cannot be read: {error.strerror}") from None
+
+    def dismiss(self) -> None:
+        """End the user's processes, and put out of reach all that they left behind."""
+        self.close()
+        self.sandbox.end_processes()
+        self._home.chmod(0o700)
+        for folder in filter(Path.is_dir, map(Path, _COMMON_FOLDERS)):
+            for path in list(folder.iterdir()):
+                status = path.lstat()
+                if status.st_uid != self._user:
+                    continue
+                if stat.S_ISDIR(status.st_mode):
+                    os.chown(path, 0, 0)
+                    path.chmod(0o700)
+                else:
+                    path.unlink()
