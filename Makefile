@@ -41,6 +41,7 @@ test: setup $(VENV)/.installed-dev
 	$(VENV)/bin/pytest --numprocesses=3 tests/solvable
 	ci/lab pytest tests/firmware tests/solutions
 	ci/lab --image cxx-lab pytest tests/cahn_hilliard
+	ci/lab --image cad-lab pytest tests/cad_exchange
 
 lint: setup $(VENV)/.installed-dev
 	sh ci/lint

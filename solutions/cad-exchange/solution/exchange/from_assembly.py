@@ -60,7 +60,7 @@ class _Collector:
 
     def instance(self, node: Assembly, depth: int) -> tuple[Instance, Hashable]:
         """The node's instance, and a key that is equal for equal instances."""
-        check_depth(depth)
+        check_depth(depth, in_file=False)
         definition_style, style = _styles(node)
         definition = self._definition(node, definition_style, depth)
         matrix = matrix_of(node.loc.wrapped)

@@ -103,8 +103,9 @@ def roots_needing_an_instance(roots: list[Instance]) -> set[Instance]:
     return needing
 
 
-def check_depth(depth: int) -> None:
-    if depth > MAX_DEPTH:
+def check_depth(depth: int, in_file: bool = True) -> None:
+    """A file may have one more level for each role."""
+    if depth > MAX_DEPTH + (2 if in_file else 0):
         raise ExchangeError(f"the assembly is nested over {MAX_DEPTH} levels deep; flatten it")
 
 

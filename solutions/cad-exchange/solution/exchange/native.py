@@ -29,8 +29,9 @@ _STORAGE_FORMATS = {"XML": "XmlXCAF", "XBF": "BinXCAF"}
 
 def read_native(path: Path, file_format: str, unit_mm: float) -> list[Instance]:
     content = path.read_bytes()
-    (check_xml if file_format == "XML" else check_xbf)(content)
-    if file_format == "XML" and (readable := xml_text.readable(content)) != content:
+    readable = xml_text.readable(content) if file_format == "XML" else content
+    (check_xml if file_format == "XML" else check_xbf)(readable)
+    if readable != content:
         with tempfile.TemporaryDirectory() as folder:
             mended = Path(folder, "mended.xml")
             mended.write_bytes(readable)

@@ -6,8 +6,6 @@ _SEARCHED_BYTES = 4096
 
 
 def check_xml(content: bytes) -> None:
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise ExchangeError("the file is in UTF-16; save it as UTF-8")
     if b"<document" not in content[:_SEARCHED_BYTES]:
         raise ExchangeError("not an OpenCascade XML document; check the format")
     if b"</document>" not in content[-_SEARCHED_BYTES:]:

@@ -7,7 +7,7 @@ if geometry is lost with it, and a warning otherwise.
 import faulthandler
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +21,19 @@ def parse_faults(reader: STEPControl_Reader) -> list[str]:
     return _failures(reader.StepModel().GlobalCheck(True))
 
 
+def malformed_geometry(reader: STEPControl_Reader) -> list[str]:
+    """Geometry and topology with unusable parameters. A missing name is common, and harmless."""
+    found = []
+    for check in _checks(reader.WS().ModelCheckList(False)):
+        kind = check.Entity().DynamicType().Name() if check.HasEntity() else ""
+        if kind.startswith(("StepGeom_", "StepShape_")):
+            failures = (each for each in _failures(check) if "quoted String" not in each)
+            found += [f"{kind.partition('_')[2]}: {each}" for each in failures]
+    return found
+
+
 def rehearse(transfer: Callable[[], object], faults: list[str]) -> None:
-    """OpenCascade can crash on a dangling reference, so let a child process go first."""
+    """OpenCascade can crash on damaged entities, so let a child process go first."""
     if not hasattr(os, "fork"):
         raise _damaged(faults)
     with warnings.catch_warnings():
@@ -38,13 +49,15 @@ def rehearse(transfer: Callable[[], object], faults: list[str]) -> None:
         raise _damaged(faults)
 
 
-def report(reader: STEPControl_Reader, faults: list[str], has_shapes: bool, path: Path) -> None:
+def report(
+    reader: STEPControl_Reader,
+    faults: list[str],
+    malformed: list[str],
+    has_shapes: bool,
+    path: Path,
+) -> None:
     checks = reader.WS().TransferReader().TransientProcess().CheckList(True)
-    losses = []
-    checks.Start()
-    while checks.More():
-        losses += _failures(checks.Value())
-        checks.Next()
+    losses = malformed + [failure for check in _checks(checks) for failure in _failures(check)]
     if (faults and losses) or ((faults or losses) and not has_shapes):
         raise _damaged(faults or losses)
     if faults:
@@ -59,6 +72,13 @@ def _damaged(faults: list[str]) -> ExchangeError:
 
 def _summary(messages: list[str]) -> str:
     return messages[0] + (f", and {len(messages) - 1} more" if len(messages) > 1 else "")
+
+
+def _checks(iterator: Any) -> Iterator[Any]:
+    iterator.Start()
+    while iterator.More():
+        yield iterator.Value()
+        iterator.Next()
 
 
 def _failures(check: Any) -> list[str]:

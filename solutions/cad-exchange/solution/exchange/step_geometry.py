@@ -21,6 +21,8 @@ from OCP.StepShape import (
     StepShape_ShellBasedSurfaceModel,
 )
 from OCP.TCollection import TCollection_HAsciiString
+from OCP.TopAbs import TopAbs_ShapeEnum
+from OCP.TopExp import TopExp_Explorer
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Shape
 
@@ -112,7 +114,7 @@ class GeometryWriter:
         styles: dict[Item, Style] = {}
         # Outer shapes first: a style handed down from one must yield to an inner shape's own.
         for mark in sorted(part.marks, key=lambda mark: mark.shape.ShapeType().value):
-            entities = self._entities(mark.shape)
+            entities = self._entities(mark.shape) or self._curve_in_wire(mark.shape, part.shape)
             if not entities:
                 kind = mark.shape.ShapeType().name.removeprefix("TopAbs_").lower()
                 warn(f"STEP has no entity for an annotated {kind} of {part.name!r}")
@@ -129,6 +131,18 @@ class GeometryWriter:
             return [entity for member in members(shape) for entity in self._entities(member)]
         entity = STEPConstruct.FindEntity_s(self._finder, shape, TopLoc_Location())
         return [] if entity is None else [_unwrapped(entity, shape)]
+
+    def _curve_in_wire(self, edge: TopoDS_Shape, shape: TopoDS_Shape) -> list[Any]:
+        """A free wire is written as a set with a curve for each of its edges, in order."""
+        wires = TopExp_Explorer(shape, TopAbs_ShapeEnum.TopAbs_WIRE, TopAbs_ShapeEnum.TopAbs_FACE)
+        while wires.More():
+            edges = list(members(wires.Current()))
+            places = [index for index, each in enumerate(edges, start=1) if each.IsSame(edge)]
+            for curves in self._entities(wires.Current()) if places else ():
+                if isinstance(curves, StepShape_GeometricSet) and curves.NbElements() == len(edges):
+                    return [curves.ElementsValue(places[0]).Curve()]
+            wires.Next()
+        return []
 
     def _bodies(self) -> dict[Definition, Body]:
         # A part of mixed dimensions has a representation for each, linked to an empty one.

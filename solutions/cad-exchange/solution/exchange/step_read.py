@@ -64,6 +64,7 @@ def _read_one(
     if reader is None:
         raise ExchangeError(f"{faults[0]}; copy or export the file again")
     session, model = reader.Reader().WS(), reader.Reader().StepModel()
+    malformed = step_damage.malformed_geometry(reader.Reader())
     step_prepare.check_structure(model)
     is_ours = f"'{ORIGINATING_SYSTEM}'".encode() in content[: content.find(b"ENDSEC")]
     if is_ours:
@@ -74,8 +75,8 @@ def _read_one(
     step_prepare.hide_placements_from_graph(session, model)
 
     document = new_document("BinXCAF", unit_mm)
-    if faults:
-        step_damage.rehearse(lambda: reader.Transfer(document), faults)
+    if faults or malformed:
+        step_damage.rehearse(lambda: reader.Transfer(document), faults + malformed)
     if not reader.Transfer(document):
         raise ExchangeError("the file holds no product with a shape; export it with geometry")
     document_reader = DocumentReader(document)
@@ -85,7 +86,7 @@ def _read_one(
     for root in roots:
         root.name = root.definition.name
     parts = [definition for definition in definitions if definition.shape is not None]
-    step_damage.report(reader.Reader(), faults, bool(parts or links), path)
+    step_damage.report(reader.Reader(), faults, malformed, bool(parts or links), path)
     recover_group_colors(model, products)
     recover_subshape_names(reader.Reader(), parts, content, keeps_placeholders=is_ours)
     # A product with content of its own links to a drawing or the like.

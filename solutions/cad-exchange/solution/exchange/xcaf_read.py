@@ -1,5 +1,7 @@
 """Read definitions and instances from an XCAF document."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -17,7 +19,7 @@ from OCP.XCAFDoc import (
     XCAFDoc_VisMaterialTool,
 )
 
-from .errors import ExchangeError
+from .errors import ExchangeError, warn
 from .model import PLAIN, Definition, Instance, Mark, Rgba, Role, Style, check_depth
 from .occt import has_faces, is_empty, rgba_of, text_of
 
@@ -49,6 +51,8 @@ class DocumentReader:
         referred = TDF_Label()
         XCAFDoc_ShapeTool.GetReferredShape_s(label, referred)
         name = _name(label)
+        if label.HasChild():
+            warn("Styles on single paths through a shared assembly (SHUO) are not imported")
         is_plain = label.NbAttributes() <= _ATTRIBUTES_OF_A_REFERENCE + (name is not None)
         return Instance(
             self._definition(referred, depth),
@@ -75,7 +79,7 @@ class DocumentReader:
                 definition.children.append(self._instance(child, depth + 1))
             else:
                 others.append(child)
-        if not definition.children and not is_empty(shape := XCAFDoc_ShapeTool.GetShape_s(label)):
+        if not definition.children and (shape := _own_shape(label, definition.name)) is not None:
             definition.shape = shape
             definition.marks = [mark for child in others if (mark := self._mark(child))]
         definition.style = self._style(label, definition.shape)
@@ -104,6 +108,16 @@ class DocumentReader:
         if is_wireframe and curve_color and (color or curve_color)[:3] == curve_color[:3]:
             return replace(style, color=color or curve_color, curve_color=None)
         return style
+
+
+def _own_shape(label: TDF_Label, name: str) -> TopoDS_Shape | None:
+    """None for an empty node."""
+    shape = XCAFDoc_ShapeTool.GetShape_s(label)
+    if is_empty(shape) and XCAFDoc_ShapeTool.IsExternRef_s(label):
+        raise ExchangeError(f"{name!r} is an unresolved external reference; load the STEP files")
+    if shape.IsNull():
+        raise ExchangeError(f"the shape of {name!r} is missing; copy or export the file again")
+    return None if is_empty(shape) else shape
 
 
 def _move_layers_to_mark(part: Definition) -> None:

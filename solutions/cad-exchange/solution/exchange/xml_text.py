@@ -4,6 +4,7 @@ It drops a name's leading spaces, takes a name of digits for a 32-bit integer, a
 in the unit of length. A name in hexadecimal, which the driver uses beyond ASCII, is always safe.
 """
 
+import codecs
 import html
 import re
 
@@ -31,6 +32,8 @@ def finished(xml: bytes, unit_m: float) -> bytes:
 
 def readable(xml: bytes) -> bytes:
     """Another program's file, respelt where the parser would go wrong."""
+    if xml.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        xml = xml.decode("utf-16", errors="replace").encode()
     if (unit := _UNIT.search(xml)) and unit[2].isdigit():
         xml = _with_unit(xml, float(unit[2]))
 

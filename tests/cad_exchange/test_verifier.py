@@ -1,0 +1,134 @@
+"""What a submission can and cannot do to the verifier, and what DATA= takes."""
+
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from cadharness.worker import CallError, WorkerLostError
+from cadverifier import author
+from cadverifier.bad_files import hollow_recipe, linking_to
+from cadverifier.party import Clock, Party
+from cadverifier.performance import Meter
+from cadverifier.user_data import DataError, read_step_files
+
+# A worker that runs whatever it is told to.
+OBEDIENT = """
+import json, os, sys
+for line in sys.stdin:
+    try:
+        print(json.dumps({"value": exec(json.loads(line)[1]["code"])}), flush=True)
+    except OSError as error:
+        print(json.dumps({"error": repr(error)}), flush=True)
+"""
+
+
+@pytest.fixture
+def new_party(tmp_path):
+    (tmp_path / "__main__.py").write_text(OBEDIENT)
+    parties = []
+
+    def start(limit_s=20):
+        parties.append(Party("obedient", {"obedient": tmp_path}, Clock(limit_s, limit_s)))
+        return parties[-1]
+
+    yield start
+    for party in parties:
+        party.dismiss()
+
+
+@pytest.mark.parametrize(
+    "code, complaint",
+    [
+        ("os.abort()", "ended with status -6"),
+        ("print('[1]', flush=True); sys.stdin.read()", "makes no sense"),
+        ("sys.stdin.read()", "took over"),
+    ],
+)
+def test_a_worker_that_misbehaves_is_lost(new_party, code, complaint):
+    with pytest.raises(WorkerLostError, match=complaint):
+        new_party(limit_s=2).call("run", code=code)
+
+
+@pytest.mark.parametrize(
+    "code", ["os.symlink('/etc/hostname', {})", "os.mkfifo({})", "os.mkdir({})"]
+)
+def test_only_a_plain_file_is_taken(new_party, code):
+    party = new_party()
+    party.call("run", code=code.format(repr(path := party.new_path("step"))))
+    with pytest.raises(CallError, match="the output"):
+        party.take(path)
+
+
+def test_one_party_cannot_read_what_another_has_or_left(new_party):
+    first, second = new_party(), new_party()
+    given, left = first.give_one(b"secret", "step"), f"/tmp/{first.folder.parent.name}-side"
+    first.call("run", code=f"open({given!r}); open({left!r}, 'w')")
+    with pytest.raises(CallError, match="PermissionError"):
+        second.call("run", code=f"open({given!r})")
+    first.dismiss()
+    assert not Path(left).exists()
+
+
+def test_the_cpu_time_of_a_child_that_nobody_waits_for_is_counted(new_party):
+    code = """
+import time
+r, w = os.pipe()
+if not os.fork():
+    while time.process_time() < 0.3: pass
+    os._exit(0)
+os.close(w); os.read(r, 1)
+"""
+    party, meter = new_party(), Meter()
+    with meter.running():
+        party.call("run", code=code)
+    assert meter.cpu_s > 0.25
+
+
+def test_the_users_files_are_found_in_any_case_and_folder(tmp_path):
+    (tmp_path / "sub ü").mkdir()
+    author.write(hollow_recipe(random.Random(1)), str(path := tmp_path / "a.step"))
+    (tmp_path / "sub ü/B.STP").write_bytes(path.read_text().encode("utf-16"))
+    (tmp_path / "notes.txt").write_text("no model")
+    assert list(read_step_files(tmp_path, "mine")) == ["a.step", "sub ü/B.STP"]
+
+
+def test_every_bad_file_of_the_users_is_named(tmp_path):
+    with pytest.raises(DataError, match="mine holds no"):
+        read_step_files(tmp_path, "mine")
+    author.write(hollow_recipe(random.Random(1)), str(path := tmp_path / "sound.step"))
+    sound = path.read_bytes()
+    files = {
+        "empty": (b"", "is empty"),
+        "text": (b"hello", "not STEP"),
+        "cut": (sound[:900], "truncated"),
+        "open": (linking_to("gone.stp", sound), "refers to gone.stp"),
+        "loop": (linking_to("loop.step", sound), "lead back"),
+    }
+    for name, (content, _) in files.items():
+        (tmp_path / f"{name}.step").write_bytes(content)
+    with pytest.raises(DataError) as refusal:
+        read_step_files(tmp_path, "mine")
+    lines = str(refusal.value).splitlines()
+    for line, name in zip(lines, sorted(files), strict=True):
+        assert line.startswith(f"mine/{name}.step: ") and files[name][1] in line
+
+
+def test_every_wrong_solution_still_applies(task, solved):
+    patches = list(task.glob("wrong/*/change.patch"))
+    command = ["patch", "-p1", "--dry-run", "--fuzz=0", "-i"]
+    assert [subprocess.run([*command, p], cwd=solved).returncode for p in patches] == [0] * 8
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("is_solved", [True, False])
+def test_practice_passes_the_reference_and_not_the_starter(task, solved, tmp_path, is_solved):
+    shutil.copytree(task / "starter", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(
+        (solved if is_solved else Path("/opt/cadquery")) / "cadquery", tmp_path / "cadquery"
+    )
+    practice = subprocess.run(["sh", tmp_path / "practice"], capture_output=True, text=True)
+    assert (practice.returncode == 0) == is_solved, practice.stdout
+    assert practice.stdout.count("pass " if is_solved else "FAIL ") == 25
