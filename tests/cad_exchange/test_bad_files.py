@@ -4,7 +4,10 @@ import random
 import re
 
 import pytest
+from OCP.BinXCAFDrivers import BinXCAFDrivers_DocumentStorageDriver
+from OCP.TDocStd import TDocStd_Application, TDocStd_FormatVersion
 
+from cadharness import documents
 from cadverifier import author
 from cadverifier.bad_files import hollow_recipe, linking_to
 
@@ -30,6 +33,18 @@ def test_no_missing_step_entity_crashes_or_passes_unnoticed(cq, pair, tmp_path):
         path.write_text(whole.replace(entity[0], ""))
         with pytest.raises((ValueError, UserWarning), match=r"a\.step"):
             cq.Assembly.load(path)
+
+
+def test_an_xbf_file_of_an_older_version(cq, pair, tmp_path):
+    pair.export(path := tmp_path / "a.xbf")
+    document, application = documents.open_native(str(path)), TDocStd_Application()
+    document.Open(application)
+    document.ChangeStorageFormatVersion(TDocStd_FormatVersion.TDocStd_FormatVersion_VERSION_10)
+    BinXCAFDrivers_DocumentStorageDriver().Write(document, documents.extended(str(path)))
+    assert cq.Assembly.load(path).toCompound().Volume() == pytest.approx(12)
+    path.write_bytes(path.read_bytes()[:-200])
+    with pytest.raises(ValueError, match="truncated"):
+        cq.Assembly.load(path)
 
 
 def test_a_line_through_something_that_is_no_point(cq, pair, tmp_path):

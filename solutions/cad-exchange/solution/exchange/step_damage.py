@@ -6,6 +6,7 @@ if geometry is lost with it, and a warning otherwise.
 
 import faulthandler
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,15 +16,17 @@ from OCP.STEPControl import STEPControl_Reader
 
 from .errors import ExchangeError, warn
 
+_NO_COORDINATES = re.compile(rb"(?:CARTESIAN_POINT|DIRECTION)\s*\('[^']*',\s*\(\s*\)")
+
 
 def parse_faults(reader: STEPControl_Reader) -> list[str]:
     """Syntax errors and dangling references."""
     return _failures(reader.StepModel().GlobalCheck(True))
 
 
-def malformed_geometry(reader: STEPControl_Reader) -> list[str]:
+def malformed_geometry(reader: STEPControl_Reader, content: bytes) -> list[str]:
     """Geometry and topology with unusable parameters. A missing name is common, and harmless."""
-    found = []
+    found = ["a point or direction has no coordinates"] if _NO_COORDINATES.search(content) else []
     for check in _checks(reader.WS().ModelCheckList(False)):
         kind = check.Entity().DynamicType().Name() if check.HasEntity() else ""
         if kind.startswith(("StepGeom_", "StepShape_")):

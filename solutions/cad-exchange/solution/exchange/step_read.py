@@ -64,7 +64,7 @@ def _read_one(
     if reader is None:
         raise ExchangeError(f"{faults[0]}; copy or export the file again")
     session, model = reader.Reader().WS(), reader.Reader().StepModel()
-    malformed = step_damage.malformed_geometry(reader.Reader())
+    malformed = step_damage.malformed_geometry(reader.Reader(), content)
     step_prepare.check_structure(model)
     is_ours = f"'{ORIGINATING_SYSTEM}'".encode() in content[: content.find(b"ENDSEC")]
     if is_ours:
