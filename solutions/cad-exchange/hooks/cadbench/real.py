@@ -1,5 +1,6 @@
 """The user's STEP files: what a round trip preserves, and its time beside bare OpenCascade's."""
 
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -40,6 +41,7 @@ def compare_real_files(
         exact = [exact[0] + (not own_losses), exact[1] + (not other_losses)]
         lost = (", ".join(sorted(each)) or "nothing" for each in (own_losses, other_losses))
         rows.append((label, *(each or "-" for each in (own, bare, other)), *lost))
+        print("measured:", *rows[-1], file=sys.stderr)
     head = ("file", "reference", "bare", "2.8.0", "reference loses", "2.8.0 loses")
     print_table("Real files, loaded and exported to STEP, in CPU (wall) seconds", [head, *rows])
     measured = f"{exact[0]} of {len(rows)} exact; 2.8.0: {exact[1]}"

@@ -1,8 +1,10 @@
 """Large assemblies: in groups, and all in one level."""
 
+import sys
+
 from cadbench.contestants import Contestant, Time
 from cadbench.report import Target, print_table
-from cadharness.recipe import FORMATS
+from cadharness.recipe import FORMATS, Recipe
 from cadverifier.exchanges import Exchanges
 from cadverifier.families import large_recipe
 
@@ -20,14 +22,22 @@ def best_time(contestant: Contestant, operation: str, path: str) -> Time:
     return min(times)
 
 
+def _with_distinct_names(recipe: Recipe) -> Recipe:
+    """The peer refuses a name that is repeated."""
+    uses = (use for definition in recipe["definitions"] for use in definition["uses"])
+    for number, use in enumerate(uses):
+        use["name"] = f"instance{number}"
+    return recipe
+
+
 def compare_sizes(
     seed: int, exchanges: Exchanges, ours: Contestant, theirs: Contestant
 ) -> list[Target]:
     loads: dict[tuple[str, tuple[int, int]], list[Time]] = {}
     rows, worst = [], 0.0
-    for file_format in FORMATS:
+    for file_format in reversed(FORMATS):  # The quickest first.
         for size in (_SMALL, _LARGE, _GROUPED):
-            recipe = large_recipe(seed, *size)
+            recipe = _with_distinct_names(large_recipe(seed, *size))
             content = exchanges.write(recipe, file_format)
             exports, loads[file_format, size] = [], []
             for each in (ours, theirs):
@@ -36,6 +46,7 @@ def compare_sizes(
                 path = each.party.give_one(content, file_format)
                 loads[file_format, size].append(best_time(each, "load", path))
             rows.append((file_format, *size, *exports, *loads[file_format, size]))
+            print("measured:", *rows[-1], file=sys.stderr)
             for own, other in (exports, loads[file_format, size]):
                 worst = max(worst, own.cpu_s / other.cpu_s)
     head = ("format", "instances", "per level", "export", "by 2.8.0", "load", "by 2.8.0")
