@@ -2,9 +2,11 @@
 
 import codecs
 import csv
+import functools
 import io
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -31,7 +33,8 @@ class NoHeaderError(UsageError):
 
 
 def read_csv(path: Path, catalogue: Catalogue, skipped: list[Skipped]) -> list[Run]:
-    lines = io.StringIO(_decode(path), newline="")
+    text = unicodedata.normalize("NFC", _decode(path))
+    lines = io.StringIO(text, newline="")
     header, separator, header_line = _find_header(path, lines)
     if repeated := [name for name in _COLUMNS if header.count(name) > 1]:
         raise UsageError(f"{path}: line {header_line}: two columns are called {repeated[0]}")
@@ -40,6 +43,8 @@ def read_csv(path: Path, catalogue: Catalogue, skipped: list[Skipped]) -> list[R
             skipped.append(
                 Skipped(str(path), f"column {name} is ignored; {suggest(name, _COLUMNS)}")
             )
+    point = _decimal_mark(text, separator)
+    spellings: dict[tuple[str, str], str] = {}
     runs, problems = [], []
     for number, cells in _rows(path, lines, separator, header_line):
         place = f"{path}: line {number}"
@@ -47,7 +52,8 @@ def read_csv(path: Path, catalogue: Catalogue, skipped: list[Skipped]) -> list[R
             if any(cells[len(header) :]):
                 raise ValueError(f"has over {len(header)} cells; quote those with {separator!r}")
             row = dict(zip(header, cells, strict=False))
-            runs.append(_run(row, place, separator, catalogue))
+            runs.append(_run(row, place, point, catalogue))
+            _require_one_spelling(row, spellings)
         except ValueError as error:
             problems.append(f"{place}: {error}")
             if len(problems) == _MOST_PROBLEMS:
@@ -55,6 +61,27 @@ def read_csv(path: Path, catalogue: Catalogue, skipped: list[Skipped]) -> list[R
     if problems:
         raise UsageError("\n".join(problems))
     return runs
+
+
+def _decimal_mark(text: str, separator: str) -> str | None:
+    """None if the file does not show it, and its separator allows either."""
+    if separator == ",":
+        return "."
+    cell = rf"(?:^|{re.escape(separator)}) *\d[\d.]*,\d{{1,2}} *(?:$|[\r{re.escape(separator)}])"
+    return "," if re.search(cell, text, re.MULTILINE) else None if separator == ";" else "."
+
+
+def _require_one_spelling(row: Mapping[str, str], spellings: dict[tuple[str, str], str]) -> None:
+    """A slip in a name would otherwise split its runs in two."""
+    for column in ("model", "task", "domain"):
+        name = row.get(column, "")
+        if name and (first := spellings.setdefault((column, _folded(name)), name)) != name:
+            raise ValueError(f"{column} is {name!r} here and {first!r} above; spell them alike")
+
+
+@functools.lru_cache(4096)
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
 
 
 def _decode(path: Path) -> str:
@@ -98,7 +125,7 @@ def _rows(
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            is_remark = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
+            is_remark = bool(cells) and cells[0].startswith(("#", "```")) and not any(cells[1:])
             if any(cells) and not is_remark:
                 yield first_line, cells
             first_line = header_line + reader.line_num + 1
@@ -106,7 +133,7 @@ def _rows(
         raise UsageError(f"{path}: line {first_line}: {error}; is a quote left open?") from error
 
 
-def _run(row: Mapping[str, str], place: str, separator: str, catalogue: Catalogue) -> Run:
+def _run(row: Mapping[str, str], place: str, point: str | None, catalogue: Catalogue) -> Run:
     for name in ("model", "task"):
         if not row.get(name) or "\n" in row[name]:
             raise ValueError(f"{name} is empty or has a quote left open; give a name")
@@ -114,7 +141,7 @@ def _run(row: Mapping[str, str], place: str, separator: str, catalogue: Catalogu
     error = "" if error.lower() in _NOTHING or _TRUTHS.get(error.lower()) is False else error
     if word not in _TRUTHS and not (error and word in _NOTHING):
         raise ValueError(f"passed is {word[:40]!r}; write true or false, or 1 or 0")
-    numbers = {name: _number(name, row.get(name, ""), separator) for name in _NUMBERS}
+    numbers = {name: _number(name, row.get(name, ""), point) for name in _NUMBERS}
     entry, seconds = catalogue[row["task"]], numbers["seconds"]
     limit_s = numbers["limit_seconds"] or entry.limit_s
     said_timeout = bool(_TIMEOUT.fullmatch(error))
@@ -135,13 +162,13 @@ def _run(row: Mapping[str, str], place: str, separator: str, catalogue: Catalogu
     )
 
 
-def _number(name: str, cell: str, separator: str) -> float | None:
+def _number(name: str, cell: str, point: str | None) -> float | None:
     if cell.lower() in _NOTHING:
         return None
     digits = cell
     if grouped := _GROUPED.fullmatch(cell):
         mark, is_count = grouped[1], name in ("tokens", "steps")
-        is_point = mark == "." or (mark == "," and separator == ";")
+        is_point = mark == point or (point is None and mark in ".,")
         if is_count or not is_point or cell.count(mark) > 1:
             digits = cell.replace(mark, "")
     try:

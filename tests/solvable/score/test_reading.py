@@ -156,6 +156,7 @@ def test_a_file_as_people_save_it_scores_the_same(tmp_path, content):
         ("true", "maybe", "line 2: passed is 'maybe'"),
         ("900", "-9", "line 3: tokens is '-9'"),
         ("1.5", "1,5", "line 2: has over 5 cells"),
+        ("m,b", "M,b", "line 3: model is 'M' here and 'm' above"),
         ("passed", "ok", "no header names the column passed"),
         ("m,b", 'm,"b', "line 3: task is empty or has a quote left open"),
     ],
@@ -172,3 +173,8 @@ def test_names_stay_text_in_a_spreadsheet_and_in_markdown(solvable, tmp_path):
     assert rows[0]["model"] == "'=1+1|<b>"
     assert "| =1+1\\|\\<b\\> |" in solvable("score", "runs.csv", "--markdown", "-").stdout
     assert "would be overwritten" in solvable("score", "runs.csv", "--csv", "runs.csv").stderr
+
+
+def test_beside_decimal_commas_a_point_groups_thousands(tmp_path):
+    (tmp_path / "runs.csv").write_text("model;task;passed;seconds;limit_seconds\nm;t;1;900,0;3.600")
+    assert board(tmp_path / "runs.csv").models[0].median_time_share == 0.25
