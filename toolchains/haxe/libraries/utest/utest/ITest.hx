@@ -1,0 +1,7 @@
+package utest;
+
+@:keepSub
+#if !macro
+@:autoBuild(utest.TestBuilder.build())
+#end
+interface ITest {}

@@ -1,0 +1,5 @@
+package utest;
+
+class Test implements ITest {
+	public function new() {}
+}

@@ -1,0 +1,9 @@
+package utest.ui.common;
+
+enum HeaderDisplayMode {
+	AlwaysShowHeader;
+}
+
+enum SuccessResultsDisplayMode {
+	NeverShowSuccessResults;
+}
