@@ -1,0 +1,74 @@
+(* Expressions that use `haxe.coro.impl.Frame`, the runtime's record of one call to a coroutine. *)
+
+open Globals
+open Ast
+open Type
+open Texpr.Builder
+
+let path = CoroSignature.pack @ ["impl"],"Frame"
+
+(* The value of `Frame.handler` outside of any `try`. *)
+let no_handler = -1
+
+type t = {
+	basic : basic_types;
+	cls : tclass;
+	var : tvar;
+}
+
+let create basic cls p = {
+	basic = basic;
+	cls = cls;
+	var = alloc_var VGenerated "_hx_frame" (TInst(cls,[])) p;
+}
+
+let block frame el p =
+	mk (TBlock el) frame.basic.tvoid p
+
+let get frame name p =
+	let cf = PMap.find name frame.cls.cl_fields in
+	mk (TField(make_local frame.var p,FInstance(frame.cls,[],cf))) cf.cf_type p
+
+let set frame name i p =
+	binop OpAssign (get frame name p) (make_int frame.basic i p) frame.basic.tint p
+
+let state frame p =
+	get frame "state" p
+
+let set_handler frame id p =
+	set frame "handler" id p
+
+(* What the last call returned or, in a handler, what was thrown. *)
+let result frame p =
+	get frame "result" p
+
+let goto frame id p =
+	mk (TBlock [set frame "state" id p;mk TContinue t_dynamic p]) t_dynamic p
+
+(* Calling a coroutine only pushes its frame. The fiber runs that one, and comes back to state `id` afterwards. *)
+let call frame e_call id p =
+	mk (TBlock [set frame "state" id p;e_call;mk (TReturn None) t_dynamic p]) t_dynamic p
+
+let leave frame eo p =
+	let finish e = [
+		mk (TCall(get frame "leave" p,[e])) frame.basic.tvoid p;
+		mk (TReturn None) t_dynamic p;
+	] in
+	let el = match eo with
+		| None -> finish (make_null t_dynamic p)
+		| Some e when ExtType.is_void (follow e.etype) -> e :: finish (make_null t_dynamic p)
+		| Some e -> finish e
+	in
+	mk (TBlock el) t_dynamic p
+
+(*
+	`Frame.enter(frame -> e_step, caller)`. This is itself a call to a coroutine, so a function remains correct if it is
+	inlined after it was transformed.
+*)
+let enter frame e_step e_caller t_result p =
+	let tvoid = frame.basic.tvoid in
+	let tf = {tf_args = [frame.var,None]; tf_type = tvoid; tf_expr = e_step} in
+	let e_function = mk (TFunction tf) (tfun [frame.var.v_type] tvoid) p in
+	let e_enter = make_static_field frame.cls (PMap.find "enter" frame.cls.cl_statics) p in
+	let e_enter = {e_enter with etype = tfun [e_function.etype;e_caller.etype] t_result} in
+	mk (TCall(e_enter,[e_function;e_caller])) t_result p

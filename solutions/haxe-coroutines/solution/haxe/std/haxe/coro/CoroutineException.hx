@@ -1,0 +1,4 @@
+package haxe.coro;
+
+/** A coroutine or a task was used in a way that is not allowed. **/
+class CoroutineException extends haxe.Exception {}

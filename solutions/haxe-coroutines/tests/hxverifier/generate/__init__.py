@@ -1,0 +1,1 @@
+"""Makes programs from a seed, with what they must print."""

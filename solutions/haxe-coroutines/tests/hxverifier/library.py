@@ -1,0 +1,69 @@
+"""The library suite: programs with the lines that they log, and programs to reject.
+
+In tests/library, a static function is a test if comments `// expect: A, B` precede it. In
+tests/rejected, `// ---` parts programs, and `// error` marks the line to be reported. The compiler
+sees neither kind of comment.
+"""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from hxsuites.launcher import Launcher
+from hxverifier.batch import source_folder
+from hxverifier.program import TESTS, Program, read_support
+
+_EXPECTATION = re.compile(r"// expect: (.*)")
+_TEST = re.compile(r"((?:\t*// expect: .*\n)+)\t*(?:public static )?function (\w+)\(\)")
+_ERROR_MARK = " // error"
+_PRELUDE = "import haxe.coro.*;\n@:coroutine function nap():Int return 1;\n"
+
+
+@dataclass(frozen=True)
+class Rejection:
+    name: str
+    source: str
+    line: int
+
+
+def read_tests() -> list[Program]:
+    support = read_support("Probe")
+    tests = []
+    for path in sorted((TESTS / "library").glob("*.hx")):
+        text = path.read_text(encoding="utf-8")
+        modules = support | {path.stem: _EXPECTATION.sub("", text)}
+        for comments, function in _TEST.findall(text):
+            lines = ", ".join(_EXPECTATION.findall(comments)).split(", ")
+            entry = f"{path.stem}.{function}"
+            tests.append(Program(entry, modules, entry, "".join(f"{line}\n" for line in lines)))
+    return tests
+
+
+def read_rejections() -> list[Rejection]:
+    rejections = []
+    for path in sorted((TESTS / "rejected").glob("*.hx")):
+        for part in path.read_text(encoding="utf-8").split("// --- ")[1:]:
+            name, _, body = part.partition("\n")
+            source = _PRELUDE + body
+            line = source[: source.index(_ERROR_MARK)].count("\n") + 1
+            rejections.append(Rejection(name, source.replace(_ERROR_MARK, ""), line))
+    return rejections
+
+
+def find_wrongly_accepted(launcher: Launcher, rejections: list[Rejection], jobs: int) -> list[str]:
+    """The marked line must be reported, and the program must compile once that line is gone."""
+
+    def attempt(rejection: Rejection) -> str:
+        lines = rejection.source.split("\n")
+        mended = "\n".join(lines[: rejection.line - 1] + lines[rejection.line :])
+        with source_folder({"Wrong": rejection.source, "Mended": mended}) as folder:
+            wrong = launcher.run(["haxe", "Wrong", "--js", "out.js", "--no-output"], folder)
+            control = launcher.run(["haxe", "Mended", "--js", "out.js", "--no-output"], folder)
+        if wrong.status != 1 or not re.search(rf"Wrong\.hx:{rejection.line}: ", wrong.stderr):
+            return f"{rejection.name}: no error on line {rejection.line}; haxe {wrong.describe()}"
+        if control.status != 0:
+            return f"{rejection.name}: without the wrong line, haxe {control.describe()}"
+        return ""
+
+    with ThreadPoolExecutor(jobs) as pool:
+        return [problem for problem in pool.map(attempt, rejections) if problem]
