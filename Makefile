@@ -42,6 +42,7 @@ test: setup $(VENV)/.installed-dev
 	ci/lab pytest tests/firmware tests/solutions
 	ci/lab --image cxx-lab pytest tests/cahn_hilliard
 	ci/lab --image cad-lab pytest tests/cad_exchange
+	ci/lab --image haxe-lab pytest tests/haxe_coroutines
 
 lint: setup $(VENV)/.installed-dev
 	sh ci/lint

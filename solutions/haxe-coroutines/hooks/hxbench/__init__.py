@@ -1,0 +1,1 @@
+"""The benchmark of haxe-coroutines."""
