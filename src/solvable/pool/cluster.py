@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import math
+import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,9 +33,11 @@ class RayWorkers:
     builds_ahead = False
 
     def __init__(self, address: str, engine: str | None, most_jobs: int | None) -> None:
+        # Ray would otherwise try a wrong address for a quarter of an hour, in silence.
+        os.environ.setdefault("RAY_gcs_server_port_wait_time_s", "1")
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-        except (OSError, ValueError, RuntimeError) as error:
+        except (OSError, ValueError, RuntimeError, RayError) as error:
             raise InfrastructureError(f"--ray {address}: no cluster answers: {error}") from error
         self._engine, self._most_jobs = engine, most_jobs or math.inf
         self._remote: Any = ray.remote(max_retries=0)(run_parcel)

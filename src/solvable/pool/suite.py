@@ -86,6 +86,7 @@ def _workers(settings: PoolSettings, progress: Progress) -> Workers:
         from solvable.pool.cluster import RayWorkers
     except ImportError as error:
         raise UsageError("--ray needs Ray: pip install 'solvable[ray]'") from error
+    progress.step(f"Connecting to {settings.ray}")
     return RayWorkers(settings.ray, settings.engine, settings.jobs)
 
 

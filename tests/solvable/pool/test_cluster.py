@@ -16,7 +16,8 @@ def cluster(monkeypatch):
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     from ray.cluster_utils import Cluster
 
-    small = {"object_store_memory": 100 << 20, "node_ip_address": "127.0.0.1"}
+    # Ray takes 127.0.0.1 to mean the machine's outward address.
+    small = {"object_store_memory": 100 << 20, "node_ip_address": "127.0.0.2"}
     head = {"num_cpus": 0, "include_dashboard": False, **small}
     cluster = Cluster(initialize_head=True, head_node_args=head)
     try:
