@@ -2,9 +2,10 @@
 
 import contextlib
 import math
+import sys
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,7 @@ def run_on_tasks(
     with TerminalProgress() as progress:
         entries = run_suite(folders, procedure, options_from(arguments), settings, progress)
         with contextlib.closing(entries):
-            for entry in entries:
+            while entry := _next_aside(entries):
                 if len(folders) == 1 and isinstance(entry.value, Exception):
                     raise entry.value
                 sheet, document = _present(arguments.command, entry, sheet_of)
@@ -72,6 +73,12 @@ def run_on_tasks(
         counts = Counter(sheet.verdict for sheet in sheets)
         print(f"{len(sheets)} tasks: {', '.join(f'{n} {word}' for word, n in counts.items())}")
     return max(map(exit_code, sheets))
+
+
+def _next_aside(entries: Iterator[Entry[Any]]) -> Entry[Any] | None:
+    """Ray prints its warnings to standard output, which is for results."""
+    with contextlib.redirect_stdout(sys.stderr):
+        return next(entries, None)
 
 
 def _present(
