@@ -33,7 +33,7 @@ class Measured:
 
 
 def measure(folder: Path, *argv: object, env: dict[str, str] | None = None) -> Measured:
-    started, resident_mb = time.perf_counter(), []
+    started, resident_mb = time.perf_counter(), list[float]()
     words, log = list(map(str, argv)), folder / "output.log"
     with (
         log.open("w") as file,
