@@ -36,7 +36,7 @@ SOUND = {
 SHARED = "agent.user = 1000\nenvironment = { allow_internet = false, cpus = 1, memory_mb = 256 }"
 OPEN_APP = f"{BASE}RUN chmod 777 /app"
 BY_EXIT_CODE = GRADE.rpartition("\n")[0] + "\nraise SystemExit(not passed)"
-REWARD_IF = CLOSE + "if {}; then echo 1; else echo 0; fi >/logs/verifier/reward.txt"
+REWARD_IF = CLOSE + "if {} >&2; then echo 1; else echo 0; fi >/logs/verifier/reward.txt"
 WITH_PYTEST = f"{BASE}RUN pip install --quiet pytest\nCOPY . /tests"
 AS_PYTEST = GRADE.rpartition("\n")[0] + "\n\ndef test_answers():\n    assert passed"
 COPY_OUT = "cp /app/out.txt /tmp/out.txt 2>/dev/null && cmp -s /tmp/out.txt /tests/expected.txt"
@@ -109,7 +109,7 @@ WEAK = {
         "shortcuts",
         {
             "task.toml": SHARED.replace("1000", "0"),
-            "tests/test.sh": f"{CLOSE}/usr/local/bin/python3.12 -I /tests/grade.py",
+            "tests/test.sh": f"{CLOSE}/usr/local/bin/python3.12 -IS /tests/grade.py",
         },
         {"lingering-process"},
     ),
