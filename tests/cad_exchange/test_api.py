@@ -1,5 +1,7 @@
 """The reference, as a CadQuery user meets it."""
 
+import warnings
+
 import pytest
 from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt, gp_Trsf
 from OCP.Interface import Interface_Static
@@ -174,3 +176,13 @@ def test_a_wide_level_is_read_whole(cq, box, tmp_path):
     children = cq.Assembly.load(tmp_path / "a.step").children
     seen = [(c.name, c.loc.toTuple()[0][0], round(c.color.toTuple()[0])) for c in children]
     assert seen == [(f"n{index}", index, index % 2) for index in range(400)]
+
+
+def test_save_keeps_what_the_old_layout_cannot_hold(cq, pair, box, tmp_path):
+    pair.addSubshape(box.Faces()[0], name="seat")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)  # `save` is deprecated.
+        pair.save(first := str(tmp_path / "a.step"))
+        cq.Assembly.load(first).save(second := str(tmp_path / "b.step"))
+    left = cq.Assembly.load(second).children[0]
+    assert [note.name for note in left.subshapes.values()] == ["seat"]

@@ -35,11 +35,12 @@ def test_no_missing_step_entity_crashes_or_passes_unnoticed(cq, pair, tmp_path):
             cq.Assembly.load(path)
 
 
-def test_an_xbf_file_of_an_older_version(cq, pair, tmp_path):
+@pytest.mark.parametrize("version", [10, 12])
+def test_an_xbf_file_of_another_version(cq, pair, tmp_path, version):
     pair.export(path := tmp_path / "a.xbf")
     document, application = documents.open_native(str(path)), TDocStd_Application()
     document.Open(application)
-    document.ChangeStorageFormatVersion(TDocStd_FormatVersion.TDocStd_FormatVersion_VERSION_10)
+    document.ChangeStorageFormatVersion(TDocStd_FormatVersion(version))
     BinXCAFDrivers_DocumentStorageDriver().Write(document, documents.extended(str(path)))
     assert cq.Assembly.load(path).toCompound().Volume() == pytest.approx(12)
     path.write_bytes(path.read_bytes()[:-200])
@@ -54,8 +55,15 @@ def test_a_line_through_something_that_is_no_point(cq, pair, tmp_path):
         cq.Assembly.load(path)
 
 
+def test_a_changed_digit_in_the_shapes_of_an_xml_file(cq, pair, tmp_path):
+    pair.export(path := tmp_path / "a.xml")
+    head, tag, shapes = path.read_text().partition("TShapes")
+    path.write_text(head + tag + shapes.replace("1", "2", 1))
+    with pytest.raises(ValueError, match=r"a\.xml: the text in <shapes> is damaged"):
+        cq.Assembly.load(path)
+
+
 @pytest.mark.nightly
-@pytest.mark.parametrize("extension", ["step", "xbf"])
 def test_no_damage_in_the_middle_crashes(cq, pair, tmp_path, extension):
     path, draw, refused = tmp_path / f"a.{extension}", random.Random(1), 0
     pair.export(path)

@@ -1,7 +1,7 @@
 """Exact exchange of assemblies through STEP and OpenCascade's XML and XBF documents."""
 
 from .errors import ExchangeError, ExchangeWarning
-from .files import FORMATS, format_of, load_assembly, save_assembly
+from .files import FORMATS, format_of, load_assembly, save_assembly, saves_in_old_layout
 from .names import unique_names
 from .node import Source, Subshape
 from .subshapes import add_subshape
@@ -18,5 +18,6 @@ __all__ = [
     "format_of",
     "load_assembly",
     "save_assembly",
+    "saves_in_old_layout",
     "unique_names",
 ]

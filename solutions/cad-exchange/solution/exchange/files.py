@@ -85,6 +85,23 @@ def save_assembly(
             write_native(roots, partial, file_format, millimetres_in(file_unit))
 
 
+def saves_in_old_layout(
+    assembly: Assembly,
+    path: str | os.PathLike[str],
+    file_format: str | None,
+    mode: str,
+    options: dict[str, Any],
+) -> bool:
+    """Whether `save` can use the old STEP writer, which knows no part name, sub-shape or unit."""
+    return (
+        (file_format or format_of(path)) == "STEP"
+        and mode == "default"
+        and isinstance(path, str)
+        and not options.keys() & {"unit", "outputUnit"}
+        and not any(node.subshapes or node.partName is not None for _, node in assembly.traverse())
+    )
+
+
 def _fused(assembly: Assembly, options: dict[str, Any]) -> list[Instance]:
     _, document = toFusedCAF(assembly, options.get("glue", False), options.get("fuzzy_tol"))
     return DocumentReader(document).roots()

@@ -46,9 +46,10 @@ def _move_color_to_definition(uses: list[Instance]) -> None:
         return
     definition, color = uses[0].definition, uses[0].style.color
     definition.style = replace(definition.style, color=color)
+    only_color = Style(color)
     for use in uses:
         if use.style.color == color:
-            use.style = replace(use.style, color=None)
+            use.style = PLAIN if use.style == only_color else replace(use.style, color=None)
 
 
 class _Collector:
@@ -56,12 +57,15 @@ class _Collector:
         self._definitions: dict[Hashable, Definition] = {}
         self._contents: dict[tuple[int, int], int] = {}
         self._content_numbers: dict[Hashable, int] = {}
+        self._styles: dict[tuple[int, int], tuple[Style, Style]] = {}
         self.uses_of_new_parts: dict[Definition, list[Instance]] = defaultdict(list)
 
     def instance(self, node: Assembly, depth: int) -> tuple[Instance, Hashable]:
         """The node's instance, and a key that is equal for equal instances."""
         check_depth(depth, in_file=False)
-        definition_style, style = _styles(node)
+        if (objects := (id(node._source), id(node.color))) not in self._styles:
+            self._styles[objects] = _styles(node)
+        definition_style, style = self._styles[objects]
         definition = self._definition(node, definition_style, depth)
         matrix = matrix_of(node.loc.wrapped)
         location = TopLoc_Location() if matrix == _IDENTITY else node.loc.wrapped

@@ -8,7 +8,7 @@ from OCP.BinXCAFDrivers import (
     BinXCAFDrivers_DocumentStorageDriver,
 )
 from OCP.PCDM import PCDM_ReaderStatus, PCDM_StoreStatus
-from OCP.TDocStd import TDocStd_Application, TDocStd_Document
+from OCP.TDocStd import TDocStd_Application, TDocStd_Document, TDocStd_FormatVersion
 from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_LengthUnit
 from OCP.XmlXCAFDrivers import (
     XmlXCAFDrivers_DocumentRetrievalDriver,
@@ -16,9 +16,10 @@ from OCP.XmlXCAFDrivers import (
 )
 
 from . import xml_text
+from .damage import rehearse
 from .errors import ExchangeError
 from .model import Instance
-from .native_checks import check_xbf, check_xml
+from .native_checks import check_xbf, check_xml, has_changed_labels, with_checksums
 from .occt import extended, new_document
 from .scaling import in_other_unit
 from .xcaf_read import DocumentReader, attribute_of
@@ -31,12 +32,18 @@ def read_native(path: Path, file_format: str, unit_mm: float) -> list[Instance]:
     content = path.read_bytes()
     readable = xml_text.readable(content) if file_format == "XML" else content
     (check_xml if file_format == "XML" else check_xbf)(readable)
+
+    def read(source: Path) -> list[Instance]:
+        if file_format == "XML" and has_changed_labels(content):
+            rehearse(lambda: _read(source, file_format, unit_mm), ["its labels have changed"])
+        return _read(source, file_format, unit_mm)
+
     if readable != content:
         with tempfile.TemporaryDirectory() as folder:
             mended = Path(folder, "mended.xml")
             mended.write_bytes(readable)
-            return _read(mended, file_format, unit_mm)
-    return _read(path, file_format, unit_mm)
+            return read(mended)
+    return read(path)
 
 
 def _read(path: Path, file_format: str, unit_mm: float) -> list[Instance]:
@@ -68,6 +75,8 @@ def write_native(roots: list[Instance], path: Path, file_format: str, unit_mm: f
         driver = XmlXCAFDrivers_DocumentStorageDriver(extended(""))
     else:
         driver = BinXCAFDrivers_DocumentStorageDriver()
+        # An export in version 12, the default, takes half as long again.
+        document.ChangeStorageFormatVersion(TDocStd_FormatVersion.TDocStd_FormatVersion_VERSION_11)
     driver.Write(document, extended(str(path)))
     if driver.IsError() or driver.GetStoreStatus() != PCDM_StoreStatus.PCDM_SS_OK:
         raise OSError(f"OpenCascade reports {driver.GetStoreStatus().name}; is the disk full?")
@@ -75,4 +84,4 @@ def write_native(roots: list[Instance], path: Path, file_format: str, unit_mm: f
     content = path.read_bytes()
     (check_xml if is_xml else check_xbf)(content)
     if is_xml:
-        path.write_bytes(xml_text.finished(content, unit_mm / 1000))
+        path.write_bytes(with_checksums(xml_text.finished(content, unit_mm / 1000)))

@@ -2,6 +2,7 @@
 
 import re
 import struct
+import zlib
 
 from .errors import ExchangeError
 
@@ -10,6 +11,25 @@ _HEADER_END = slice(23, 27)
 # The entry that ends the table of sections, and the label's tag.
 _ROOT_LABEL = re.compile(rb"\x04\0\0\0:\0\0\0.{28}(.{8})", re.DOTALL)
 _SHAPE_SECTION = re.compile(rb"SHAPE_SECTION_POS:\0\0(.{16})", re.DOTALL)
+_CHECKSUMS = re.compile(rb'<shapes crc32="([^"]*)" labels-crc32="([^"]*)">')
+
+
+def with_checksums(xml: bytes) -> bytes:
+    """OpenCascade hangs or crashes on damage that is still XML. It ignores these attributes, and
+    drops them when it saves the document again."""
+    labels, tag, shapes = xml.partition(b"<shapes>")
+    marked = b'<shapes crc32="%b" labels-crc32="%b">' % (_checksum(shapes), _checksum(labels))
+    return labels + marked + shapes if tag else xml
+
+
+def has_changed_labels(xml: bytes) -> bool:
+    """By damage, or by an edit."""
+    tag = _CHECKSUMS.search(xml)
+    return tag is not None and tag[2] != _checksum(xml[: tag.start()])
+
+
+def _checksum(text: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(text.partition(b"</shapes>")[0].replace(b"\r", b""))
 
 
 def check_xml(content: bytes) -> None:
@@ -20,6 +40,10 @@ def check_xml(content: bytes) -> None:
         raise ExchangeError(
             f"truncated at line {last_line}, before </document>; copy or export it again"
         )
+    if (tag := _CHECKSUMS.search(content)) and tag[1] != _checksum(content[tag.end() :]):
+        raise ExchangeError(
+            "the text in <shapes> is damaged; copy it again, or remove crc32 if you edited it"
+        )
 
 
 def check_xbf(content: bytes) -> None:
@@ -29,9 +53,11 @@ def check_xbf(content: bytes) -> None:
     # trusts what it finds, and can corrupt memory if that is wrong.
     header = content[: 16 * _SEARCHED_BYTES]
     header_end = int.from_bytes(header[_HEADER_END], "little")
-    if root := _ROOT_LABEL.search(header, header_end):
+    root, shapes = (each.search(header, header_end) for each in (_ROOT_LABEL, _SHAPE_SECTION))
+    # The table of sections comes first. A later match is a chance one, among the attributes.
+    if root and not (shapes and shapes.start() < root.start()):
         size_bytes = root.start(1) + int.from_bytes(root[1], "little")
-    elif shapes := _SHAPE_SECTION.search(header, header_end):
+    elif shapes:
         size_bytes = _end_of_section(shapes[1], len(content))
     else:
         raise ExchangeError("truncated or damaged in its header; copy it again")

@@ -29,7 +29,8 @@ def exact_session() -> Iterator[None]:
         XCAFDoc_ShapeTool.SetAutoNaming_s(False)
         restore.callback(Quantity_Color.SetEpsilon_s, Quantity_Color.Epsilon_s())
         Quantity_Color.SetEpsilon_s(0.0)
-        for printer in Message.DefaultMessenger_s().Printers():
+        printers = Message.DefaultMessenger_s().Printers()
+        for printer in map(printers.Value, range(1, printers.Length() + 1)):
             restore.callback(printer.SetTraceLevel, printer.GetTraceLevel())
             printer.SetTraceLevel(Message_Gravity.Message_Fail)
         yield

@@ -76,6 +76,12 @@ def is_utf8(content: bytes) -> bool:
         return False
 
 
+def as_utf8(content: bytes) -> bytes:
+    """Each stray byte as Latin-1. OpenCascade would merge it with the letters that follow."""
+    text = content.decode(errors="surrogateescape")
+    return re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) & 0xFF), text).encode()
+
+
 def exchange_structure(content: bytes, encoding: str | None) -> bytes:
     """The file from its first keyword to its last, in an encoding that OpenCascade parses."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

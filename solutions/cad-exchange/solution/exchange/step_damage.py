@@ -4,17 +4,15 @@ Real files have harmless ones, such as a dangling reference in a note. So a faul
 if geometry is lost with it, and a warning otherwise.
 """
 
-import faulthandler
-import os
 import re
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from OCP.STEPControl import STEPControl_Reader
 
-from .errors import ExchangeError, warn
+from .damage import damaged, summary
+from .errors import warn
 
 _NO_COORDINATES = re.compile(rb"(?:CARTESIAN_POINT|DIRECTION)\s*\('[^']*',\s*\(\s*\)")
 
@@ -35,23 +33,6 @@ def malformed_geometry(reader: STEPControl_Reader, content: bytes) -> list[str]:
     return found
 
 
-def rehearse(transfer: Callable[[], object], faults: list[str]) -> None:
-    """OpenCascade can crash on damaged entities, so let a child process go first."""
-    if not hasattr(os, "fork"):
-        raise _damaged(faults)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)  # The child takes no lock of Python's.
-        child = os.fork()
-    if child == 0:
-        try:
-            faulthandler.disable()
-            transfer()
-        finally:
-            os._exit(0)
-    if os.waitpid(child, 0)[1] != 0:
-        raise _damaged(faults)
-
-
 def report(
     reader: STEPControl_Reader,
     faults: list[str],
@@ -62,19 +43,11 @@ def report(
     checks = reader.WS().TransferReader().TransientProcess().CheckList(True)
     losses = malformed + [failure for check in _checks(checks) for failure in _failures(check)]
     if (faults and losses) or ((faults or losses) and not has_shapes):
-        raise _damaged(faults or losses)
+        raise damaged(faults or losses)
     if faults:
-        warn(f"{path} has faults outside its geometry: {_summary(faults)}")
+        warn(f"{path} has faults outside its geometry: {summary(faults)}")
     elif losses:
-        warn(f"{path} has geometry that OpenCascade could not translate: {_summary(losses)}")
-
-
-def _damaged(faults: list[str]) -> ExchangeError:
-    return ExchangeError(f"the file is damaged: {_summary(faults)}; copy or export it again")
-
-
-def _summary(messages: list[str]) -> str:
-    return messages[0] + (f", and {len(messages) - 1} more" if len(messages) > 1 else "")
+        warn(f"{path} has geometry that OpenCascade could not translate: {summary(losses)}")
 
 
 def _checks(iterator: Any) -> Iterator[Any]:

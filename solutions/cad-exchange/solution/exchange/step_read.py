@@ -10,6 +10,7 @@ from OCP.IFSelect import IFSelect_ReturnStatus
 from OCP.STEPCAFControl import STEPCAFControl_Reader
 
 from . import part21, step_damage, step_links, step_prepare
+from .damage import rehearse
 from .errors import ExchangeError, warn
 from .model import PLAIN, Definition, Instance, check_depth
 from .occt import new_document, step_settings
@@ -58,6 +59,7 @@ def _read_one(
     content = part21.exchange_structure(path.read_bytes(), encoding)
     if not part21.is_utf8(content):
         warn(f"{path} is not in UTF-8, so names are read as Latin-1; pass encoding= if it is not")
+        content = part21.as_utf8(content)
     reader, faults = _parse(content)
     if faults and (respelt := part21.without_doubled_apostrophes(content)) != content:
         reader, faults = _parse(respelt)
@@ -76,7 +78,7 @@ def _read_one(
 
     document = new_document("BinXCAF", unit_mm)
     if faults or malformed:
-        step_damage.rehearse(lambda: reader.Transfer(document), faults + malformed)
+        rehearse(lambda: reader.Transfer(document), faults + malformed)
     if not reader.Transfer(document):
         raise ExchangeError("the file holds no product with a shape; export it with geometry")
     document_reader = DocumentReader(document)
