@@ -6,7 +6,7 @@ import random
 import pytest
 
 from cadharness import documents, judge
-from cadharness.compare import View, differences
+from cadharness.compare import View, differences, unit_differences
 from cadharness.tree import parse
 from cadverifier import author
 from cadverifier.families import make_cases
@@ -81,6 +81,29 @@ def test_only_what_opencascade_itself_changes_is_excused():
     view = View(in_file=True, real=True, healed=lambda _: tree(6).parts[0])
     assert differences(tree(5), tree(6), view) == []
     assert {each.aspect for each in differences(tree(5), tree(7), view)} == {"geometry"}
+
+
+def test_an_excused_face_must_keep_its_colour():
+    def tree(height, color):
+        recipe = Generator(random.Random(1), Features(levels=0, parts=1, kinds=("box",))).recipe()
+        part(recipe)["geometry"]["size"][2] = height
+        side = {"kind": "face", "index": 0, "name": None, "color": color, "layers": []}
+        part(recipe)["marks"] = [side]
+        return parse(judge.describe(recipe))
+
+    red, blue = [1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]
+    view = View(in_file=True, real=True, healed=lambda _: tree(6, None).parts[0])
+    assert differences(tree(5, red), tree(6, red), view) == []
+    assert {each.aspect for each in differences(tree(5, red), tree(6, blue), view)} == {"colours"}
+
+
+@pytest.mark.parametrize("unit", ["CM", "M", "INCH", "FT", "UM"])
+def test_a_file_in_another_unit_than_was_asked_for(pair, tmp_path, extension, unit):
+    path = str(tmp_path / f"a.{extension}")
+    pair.export(path, outputUnit=unit)
+    assert unit_differences(unit, documents.units_mm(path)) == []
+    pair.export(path)
+    assert [each.observed for each in unit_differences(unit, documents.units_mm(path))] == [[1.0]]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,10 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from cadharness import judge
+from cadharness.encoding import plain
+from cadharness.tree import parse
+
 TRICKY = [
     "'",
     ",",
@@ -90,3 +94,14 @@ def test_a_code_page_is_reported_and_can_be_named(cq, pair, tmp_path):
     with pytest.warns(UserWarning, match="not in UTF-8"):
         cq.Assembly.load(path)
     assert cq.Assembly.load(path, encoding="cp932").children[1].name == "表示 1"
+
+
+def test_latin_1_is_read_even_beside_utf_8(cq, pair, tmp_path):
+    pair.export(path := tmp_path / "a.step")
+    content = path.read_bytes().replace(b"left", "Gehäuse".encode("latin-1"))
+    path.write_bytes(content.replace(b"right", "ねじ".encode()))
+    with pytest.warns(UserWarning, match="not in UTF-8"):
+        assert [child.name for child in cq.Assembly.load(path).children] == ["Gehäuse", "ねじ"]
+    path.write_bytes(plain(path.read_bytes()))
+    (truth,) = parse(judge.read(str(path), foreign=True)).roots
+    assert [child.name for child in truth.children] == ["Gehäuse", "ねじ"]

@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,10 +43,10 @@ class Contestant:
     def timed(self, operation: str, **arguments: Any) -> Time:
         if operation == "load":  # Freeing the last assembly is no part of loading this one.
             self.call("forget")
-        meter, started = Meter(), time.perf_counter()
+        meter = Meter()
         with meter.running():
             self.call(operation, **arguments)
-        return Time(meter.cpu_s, time.perf_counter() - started)
+        return Time(meter.cpu_s, meter.wall_s)
 
     def call(self, operation: str, **arguments: Any) -> Any:
         try:

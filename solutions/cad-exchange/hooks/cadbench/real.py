@@ -8,11 +8,12 @@ from cadbench.contestants import Contestant, Time
 from cadbench.report import Target, losses, print_table
 from cadbench.scale import best_time
 from cadharness.compare import View, differences
+from cadharness.encoding import plain
 from cadharness.tree import Tree
 from cadharness.worker import CallError, WorkerLostError
 from cadverifier.exchanges import Exchanges
 from cadverifier.real_files import real_view
-from cadverifier.user_data import linked_files, plain
+from cadverifier.user_data import linked_files
 
 _LIMIT = 1.3
 

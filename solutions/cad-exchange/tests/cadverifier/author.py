@@ -30,10 +30,9 @@ from OCP.XmlXCAFDrivers import XmlXCAFDrivers
 
 from cadharness import documents, judge, shapes
 from cadharness.documents import extended
-from cadharness.recipe import IDENTITY, Definition, Recipe, Use
+from cadharness.recipe import IDENTITY, UNITS_MM, Definition, Recipe, Use
 from cadharness.serve import serve
 
-_UNITS_MM = {"MM": 1.0, "CM": 10.0, "M": 1000.0, "INCH": 25.4, "FT": 304.8, "UM": 0.001}
 _PLAIN_NAME = re.compile("[a-z]+[0-9]+")
 
 
@@ -42,7 +41,7 @@ class _Draft:
 
     def __init__(self, recipe: Recipe, file_format: str) -> None:
         self._recipe, self._format = recipe, file_format
-        self._unit_mm = 1.0 if file_format == "step" else _UNITS_MM[recipe["unit"]]
+        self._unit_mm = 1.0 if file_format == "step" else UNITS_MM[recipe["unit"]]
         storage = "XmlXCAF" if file_format == "xml" else "BinXCAF"
         self.document = documents.new_document(storage, self._unit_mm)
         self._shapes = XCAFDoc_DocumentTool.ShapeTool_s(self.document.Main())

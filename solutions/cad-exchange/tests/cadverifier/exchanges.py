@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from cadharness.compare import Mismatch, View, differences
+from cadharness.compare import Mismatch, View, differences, unit_differences
 from cadharness.recipe import Recipe
 from cadharness.tree import Tree
 from cadharness.worker import CallError
@@ -38,6 +38,9 @@ class Exchanges:
             found.append(Mismatch("placements", "/", "warning", case.must_warn, warned))
         if case.must_warn:
             return found
+        if (unit := case.exported["unit"]) != "MM":
+            path = self.judge.give_one(content, case.format)
+            found += unit_differences(unit, self.judge.call("units_mm", path=path))
         expected = self.judge.tree("describe", recipe=case.exported)
         self.exported[case.name] = Exported(expected, content, stored)
         return differences(expected, stored, IN_FILE) + found

@@ -12,7 +12,7 @@ from cadverifier.attempts import run_attempts
 from cadverifier.exchanges import IN_CADQUERY, IN_FILE, Exchanges, export
 from cadverifier.families import large_recipe
 from cadverifier.party import Party
-from solvable.kit import Check, Verifier, measure_slowdown
+from solvable.kit import Check, Usage, Verifier, measure_slowdown
 from solvable.kit.metered import container_cpu_s
 
 
@@ -21,11 +21,13 @@ class Meter:
     """All the container's CPU time but the verifier's, so no process can hide its share."""
 
     cpu_s: float = 0.0
+    wall_s: float = 0.0
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        start_s = container_cpu_s() - time.process_time()
+        start_s, started = container_cpu_s() - time.process_time(), time.perf_counter()
         yield
+        self.wall_s += time.perf_counter() - started
         self.cpu_s += container_cpu_s() - time.process_time() - start_s
 
 
@@ -36,6 +38,7 @@ class Race:
 
     file_format: str
     cpu_s: float = 0.0
+    wall_s: float = 0.0
     bare_s: float = 0.0
     size_ratio: float = 0.0
 
@@ -54,7 +57,7 @@ class Race:
             content, _ = export(probe, self.file_format)
             probe.call("load", path=probe.give_one(bare_file, self.file_format))
             loaded = probe.tree("look")
-        self.cpu_s = used.cpu_s
+        self.cpu_s, self.wall_s = used.cpu_s, used.wall_s
         self.size_ratio = len(content) / len(bare_file)
         stored = exchanges.read(content, self.file_format)
         return [
@@ -67,13 +70,15 @@ def check_performance(verifier: Verifier, exchanges: Exchanges, probe: Party) ->
     parameters, total_s, total_allowed_s = verifier.parameters, 0.0, 0.0
     for file_format in reversed(FORMATS):  # The quickest first.
         verifier.progress(f"timing {parameters['instances']} instances in {file_format}")
-        grace_s = parameters["cpu_grace_s"] * measure_slowdown().cpu
+        slowdown = measure_slowdown()
+        grace_s = parameters["cpu_grace_s"] * slowdown.cpu
         race = Race(file_format)
         attempt = partial(race.run, verifier, exchanges, probe)
         sound = run_attempts(f"large-{file_format}", [(f"large.{file_format}", attempt)])
         yield sound
         if not sound.passed:
             return
+        verifier.record(f"large.{file_format}", Usage(0, race.cpu_s, race.wall_s), slowdown)
         allowed_s = parameters["cpu_factor"] * race.bare_s + grace_s
         detail = (
             f"{race.cpu_s:.2f} s of {allowed_s:.2f} s; bare OpenCascade took {race.bare_s:.2f} s"

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cadharness.compare import Mismatch, View, differences
+from cadharness.encoding import plain
 from cadharness.recipe import FORMATS
 from cadharness.tree import Element
 from cadharness.worker import CallError
 from cadverifier.exchanges import Exchanges, export, when
 from cadverifier.party import Party
-from cadverifier.user_data import plain
 
 IN_CADQUERY = View(in_file=False, real=True)
 

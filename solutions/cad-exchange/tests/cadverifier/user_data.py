@@ -1,8 +1,9 @@
 """Find the user's STEP files, and refuse those that the judge could not take as the truth."""
 
-import codecs
 import re
 from pathlib import Path, PurePosixPath
+
+from cadharness.encoding import plain
 
 MAX_FILES = 2000
 MAX_BYTES = 500 << 20
@@ -43,13 +44,6 @@ def read_step_files(folder: Path, label: str) -> dict[str, bytes]:
 def linked_files(files: dict[str, bytes]) -> set[str]:
     """Those that others refer to."""
     return {link for name, content in files.items() for link in _links(name, content)}
-
-
-def plain(content: bytes) -> bytes:
-    """Without the byte order mark, which OpenCascade does not expect."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace").encode()
-    return content.removeprefix(codecs.BOM_UTF8)
 
 
 def _problem(content: bytes) -> str | None:

@@ -9,7 +9,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from cadharness.compare import Mismatch, View, differences
+from cadharness.compare import Mismatch, View, differences, unit_differences
+from cadharness.encoding import plain
 from cadharness.recipe import FORMATS
 from cadharness.worker import CallError, Worker, WorkerLostError, python_command
 
@@ -32,7 +33,11 @@ class Practice:
             yield file_format, partial(self._round_trip, path, file_format)
 
     def _import(self, path: str) -> list[Mismatch]:
-        expected = self._judge.tree("read", path=path, foreign=True)
+        truth, content = Path(path), Path(path).read_bytes()
+        if truth.suffix not in (".xml", ".xbf") and plain(content) != content:
+            truth = self._scratch / truth.name
+            truth.write_bytes(plain(content))
+        expected = self._judge.tree("read", path=str(truth), foreign=True)
         self._probe.call("load", path=path)
         return differences(expected, self._probe.tree("look"), View(in_file=False, real=True))
 
@@ -41,7 +46,10 @@ class Practice:
         expected = self._judge.tree("describe", recipe=recipe)
         self._probe.call("build", recipe=recipe)
         self._probe.call("export", path=path, unit=recipe["unit"])
-        if found := differences(expected, self._judge.tree("read", path=path), View(in_file=True)):
+        found = differences(expected, self._judge.tree("read", path=path), View(in_file=True))
+        if recipe["unit"] != "MM":
+            found += unit_differences(recipe["unit"], self._judge.call("units_mm", path=path))
+        if found:
             return found
         self._probe.call("load", path=path)
         return differences(expected, self._probe.tree("look"), View(in_file=False, own_colors=True))

@@ -1,11 +1,12 @@
 """List the differences between two trees, each with its path and both values."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from cadharness.matching import Matching, match
-from cadharness.recipe import IDENTITY
+from cadharness.matching import Matching, match, origin_of
+from cadharness.recipe import IDENTITY, UNITS_MM
 from cadharness.tree import Element, Node, Numbers, Tree
 
 COLOR_TOLERANCE = 1e-4
@@ -58,6 +59,14 @@ def differences(expected: Tree, observed: Tree, view: View) -> list[Mismatch]:
             root = replace(inner, color=inner.color or root.color)
         found += comparison.nodes(wanted, root, _step("", index, wanted), None, None)
     return found
+
+
+def unit_differences(unit: str, stored_mm: list[float]) -> list[Mismatch]:
+    """Sizes alone would not show an export that ignores `outputUnit`."""
+    due_mm = UNITS_MM[unit]
+    if stored_mm and all(math.isclose(each, due_mm, rel_tol=1e-5) for each in stored_mm):
+        return []
+    return [Mismatch("geometry", "/", "the file's unit in mm", [due_mm], stored_mm)]
 
 
 def _only_holds(roots: list[Node]) -> bool:
@@ -135,9 +144,11 @@ class _Comparison:
             control = match(wanted, self._view.healed(expected), tolerance)
             changed = {id(element) for element in control.missing if _is_geometry(element)}
             missing = [element for element in matching.missing if id(element) not in changed]
-            # What OpenCascade puts in their place must be there.
+            excused = [element for element in matching.missing if id(element) in changed]
+            # What OpenCascade puts in their place must be there, with their colours and names.
             rest = match(control.extra, matching.extra, tolerance)
-            return Matching(matching.pairs, missing + rest.missing, rest.extra)
+            heirs = [(old, new) for _, new in rest.pairs if (old := origin_of(new, excused))]
+            return Matching(matching.pairs + heirs, missing + rest.missing, rest.extra)
         return matching
 
     def _parts(

@@ -10,13 +10,15 @@ from OCP.PCDM import PCDM_ReaderStatus
 from OCP.Quantity import Quantity_Color
 from OCP.StepBasic import StepBasic_Product
 from OCP.STEPCAFControl import STEPCAFControl_Controller, STEPCAFControl_Reader
+from OCP.STEPConstruct import STEPConstruct_UnitContext
 from OCP.STEPControl import STEPControl_Reader, STEPControl_StepModelType, STEPControl_Writer
 from OCP.StepData import StepData_StepModel
+from OCP.StepGeom import StepGeom_GeomRepContextAndGlobUnitAssCtxAndGlobUncertaintyAssCtx
 from OCP.StepRepr import StepRepr_NextAssemblyUsageOccurrence
 from OCP.TCollection import TCollection_ExtendedString
 from OCP.TDocStd import TDocStd_Application, TDocStd_Document
 from OCP.TopoDS import TopoDS_Shape
-from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_ShapeTool
+from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_LengthUnit, XCAFDoc_ShapeTool
 from OCP.XmlXCAFDrivers import XmlXCAFDrivers_DocumentRetrievalDriver
 
 
@@ -73,6 +75,29 @@ def open_native(path: str) -> TDocStd_Document:
     if driver.GetStatus() != PCDM_ReaderStatus.PCDM_RS_OK:
         raise ValueError(f"OpenCascade cannot read the file: {driver.GetStatus().name}")
     return document
+
+
+def units_mm(path: str) -> list[float]:
+    """The units of length in which the file is written."""
+    if path.endswith((".xml", ".xbf")):
+        document, unit = open_native(path), XCAFDoc_LengthUnit()
+        root = document.Main().Root()
+        if not root.IsAttribute(unit.GetID_s()):
+            return [1.0]
+        root.FindAttribute(unit.GetID_s(), unit)
+        return [unit.GetUnitValue() * 1000]
+    reader, found = STEPControl_Reader(), set()
+    reader.ReadFile(path)
+    reader.StepModel().SetLocalLengthUnit(1.0)  # The factors are relative to it.
+    kind = StepGeom_GeomRepContextAndGlobUnitAssCtxAndGlobUncertaintyAssCtx
+    contexts = reader.StepModel().Entities().Typed(kind.get_type_descriptor_s())
+    contexts.Start()
+    while contexts.More():
+        units = STEPConstruct_UnitContext()
+        units.ComputeFactors(contexts.Value().GlobalUnitAssignedContext())
+        found.add(units.LengthFactor())
+        contexts.Next()
+    return sorted(found)
 
 
 def _keep_names_without_ascii(model: StepData_StepModel) -> None:

@@ -51,7 +51,7 @@ def _inspect(path: str, foreign: bool, _version: int) -> tuple[dict[str, Any], l
 
 def operations() -> dict[str, Callable[..., Any]]:
     documents.set_up()
-    return {"describe": describe, "read": read, "heal": heal}
+    return {"describe": describe, "read": read, "heal": heal, "units_mm": documents.units_mm}
 
 
 def _part(report: Report, definition: Definition) -> int | None:

@@ -43,6 +43,15 @@ def match(expected: list[Element], observed: list[Element], tolerance: float) ->
     return Matching(pairs, missing, candidates)
 
 
+def origin_of(changed: Element, originals: list[Element]) -> Element | None:
+    """The one that it most likely was: annotated alike if any is, and then the nearest."""
+    return min(
+        (each for each in originals if each.kind == changed.kind),
+        key=lambda each: (_annotations(each) != _annotations(changed), _gap(each, changed)),
+        default=None,
+    )
+
+
 def _rank(element: Element) -> float:
     """Along a direction in which few faces of a real part line up."""
     x, y, z = element.centre

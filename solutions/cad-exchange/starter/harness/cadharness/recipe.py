@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 FORMATS = ("step", "xml", "xbf")
+UNITS_MM = {"MM": 1.0, "CM": 10.0, "M": 1000.0, "INCH": 25.4, "FT": 304.8, "UM": 0.001}
 IDENTITY = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0]
 
 
