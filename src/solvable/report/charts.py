@@ -74,12 +74,12 @@ def _limit_lane(calibration: Calibration, limit: Judgement) -> Markup:
         return Markup()
     points.append(("present", limit.present, "present limit"))
     points += [("proposed", limit.proposed, "proposed")] if limit.proposed else []
+    points = [point for point in points if point[1] > 0]
     least, most = (extreme(value for _, value, _ in points) for extreme in (min, max))
     low, high = math.log(least / 1.3), math.log(most * 1.3)
     marks = [
         _mark(kind, (math.log(x) - low) / (high - low), title=f"{name}: {quantity(x, limit.unit)}")
         for kind, x, name in points
-        if x > 0
     ]
     return _lane(limit.name, f"{quantity(least)} to {quantity(most, limit.unit)}", marks)
 

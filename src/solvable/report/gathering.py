@@ -13,15 +13,15 @@ from solvable.audit.records import Audit
 from solvable.calibrate.records import Calibration
 from solvable.errors import UsageError
 from solvable.folders import MAX_DEPTH
-from solvable.runs import read_record
+from solvable.runs import read_record, run_folders
 from solvable.score.board import Scoreboard
-from solvable.score.documents import read_json
+from solvable.score.documents import read_json, text
 from solvable.score.runs import Skipped
 from solvable.trial.result import Result, parse_result
 
 _KINDS: dict[str, type] = {"calibration": Calibration, "audit": Audit, "score": Scoreboard}
 _BULK = frozenset(("artifacts", "verifier", "changes", "traces", "agent", "node_modules"))
-Record = Result | Calibration | Audit | Scoreboard
+Record = Result | Calibration | Audit | Scoreboard | Skipped
 
 
 @dataclass
@@ -46,7 +46,7 @@ def gather(paths: Sequence[Path]) -> Gathered:
     files = {file: path.is_file() for path in paths for file in _json_files(path)}
     for file in sorted(files, key=lambda file: file.stat().st_mtime):
         try:
-            records = list(_records(read_json(str(file))))
+            records = list(_records(read_json(str(file)), file))
             if files[file] and not records:
                 raise ValueError("is no result of verify, calibrate, audit or score")
         except ValueError as error:
@@ -57,9 +57,10 @@ def gather(paths: Sequence[Path]) -> Gathered:
         for record in records:
             _keep(gathered, record, file)
     if not gathered.tasks and not gathered.board:
+        reasons = "".join(f"\n  {s.path}: {s.reason}" for s in gathered.skipped[:20])
         raise UsageError(
             f"{', '.join(map(str, paths))}: no result to report; run verify, calibrate or audit "
-            "first, or `solvable score --json FILE`"
+            f"first, or `solvable score --json FILE`{reasons}"
         )
     return gathered
 
@@ -73,16 +74,25 @@ def _json_files(path: Path) -> Iterator[Path]:
         command = read_record(Path(parent, "batch.json")).get("command")
         is_deep = len(Path(parent).relative_to(path).parts) >= MAX_DEPTH
         ends_here = is_deep or command in ("calibrate", "audit")  # Their trials are not verdicts.
-        folders[:] = [f for f in folders if not (ends_here or f in _BULK or f.startswith("."))]
+        folders[:] = [f for f in folders if not (ends_here or _is_bulk(Path(parent), f))]
         found = (Path(parent, name) for name in names if name.endswith(".json"))
         yield from (file for file in found if file.is_file())
 
 
-def _records(document: dict[str, Any]) -> Iterator[Record]:
+def _is_bulk(parent: Path, name: str) -> bool:
+    """A task may have the name of a trial's own folder."""
+    return name.startswith(".") or (name in _BULK and not run_folders(parent, name))
+
+
+def _records(document: dict[str, Any], file: Path) -> Iterator[Record]:
     kind = str(document.get("kind", "result" if "phases" in document else ""))
     if kind == "suite" and isinstance(document.get("tasks"), list):
         for entry in document["tasks"]:
-            yield from _records(entry) if isinstance(entry, dict) else ()
+            yield from _records(entry, file) if isinstance(entry, dict) else ()
+    elif kind == "not-run":
+        yield Skipped(
+            str(file), ": ".join(text(document, k) for k in ("task", "verdict", "reason"))
+        )
     elif kind == "result" or kind in _KINDS:
         try:
             if document.get("schema") != 1:
@@ -102,6 +112,9 @@ def _adapter(kind: str) -> TypeAdapter[Any]:
 
 
 def _keep(gathered: Gathered, record: Record, file: Path) -> None:
+    if isinstance(record, Skipped):
+        gathered.skipped.append(record)
+        return
     if isinstance(record, Scoreboard):
         gathered.board = record
         return

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Iterator
 from pathlib import Path
 
+from solvable.audit.records import GROUPS
 from solvable.report import charts
 from solvable.report.gathering import Gathered, TaskResults
 from solvable.report.markup import Markup, tag
@@ -89,6 +90,8 @@ def _answers(results: TaskResults) -> Iterator[tuple[str, Tone]]:
         yield words.get(calibration.verdict, calibration.verdict), TONES[calibration.verdict]
     if audit is None:
         yield unknown
+    elif audit.verdict == "pass" and set(GROUPS) - {item.group for item in audit.items}:
+        yield "in part", "doubtful"
     elif audit.verdict == "pass" and any(item.status == "review" for item in audit.items):
         yield "yes, to review", "doubtful"
     else:

@@ -2,15 +2,18 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from solvable.kit.text import printable_line
 from solvable.report.sheet import Row, Sheet, Table, duration, percent
 from solvable.score.board import Scoreboard, Standing, TaskStanding
+from solvable.score.hours import SHOWN_SHARES
 from solvable.score.rates import Comparison, Estimate
 
 
 def score_sheet(board: Scoreboard) -> Sheet:
-    counts = board.counts
+    counts = Counter(board.counts)
     return Sheet(
         *("score", "runs", ""),
         f"Scored {counts['scored']} of {counts['read']} runs: {counts['passed']} passed, "
@@ -97,9 +100,9 @@ def _task_row(task: TaskStanding) -> Row:
     if advice.curve and (limit_s := task.present_limit_s):
         rates = ", ".join(
             percent(
-                max((rate for s, rate in advice.curve if s <= 1.01 * share * limit_s), default=0)
+                max((rate for s, rate in advice.curve if s <= share * limit_s + 1e-3), default=0)
             )
-            for share in (0.25, 0.5, 1)
+            for share in SHOWN_SHARES
         )
     facts = (f"{task.passes}/{task.runs}", task.solved, str(task.timeouts))
     return Row((task.task, *facts, duration(task.present_limit_s), rates, recommended))
@@ -152,6 +155,6 @@ def _csv_rows(board: Scoreboard) -> Iterator[dict[str, object]]:
 
 def _as_text(value: object) -> object:
     """A spreadsheet would run a name that starts like a formula."""
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
-        return f"'{value}"
+    if isinstance(value, str):
+        return "'" * value.startswith(("=", "+", "-", "@")) + printable_line(value)
     return round(value, 6) if isinstance(value, float) else value

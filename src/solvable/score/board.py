@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from solvable.errors import UsageError, suggest
@@ -92,7 +92,7 @@ class Scoreboard:
 
 
 def make_scoreboard(reading: Reading, request: Request) -> Scoreboard:
-    scored = [run for run in map(request.counting.counted, reading.runs) if run]
+    scored = _with_zeros([run for run in map(request.counting.counted, reading.runs) if run])
     by_model = _grouped(scored, lambda run: run.model)
     models = [_standing(runs, None, request.k) for runs in by_model.values()]
     models.sort(key=lambda standing: (-standing.pass_at_1.value, -standing.runs, standing.model))
@@ -128,6 +128,17 @@ def make_scoreboard(reading: Reading, request: Request) -> Scoreboard:
         ),
         skipped=tuple(reading.skipped),
     )
+
+
+def _with_zeros(runs: Sequence[Run]) -> list[Run]:
+    """A failure scores 0, but only on a task that has scores."""
+    tasks = {run.task for run in runs if run.score is not None}
+    return [
+        replace(run, score=0.0)
+        if run.score is None and not run.passed and run.task in tasks
+        else run
+        for run in runs
+    ]
 
 
 def _grouped(runs: Iterable[Run], key: Callable[[Run], str]) -> dict[str, list[Run]]:
@@ -179,6 +190,7 @@ def _task_standing(runs: Sequence[Run], domain: str, coverage: float) -> TaskSta
     runs = agents or runs
     passes = sum(run.passed for run in runs)
     limits_s = [run.limit_s for run in runs if run.limit_s]
+    present_s = statistics.mode(limits_s) if limits_s else None
     return TaskStanding(
         task=runs[0].task,
         domain=domain,
@@ -186,8 +198,8 @@ def _task_standing(runs: Sequence[Run], domain: str, coverage: float) -> TaskSta
         runs=len(runs),
         timeouts=sum(run.timed_out for run in runs),
         solved="never" if not passes else "always" if passes == len(runs) else "sometimes",
-        present_limit_s=statistics.mode(limits_s) if limits_s else None,
-        advice=advise([run for run in agents if run.state == "graded"], coverage),
+        present_limit_s=present_s,
+        advice=advise([run for run in agents if run.state == "graded"], coverage, present_s),
     )
 
 

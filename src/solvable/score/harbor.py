@@ -13,7 +13,11 @@ from solvable.trial.options import PassRule
 
 _SCRIPTS = ("oracle", "nop")
 # Some versions grade what an agent had done when its model's service failed.
-_SERVICE_ERROR = re.compile("Api|API|RateLimit|Authentication|Connection|ServiceUnavailable")
+_SERVICE_ERROR = re.compile(
+    "Api|API|RateLimit|Authentication|Connection|ServiceUnavailable|InternalServer|BadRequest"
+    "|BudgetExceeded|PermissionDenied|Unprocessable|UnsupportedModel|UnsupportedParams"
+    "|^(Timeout|NotFoundError|ModelNotFoundError)$"
+)
 
 
 def is_trial(document: Table) -> bool:
@@ -30,10 +34,13 @@ def trial_run(
     parts = [result, *tables(result, "step_results")]
     errors = [e for part in parts if (e := text(table(part, "exception_info"), "exception_type"))]
     rewards = _deciding_rewards(table(result, "verifier_result"), rule)
-    if rewards:
-        is_lost = result.get("reward_valid") is False or any(map(_SERVICE_ERROR.search, errors))
+    if rewards and isinstance(is_valid := result.get("reward_valid"), bool):
+        is_lost = not is_valid
+    elif rewards:
+        is_lost = any(map(_SERVICE_ERROR.search, errors))
     else:
         is_lost = not errors or not AGENT_ERRORS.issuperset(errors)
+    no_reward = f"no reward called {rule.key}" if rule.key else "no reward"
     contexts = [table(result, "agent_result")]
     if not contexts[0]:
         contexts = [table(part, "agent_result") for part in parts[1:]]
@@ -50,7 +57,7 @@ def trial_run(
         state="lost" if is_lost else "graded",
         passed=bool(rewards) and min(rewards) >= rule.threshold,
         timed_out="AgentTimeoutError" in errors,
-        error=sys.intern(errors[0] if errors else "" if rewards else "no reward"),
+        error=sys.intern(errors[0] if errors else "" if rewards else no_reward),
         domain=catalogue[task].domain,
         is_agent=is_agent,
         score=_score(folder, rewards, skipped),

@@ -10,7 +10,9 @@ from solvable.score.runs import Run
 from solvable.score.tails import mean_excess_s
 
 LEAST_PASSES = 10
+SHOWN_SHARES = (0.25, 0.5, 1)  # Of the present limit. The curve has a point at each.
 _CURVE_POINTS = 24
+_LEAST_S = 1e-6
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,20 @@ class _Incidence:
         return self.times_s[index] if index < len(self.rates) else None
 
 
-def advise(runs: Sequence[Run], coverage: float) -> Advice:
+def advise(runs: Sequence[Run], coverage: float, present_s: float | None = None) -> Advice:
     """The least limit that keeps `coverage` of the passes that no limit at all would give."""
     timed = sorted(
         (seconds, run.timed_out and not run.passed, run.passed, run.limit_s or math.inf)
         for run in runs
-        if (seconds := run.seconds or (run.limit_s if run.timed_out else None))
+        if (seconds := _seconds(run)) >= _LEAST_S
     )
     if not timed:
         return Advice(None, None, None, "no agent's run has a time", ())
     incidence, longest_s = _aalen_johansen(timed), timed[-1][0]
-    limits_s = (longest_s * index / _CURVE_POINTS for index in range(1, _CURVE_POINTS + 1))
-    curve = tuple((round(s, 1), round(incidence.at(s * (1 + 1e-12)), 4)) for s in limits_s)
+    limits_s = [longest_s * index / _CURVE_POINTS for index in range(1, _CURVE_POINTS + 1)]
+    limits_s += [min(longest_s, share * present_s) for share in SHOWN_SHARES] if present_s else []
+    rates = {round(s, 3): round(incidence.at(s * (1 + 1e-12)), 4) for s in sorted(limits_s)}
+    curve = tuple(rates.items())
     count = len(incidence.times_s)
     if count < LEAST_PASSES:
         return Advice(None, None, None, f"{count} timed passes; {LEAST_PASSES} are needed", curve)
@@ -61,6 +65,13 @@ def advise(runs: Sequence[Run], coverage: float) -> Advice:
     spread = 1.96 * math.sqrt(coverage * (1 - coverage) / count)
     low_s, high_s = (incidence.time_to((coverage + s) * eventual) for s in (-spread, spread))
     return Advice(limit_s, low_s, high_s, f"keeps {coverage:.0%} of passes", curve)
+
+
+def _seconds(run: Run) -> float:
+    """A run that timed out was stopped at its limit, however long the stopping took."""
+    if run.timed_out and run.limit_s:
+        return min(run.seconds or run.limit_s, run.limit_s)
+    return run.seconds or 0.0
 
 
 _Timed = tuple[float, bool, bool, float]  # Seconds, is censored, passed, limit.

@@ -2,14 +2,16 @@
 
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from solvable.errors import UsageError
 from solvable.folders import MAX_DEPTH
 from solvable.score import harbor
 from solvable.score.catalogue import Catalogue
-from solvable.score.documents import Table, read_json, tables, text
+from solvable.score.documents import Table, read_json, table, tables, text
 from solvable.score.runs import Reading, Run, Skipped
 from solvable.score.spreadsheet import NoHeaderError, read_csv
 from solvable.trial.options import PassRule
@@ -33,6 +35,7 @@ def read_runs(paths: Sequence[Path], task_folders: Sequence[Path], rule: PassRul
         else:
             raise UsageError(f"{path}: is no plain file; save the runs to one")
     reader.add_trials_known_only_to_their_jobs()
+    reader.count_regraded_trials_once()
     return reader.reading
 
 
@@ -43,6 +46,8 @@ class _Reader:
         self._files_seen: set[tuple[int, int]] = set()
         self._trials_seen: dict[str, str] = {}
         self._jobs_with_trials: list[str] = []
+        self._places: dict[str, int] = {}  # Of each of Harbor's trials among the runs, by its id.
+        self._regraded: dict[str, tuple[str, str]] = {}  # When each ended, and its source's id.
 
     def _skip(self, path: str, reason: object) -> None:
         self.reading.skipped.append(Skipped(path, str(reason)))
@@ -101,8 +106,9 @@ class _Reader:
             if harbor.is_trial(document):
                 self._harbor_trial(document, folder, path)
             elif "verdict" in document and "phases" in document:
-                if self._is_first(f"{document.get('fingerprint')} {document.get('folder')}", path):
-                    self.reading.runs.append(self._own_run(document, path))
+                self._own_result(document, path)
+            elif document.get("kind") == "suite":
+                self._own_suite(document, path)
             elif "stats" in document or "trial_results" in document:
                 self._jobs_with_trials += [path] if document.get("trial_results") else []
                 return False
@@ -124,7 +130,29 @@ class _Reader:
         run = harbor.trial_run(document, folder, self._rule, self._catalogue, self.reading.skipped)
         identity = f"{document.get('id')} {document.get('trial_name')}"
         if self._is_first(identity if document.get("id") else os.path.realpath(folder), path):
+            if trial_id := text(document, "id"):
+                self._places[trial_id] = len(self.reading.runs)
+                if source := text(table(document, "config", "source_trial"), "trial_id"):
+                    self._regraded[trial_id] = (text(document, "finished_at"), source)
             self.reading.runs.append(run)
+
+    def count_regraded_trials_once(self) -> None:
+        """A regrade is a new trial of the same attempt. The last one that was graded stands."""
+        runs, attempts, dropped = self.reading.runs, defaultdict(list), set()
+        for trial_id in sorted(self._regraded, key=self._regraded.__getitem__):
+            chain = [trial_id]
+            while chain[-1] in self._regraded and chain[-1] not in chain[:-1]:
+                chain.append(self._regraded[chain[-1]][1])
+            attempts[chain[-1]].append(trial_id)
+        for original, regrades in attempts.items():
+            places = [self._places[i] for i in (original, *regrades) if i in self._places]
+            kept = next((p for p in reversed(places) if runs[p].state == "graded"), places[0])
+            if runs[kept].seconds is None:
+                runs[kept] = replace(runs[kept], seconds=runs[places[0]].seconds)
+            for place in sorted(set(places) - {kept}):
+                dropped.add(place)
+                self._skip(runs[place].source, f"is the same attempt as {runs[kept].source}")
+        runs[:] = [run for place, run in enumerate(runs) if place not in dropped]
 
     def _unfinished_trial(self, folder: str) -> bool:
         try:
@@ -148,6 +176,17 @@ class _Reader:
                         self._harbor_trial(trial, folder, path)
                     except ValueError as error:
                         self._skip(path, f"its trial {name} {error}")
+
+    def _own_suite(self, suite: Table, path: str) -> None:
+        for document in tables(suite, "tasks"):
+            if "phases" in document:
+                self._own_result(document, path)
+            else:
+                self._skip(path, f"its {text(document, 'task')} is no trial")
+
+    def _own_result(self, document: Table, path: str) -> None:
+        if self._is_first(f"{document.get('fingerprint')} {document.get('folder')}", path):
+            self.reading.runs.append(self._own_run(document, path))
 
     def _own_run(self, document: Table, path: str) -> Run:
         try:

@@ -63,7 +63,7 @@ class Counting:
         if run.state == "unfinished" or (run.state == "lost" and self.lost == "rerun"):
             return None
         if run.state == "lost" or (run.timed_out and self.timeouts == "zero"):
-            return replace(run, passed=False, score=0.0)
+            return replace(run, passed=False, score=None if run.score is None else 0.0)
         return run
 
     def __str__(self) -> str:

@@ -52,7 +52,7 @@ def read_csv(path: Path, catalogue: Catalogue, skipped: list[Skipped]) -> list[R
             if any(cells[len(header) :]):
                 raise ValueError(f"has over {len(header)} cells; quote those with {separator!r}")
             row = dict(zip(header, cells, strict=False))
-            runs.append(_run(row, place, point, catalogue))
+            runs.append(_run(row, place, separator, point, catalogue))
             _require_one_spelling(row, spellings)
         except ValueError as error:
             problems.append(f"{place}: {error}")
@@ -133,7 +133,9 @@ def _rows(
         raise UsageError(f"{path}: line {first_line}: {error}; is a quote left open?") from error
 
 
-def _run(row: Mapping[str, str], place: str, point: str | None, catalogue: Catalogue) -> Run:
+def _run(
+    row: Mapping[str, str], place: str, separator: str, point: str | None, catalogue: Catalogue
+) -> Run:
     for name in ("model", "task"):
         if not row.get(name) or "\n" in row[name]:
             raise ValueError(f"{name} is empty or has a quote left open; give a name")
@@ -141,7 +143,7 @@ def _run(row: Mapping[str, str], place: str, point: str | None, catalogue: Catal
     error = "" if error.lower() in _NOTHING or _TRUTHS.get(error.lower()) is False else error
     if word not in _TRUTHS and not (error and word in _NOTHING):
         raise ValueError(f"passed is {word[:40]!r}; write true or false, or 1 or 0")
-    numbers = {name: _number(name, row.get(name, ""), point) for name in _NUMBERS}
+    numbers = {name: _number(name, row.get(name, ""), separator, point) for name in _NUMBERS}
     entry, seconds = catalogue[row["task"]], numbers["seconds"]
     limit_s = numbers["limit_seconds"] or entry.limit_s
     said_timeout = bool(_TIMEOUT.fullmatch(error))
@@ -162,14 +164,15 @@ def _run(row: Mapping[str, str], place: str, point: str | None, catalogue: Catal
     )
 
 
-def _number(name: str, cell: str, point: str | None) -> float | None:
+def _number(name: str, cell: str, separator: str, point: str | None) -> float | None:
     if cell.lower() in _NOTHING:
         return None
     digits = cell
     if grouped := _GROUPED.fullmatch(cell):
         mark, is_count = grouped[1], name in ("tokens", "steps")
         is_point = mark == point or (point is None and mark in ".,")
-        if is_count or not is_point or cell.count(mark) > 1:
+        # Between commas a point is a decimal one even in a count, as in 25.000 steps.
+        if (is_count and separator != ",") or not is_point or cell.count(mark) > 1:
             digits = cell.replace(mark, "")
     try:
         number = amount(float(digits.replace(",", ".")))

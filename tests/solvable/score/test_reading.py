@@ -178,3 +178,70 @@ def test_names_stay_text_in_a_spreadsheet_and_in_markdown(solvable, tmp_path):
 def test_beside_decimal_commas_a_point_groups_thousands(tmp_path):
     (tmp_path / "runs.csv").write_text("model;task;passed;seconds;limit_seconds\nm;t;1;900,0;3.600")
     assert board(tmp_path / "runs.csv").models[0].median_time_share == 0.25
+
+
+@pytest.mark.parametrize(
+    "error", ["Timeout", "InternalServerError", "BadRequestError", "ModelNotFoundError"]
+)
+def test_a_failed_service_loses_a_graded_run_unless_harbor_says_it_is_valid(trial, tmp_path, error):
+    trial("older", 0, error)
+    trial("allowed", 0, error, reward_valid=True)
+    trial("late", 0, "AgentTimeoutError")
+    assert [rerun.source[-5:] for rerun in board(tmp_path).reruns] == ["older"]
+
+
+def test_a_reward_that_no_trial_has_is_named(trial, tmp_path):
+    trial("one", 1)
+    assert read_runs([tmp_path], [], PassRule("rewrd")).runs[0].error == "no reward called rewrd"
+
+
+def test_a_regraded_attempt_counts_once_with_its_last_grade_and_its_own_time(trial, tmp_path):
+    def regrade(name, source, reward, day):
+        trial(name, reward, config={"source_trial": {"trial_id": source}}, finished_at=day)
+
+    timing = {"started_at": "2026-01-01T00:00:00Z", "finished_at": "2026-01-01T00:00:50Z"}
+    trial("original", 0, agent_execution=timing)
+    regrade("second", "original", 0, "2026-01-02")
+    regrade("last", "second", 1, "2026-01-03")
+    regrade("broken", "original", None, "2026-01-04")
+    regrade("of one elsewhere", "absent", 0, "2026-01-02")
+    regrade("own source", "own source", 0, "2026-01-02")
+    found = read_runs([tmp_path], [], PassRule())
+    assert [(r.passed, r.seconds) for r in found.runs] == [(True, 50), (False, None), (False, None)]
+    assert len(found.skipped) == 3
+
+
+def test_the_json_of_a_verified_suite_is_read(tmp_path):
+    result = {
+        **{"schema": 1, "task": "t", "solution": "reference", "verdict": "pass", "phases": []},
+        **{"fingerprint": "f", "attempts": 1, "toolchain": {}, "substitutions": {}, "folder": ""},
+        "machine": {"cpus": 1, "memory_mb": 1, "engine": "docker"},
+    }
+    suite = {"kind": "suite", "tasks": [result, {"kind": "not-run", "task": "u"}]}
+    (tmp_path / "suite.json").write_text(json.dumps(suite))
+    found = board(tmp_path / "suite.json")
+    assert (found.counts["passed"], found.skipped[0].reason) == (1, "its u is no trial")
+
+
+@pytest.mark.parametrize(("score", "mean"), [("", None), ("80", 20)])
+def test_failures_score_zero_only_where_there_are_scores(tmp_path, score, mean):
+    rows = f"m,t,1,{score},\nm,t,0,,\nm,t,0,,timeout\nm,t,,,no container\nm,plain,0,,timeout"
+    (tmp_path / "runs.csv").write_text(f"model,task,passed,score,error\n{rows}")
+    assert board(tmp_path, lost="fail", timeouts="zero").models[0].mean_score == mean
+
+
+def test_between_commas_a_point_in_a_count_is_a_decimal_one(tmp_path):
+    (tmp_path / "runs.csv").write_text("model,task,passed,steps\nm,t,1,25.000")
+    assert board(tmp_path).models[0].mean_steps == 25
+
+
+def test_rates_at_shares_of_the_limit_are_exact_beside_a_far_longer_run(solvable, tmp_path):
+    runs = ("1,20,100,", "1,45,100,", "1,104,100,timeout", "0,3000,9000,", "0,1e-200,100,")
+    rows = "".join(f"m,t,{run}\n" for run in runs)
+    (tmp_path / "runs.csv").write_text(f"model,task,passed,seconds,limit_seconds,error\n{rows}")
+    assert "25%, 50%, 75%" in solvable("score", "runs.csv").stdout
+
+
+def test_csv_output_holds_no_terminal_escape(solvable, tmp_path):
+    (tmp_path / "runs.csv").write_text("model,task,passed\nm\x1b[2J,t,1\n")
+    assert "model,m\\x1b[2J," in solvable("score", "runs.csv", "--csv", "-").stdout
