@@ -17,7 +17,7 @@ jobs:
   tasks:
     name: ${{ github.event_name == 'pull_request' && 'verify changed tasks' || 'audit all tasks' }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 180
+    timeout-minutes: 355
     steps:
       - uses: actions/checkout@v4
         with:

@@ -42,7 +42,7 @@ def check_mutants(scene: Scene, count: int) -> Plan[tuple[Item, list[MutantResul
             fate, detail = _fate(scene, name, trial.folder, values.get(trial.key))
             diff = mutant.diff(sources[mutant.file])
             results.append(MutantResult(name, mutant.operator, fate, detail, diff))
-    return _summary(results), results
+    return summarise(results), results
 
 
 def _solution_folders(scene: Scene) -> dict[str, Path]:
@@ -115,7 +115,7 @@ def _build_errors(folder: Path) -> int:
     return sum(len(_BUILD_ERROR.findall(log.read_bytes())) for log in logs)
 
 
-def _summary(results: list[MutantResult]) -> Item:
+def summarise(results: list[MutantResult]) -> Item:
     place, fates = ("mutants", "mutants"), Counter(result.fate for result in results)
     graded = sum(fates[fate] for fate in ("caught", "survived", "harmless"))
     others = ", ".join(f"{count} {fate}" for fate, count in fates.items() if fate != "caught")
@@ -125,10 +125,12 @@ def _summary(results: list[MutantResult]) -> Item:
         return Item(*place, "not applicable", others or "the reference has no code to change")
     evidence = f"{fates['caught']} of {graded} caught" + (f"; {others}" if others else "")
     if not fates["survived"]:
-        return Item(*place, "ok", evidence)
+        return Item(*place, "left out" if fates["left out"] else "ok", evidence)
     fix = (
         "Add an input or a check for each survivor that is wrong. List the others under "
         "[metadata.solvable.audit.harmless], with why."
     )
     is_weak = fates["caught"] < LEAST_CAUGHT * (fates["caught"] + fates["survived"])
+    if fates["left out"] and not is_weak:
+        return Item(*place, "left out", evidence)
     return Item(*place, "finding" if is_weak else "review", evidence, fix)

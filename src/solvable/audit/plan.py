@@ -36,6 +36,7 @@ def auditing(request: Request) -> Procedure[Audit]:
         "audit",
         partial(_audit, request),
         lambda task: [task.folder / name for name in ("accepted", "wrong", "shortcuts")],
+        repr(request),
     )
 
 

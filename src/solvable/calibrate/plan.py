@@ -42,6 +42,7 @@ def calibrating(request: Request) -> Procedure[Calibration]:
         "calibrate",
         partial(_calibrate, request),
         lambda task: [task.folder / "accepted", task.folder / "wrong"],
+        repr(request),
     )
 
 
@@ -128,8 +129,10 @@ class _Course:
                 results = [run.result for run in runs]
                 facts = (self.judgements, self.needs, self.policy)
                 self.separations.append(separate(slow, results, *facts))
-        if self.batch.task.config.settings.calibration.waits:
-            self.propose(["timeout"])  # A gate that it covers may have been lowered.
+        # A gate that the timeout covers may have been lowered. One that separates must stay.
+        separating = {separation.limit for separation in self.separations}
+        if not any(k.kind == "timeout" and k.name in separating for k in self.limits):
+            self.propose(["timeout"])
 
     def _conditions(
         self, cuts: Mapping[Limit, float] | None = None, *, contended: bool = False

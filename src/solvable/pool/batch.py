@@ -29,6 +29,7 @@ class Batch:
     options: Options
     folder: Path
     identity: Mapping[str, Any]
+    request: str = ""
 
     @property
     def task(self) -> Task:
@@ -51,7 +52,9 @@ class Batch:
         return self.folder / "trials" / name
 
     def close(self, *, passed: bool) -> None:
-        write_json(self.folder / "batch.json", {**self.identity, "passed": passed})
+        write_json(
+            self.folder / "batch.json", {**self.identity, "request": self.request, "passed": passed}
+        )
 
 
 def digest(value: object) -> str:
@@ -81,14 +84,18 @@ def identify(subject: Subject, options: Options, command: str, *inputs: Path) ->
 
 
 def earlier_batches(
-    runs_dir: Path, task: Task, identity: Mapping[str, Any]
+    runs_dir: Path, task: Task, identity: Mapping[str, Any], request: str
 ) -> Iterator[tuple[Path, bool | None]]:
-    """Those with this identity, newest first, each with whether it passed, if it came to an end."""
+    """Those with this identity, newest first, each with whether it passed, if it came to an end.
+
+    A pass stands only for the same `request`: a smaller one proves less.
+    """
     for folder in run_folders(runs_dir, task.name):
         record = read_record(folder / "batch.json")
         passed = record.pop("passed", None)
+        was_asked_alike = record.pop("request", "") == request
         if record == identity:
-            yield folder, passed
+            yield folder, None if passed and not was_asked_alike else passed
 
 
 @contextlib.contextmanager

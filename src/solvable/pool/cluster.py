@@ -92,8 +92,8 @@ class RayWorkers:
             return Ending(job, LostWorkerError(f"its worker was lost ({type(error).__name__})"))
         if files:
             store(files, job.folder)
-        if isinstance(value, OutageError):  # Of one node; the others may be well.
-            value = LostWorkerError(f"on its node, {value}")
+        if isinstance(value, OutageError):  # Being idle, that node would draw every later job.
+            value = OutageError(f"on a node of the cluster, {value}")
         return Ending(job, value)
 
     def cancel(self, job: Job) -> None:

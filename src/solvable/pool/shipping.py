@@ -15,7 +15,7 @@ from pathlib import Path
 from solvable import __version__
 from solvable.engine.detect import find_engine
 from solvable.engine.ownership import cache_folder, scratch_folder
-from solvable.errors import InfrastructureError, UsageError
+from solvable.errors import InfrastructureError, OutageError, UsageError
 from solvable.folders import walk
 from solvable.kit.atomic import write_json
 from solvable.pool.jobs import Job, Trial
@@ -46,7 +46,8 @@ def pack(folder: Path) -> bytes:
 def unpack(content: bytes, folder: Path) -> Path:
     folder.mkdir(parents=True)
     with tarfile.open(fileobj=io.BytesIO(content)) as archive:
-        archive.extractall(folder, filter="tar")
+        archive.extraction_filter = getattr(tarfile, "tar_filter", None)  # From Python 3.11.4.
+        archive.extractall(folder)
     return folder
 
 
@@ -70,8 +71,8 @@ def run_parcel(parcel: Parcel, bundle: bytes) -> tuple[object, bytes | None]:
             elif isinstance(value, UsageError | InfrastructureError):
                 value = type(value)(str(value).replace(str(job.folder), str(parcel.job.folder)))
             return value, pack(job.folder) if job.folder.is_dir() else None
-    except InfrastructureError as error:
-        return error, None
+    except InfrastructureError as error:  # Not of this job: the node has no working engine.
+        return OutageError(str(error)), None
 
 
 def store(content: bytes, folder: Path) -> None:

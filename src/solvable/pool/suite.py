@@ -39,6 +39,7 @@ class Procedure(Generic[T]):
     command: str
     plan: Callable[[Batch], Plan[T]]
     inputs: Callable[[Task], Sequence[Path]] = lambda _: ()
+    request: str = ""
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def _plan(
     task = load_task(folder)
     with open_subject(task) as subject:
         identity = identify(subject, options, procedure.command, *procedure.inputs(task))
-        earlier = list(earlier_batches(options.runs_dir, task, identity))
+        earlier = list(earlier_batches(options.runs_dir, task, identity, procedure.request))
         # The newest that came to an end decides, so a later failure is not hidden.
         ended = [(path, passed) for path, passed in earlier if passed is not None]
         if settings.changed and ended and ended[0][1]:
@@ -109,4 +110,5 @@ def _plan(
         if settings.resume and not resumed:
             progress.notice(f"{task.name}: no run with these files and options to resume.")
         with open_batch(subject, options, identity, resumed) as batch:
+            batch.request = procedure.request
             return (yield from procedure.plan(batch))

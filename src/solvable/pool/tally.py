@@ -43,6 +43,8 @@ class Tally:
     def __str__(self) -> str:
         finished = self.done + self.stored
         text = f"{finished} of {finished + self._waiting.total()} trials done"
+        if not finished and not self._waiting.total():
+            return "Preparing the images"
         if self.stored:
             text += f" ({self.stored} earlier)"
         if not self.done or not self._waiting.total():

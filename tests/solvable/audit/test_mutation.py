@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from solvable.audit.mutants import summarise
 from solvable.audit.mutation import draw_mutants
+from solvable.audit.records import MutantResult
 
 
 def changed_lines(file, text):
@@ -49,3 +51,16 @@ def test_a_patch_without_one_hunk_still_applies(tmp_path):
         subprocess.run(argv, input=mutant.apply(patch), text=True, cwd=tmp_path, check=True)
         results.add(" ".join(((tmp_path / "a").read_text() + (tmp_path / "b").read_text()).split()))
     assert results == {"old mid new new", "new mid old new", "new mid new old"}
+
+
+@pytest.mark.parametrize(
+    ("fates", "status"),
+    [
+        (["caught", "left out"], "left out"),
+        (["caught", "harmless", "does not build"], "ok"),
+        (["caught", "survived"], "review"),
+        (["survived", "does not build", "does not build"], "finding"),
+    ],
+)
+def test_only_mutants_that_were_graded_speak_for_a_verifier(fates, status):
+    assert summarise([MutantResult("m", "", fate, "", "") for fate in fates]).status == status

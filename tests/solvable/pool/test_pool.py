@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from solvable.errors import OutageError
-from solvable.pool.batch import open_subject
+from solvable.pool.batch import earlier_batches, identify, open_batch, open_subject
 from solvable.pool.jobs import Job, execute
 from solvable.progress import Progress
 from solvable.task.loading import load_task
@@ -164,3 +164,15 @@ def test_clean_removes_old_runs_and_images_of_ours_alone(solvable, harbor_task, 
     solvable("clean", task, "--all")
     assert tags() == [f"localhost/mine/{name}:1"]
     engine.call("rmi", *tags())
+
+
+def test_a_pass_of_a_smaller_request_does_not_stand_for_a_larger(harbor_task, tmp_path):
+    with open_subject(load_task(harbor_task())) as subject:
+        options = Options(runs_dir=tmp_path / "runs")
+        identity = identify(subject, options, "audit")
+        with open_batch(subject, options, identity, None) as batch:
+            batch.request = "no mutants"
+            batch.close(passed=True)
+    for request, due in (("no mutants", True), ("20 mutants", None)):
+        found = earlier_batches(options.runs_dir, subject.task, identity, request)
+        assert list(found) == [(batch.folder, due)]
