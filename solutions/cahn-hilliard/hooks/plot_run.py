@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle
+from matplotlib.ticker import LogLocator, NullFormatter
 from matplotlib.tri import Triangulation
 
 LOGS, OUT = Path("/logs/verifier"), Path("/out")
@@ -55,6 +56,9 @@ def plot_cost(records: Sequence[Record], gate: float) -> None:
     axes.axhline(gate, color="black", linestyle="--", label="gate")
     axes.set(xlabel="CPU time, scaled (s)", ylabel="relative L2 error")
     axes.grid(alpha=0.3)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
     figure.legend(loc="outside right upper", fontsize="small", ncols=1 + len(records) // 26)
     figure.savefig(OUT / "error-against-cpu.png", dpi=100)
 

@@ -10,8 +10,9 @@ constexpr int max_finish_iterations = 24;
 // the two together cost this many times what the anchor alone does.
 constexpr double lag_factor = 3;
 
-// The shortest waves turn by about 0.4 rad in a step of BDF6, whose gamma is 2.45 / step. A gamma
-// under 1 would come close to the spinodal growth rate, 1/4, where the equations are singular.
+// The shortest waves turn by about 0.4 rad in a step of BDF6, whose gamma is 2.45 / step. The
+// equations are singular near the spinodal growth rate, 1/4, so gamma goes under 1 only as far as
+// the last step's did.
 double anchoring(double step_gamma) {
     return std::min(step_gamma, std::max(step_gamma / 6, 1.0));
 }
