@@ -1,5 +1,6 @@
 """The few distributions that intervals need. SciPy would triple the installation for them."""
 
+import functools
 import math
 from collections.abc import Callable
 
@@ -50,6 +51,7 @@ def t_tails(statistic: float, degrees: float) -> float:
     return beta_cdf(degrees / (degrees + statistic**2), degrees / 2, 0.5)
 
 
+@functools.cache
 def t_bound(degrees: float, confidence: float = 0.95) -> float:
     """Student's t lies within this distance of 0 with that confidence."""
     x = _root(lambda x: beta_cdf(x, degrees / 2, 0.5), 1 - confidence)

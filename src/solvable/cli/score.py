@@ -1,5 +1,6 @@
 """solvable score"""
 
+import gc
 from argparse import Namespace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from solvable.trial.options import PassRule
 def run(arguments: Namespace) -> int:
     outputs, paths = Outputs(arguments), [Path(path) for path in arguments.paths]
     outputs.spare(paths)
+    gc.disable()  # Runs hold no cycles, and searching them again and again takes seconds.
     with TerminalProgress() as progress:
         progress.step("Reading runs")
         rule = PassRule(arguments.reward, arguments.threshold)

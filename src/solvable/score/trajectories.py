@@ -43,7 +43,7 @@ def read_effort(paths: Iterable[str], skipped: list[Skipped]) -> Effort | None:
         ]
         steps = (steps or 0) + len(own)
         calls += [
-            _CANONICAL((call.get("function_name"), call.get("arguments")))
+            _identity(call.get("function_name"), call.get("arguments"))
             for step in own
             for call in tables(step, "tool_calls")
         ]
@@ -56,6 +56,16 @@ def read_effort(paths: Iterable[str], skipped: list[Skipped]) -> Effort | None:
     if steps is None:
         return None
     return Effort(steps, len(calls) - len(set(calls)), total(tokens), total(costs))
+
+
+def _identity(tool: object, arguments: object) -> object:
+    """Blind to the order of keys. Most calls have flat arguments, which need no encoding."""
+    if isinstance(tool, str) and isinstance(arguments, dict):
+        try:
+            return tool, frozenset(arguments.items())
+        except TypeError:
+            return _CANONICAL((tool, arguments))
+    return _CANONICAL((tool, arguments))
 
 
 def total(values: Iterable[object]) -> float | None:
