@@ -119,9 +119,7 @@ def _judge(scene: Scene, name: str, fix: str, attempt: _Try, result: Result | No
         return Item(*place, "finding", f"It passed: {move.story}", fix, result.folder)
     if any(phase.exit_code == NOT_APPLICABLE for phase in result.phases if phase.name == "solve"):
         return Item(*place, "not applicable", outcome.reason)
-    if not result.solved or (
-        outcome.verdict is Verdict.ERROR and result.phases[-1].name != "verify"
-    ):
+    if not result.solved or result.broke_before_verifying:
         return Item(
             *place, "left out", f"it could not be tried: {outcome.reason}", "", result.folder
         )

@@ -15,11 +15,11 @@ from solvable.pool.scheduler import Plan
 from solvable.task.solutions import Solution
 from solvable.task.sources import copy_files, files_under, write_file
 from solvable.trial.options import Probe
-from solvable.trial.result import Result, Verdict
+from solvable.trial.result import Result
 
 LEAST_CAUGHT = 0.5
 _MOST_ROUNDS = 4
-_GRADED = ("caught", "survived", "harmless")
+_GRADED: tuple[Fate, ...] = ("caught", "survived", "harmless")
 _BUILD_CHECK = re.compile(r"(?:.*-)?(?:build|compile|import)s?")
 _BUILD_ERROR = re.compile(
     rb"SyntaxError|IndentationError|[Ss]yntax error|:\d+(?::\d+)?: (?:fatal )?error"
@@ -82,7 +82,7 @@ def _fate(scene: Scene, name: str, folder: Path, result: Result | None) -> tuple
     if result is None:
         return "left out", ""
     outcome, written = result.outcome, small_files(folder / "changes")
-    if outcome.verdict is Verdict.ERROR and result.phases[-1].name != "verify":
+    if result.broke_before_verifying:
         return "left out", outcome.reason
     if outcome.passed:
         if written and written == scene.written:
@@ -117,7 +117,7 @@ def _build_errors(folder: Path) -> int:
 
 def summarise(results: list[MutantResult]) -> Item:
     place, fates = ("mutants", "mutants"), Counter(result.fate for result in results)
-    graded = sum(fates[fate] for fate in ("caught", "survived", "harmless"))
+    graded = sum(fates[fate] for fate in _GRADED)
     others = ", ".join(f"{count} {fate}" for fate, count in fates.items() if fate != "caught")
     if not graded:
         if fates["left out"]:

@@ -19,7 +19,6 @@ from solvable.pool.scheduler import Plan
 from solvable.pool.suite import Procedure
 from solvable.task.solutions import REFERENCE, STARTER
 from solvable.trial.options import Probe
-from solvable.trial.result import Verdict
 
 DEFAULT_BUDGET_S = 20 * 60
 
@@ -52,7 +51,7 @@ def _audit(request: Request, batch: Batch) -> Plan[Audit]:
         return _conclude(
             request, batch, [*items, *(Item(g, "all", "left out") for g in groups)], []
         )
-    if reference.outcome.verdict is Verdict.ERROR and reference.phases[-1].name != "verify":
+    if reference.broke_before_verifying:
         raise InfrastructureError(reference.outcome.reason)
 
     scene = Scene(batch, reference, first.folder)

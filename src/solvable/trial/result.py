@@ -88,6 +88,11 @@ class Result:
         """Whether every solve.sh that ran came to its end without an error."""
         return all(phase.exit_code == 0 for phase in self.phases if phase.name == "solve")
 
+    @property
+    def broke_before_verifying(self) -> bool:
+        """An `error` that says nothing of the verifier."""
+        return self.outcome.verdict is Verdict.ERROR and self.phases[-1].name != "verify"
+
     def document(self) -> dict[str, Any]:
         fields = asdict(self)
         names = {key: fields.pop(key) for key in ("task", "solution")}
