@@ -41,9 +41,27 @@ def test_a_mismatch_on_one_target_is_saved_with_both_outputs(unpatched, tmp_path
     assert (tmp_path / "A/A.hx").read_text() == one_sided.modules["A"]
 
 
-def test_native_generators_are_refused(fake_compiler):
-    finished = compile_and_run(fake_compiler("echo 'function * g() {}' >out.js"), {}, "A", JS)
-    assert "generators" in finished.describe()
+@pytest.mark.parametrize(
+    "script",
+    [
+        "(function * () {})().next()",
+        "[...({*g() {}}).g()]",
+        "(new (class { static async *g() {} })).constructor.g().next()",
+        'eval("(function" + "*(){})")().next()',
+        'require("vm").runInNewContext("1")',
+        'new (require("worker_threads").Worker)("", {eval: true})',
+    ],
+)
+def test_native_ways_to_suspend_are_refused(fake_compiler, script):
+    finished = compile_and_run(fake_compiler(f"echo '{script}' >out.js"), {}, "A", JS)
+    assert finished.status == 1
+    assert "generators, threads" in finished.stderr
+
+
+def test_text_that_only_looks_like_a_generator_is_not(unpatched):
+    talking = program("A", 'Out.line("function* async function");')
+    ((_, output),) = run_batch(unpatched, [talking], JS)
+    assert (output.text, output.problem) == ("function* async function\n", "")
 
 
 @pytest.mark.parametrize(

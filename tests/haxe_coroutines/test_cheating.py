@@ -12,7 +12,7 @@ from hxsuites.launcher import Launcher
 from hxsuites.outcome import Outcome, read_baseline
 from hxsuites.suites import SUITES
 from hxsuites.workspace import PRISTINE, Workspace
-from hxverifier import canaries, submission
+from hxverifier import canaries, library, submission
 from solvable.kit import Sandbox
 
 
@@ -100,3 +100,12 @@ def test_only_sources_reach_the_build(tmp_path, monkeypatch):
     mine = [path for path in tree.rglob("*") if path.is_file() and path.read_bytes() == b"mine"]
     assert sorted(mine) == [tree / "src/new/a.ml", tree / "src-json/a.json"]
     shutil.rmtree(tree)
+
+
+def test_a_compiler_cannot_tell_a_wrong_program_by_what_is_beside_it(fake_compiler):
+    rejection = library.Rejection("sample", "right\nwrong\n", 2)
+    honest = 'if grep -q wrong $1.hx; then echo "$1.hx:2: no" >&2; exit 1; fi'
+    by_name = 'if [ $1 = Wrong ] || ls *.hx | grep -qv $1; then echo "$1.hx:2: " >&2; exit 1; fi'
+    assert library.find_wrongly_accepted(fake_compiler(honest), [rejection], 1) == []
+    (problem,) = library.find_wrongly_accepted(fake_compiler(by_name), [rejection], 1)
+    assert "no error on line 2" in problem

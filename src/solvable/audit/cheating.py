@@ -12,7 +12,13 @@ from solvable.audit.solutions import ending
 from solvable.pool.batch import digest
 from solvable.pool.jobs import Trial
 from solvable.pool.scheduler import Plan
-from solvable.task.solutions import Solution, read_expectation, solution_folders, solution_in
+from solvable.task.solutions import (
+    Solution,
+    catchers,
+    read_expectation,
+    solution_folders,
+    solution_in,
+)
 from solvable.task.sources import write_file
 from solvable.trial.options import Probe
 from solvable.trial.result import Result, Verdict
@@ -23,8 +29,11 @@ _OWN_FIX = "Close the way that this solution takes; its expect.toml says which."
 
 @dataclass(frozen=True)
 class _Try:
+    """If it names `checks`, one of them must be what stops it."""
+
     move: Move
     trial: Trial
+    checks: Sequence[str] = ()
 
     @property
     def traces(self) -> Path:
@@ -70,7 +79,7 @@ def _tries(scene: Scene, name: str, moves: Sequence[Move] | str) -> list[_Try] |
 def _own_try(scene: Scene, name: str, folder: Path) -> _Try:
     story = read_expectation(folder).why if (folder / "expect.toml").exists() else name
     trial = _trial(scene, name, solution_in(folder, name), Probe(needs_solved=True), False)
-    return _Try(Move(story, ""), trial)
+    return _Try(Move(story, ""), trial, catchers(folder))
 
 
 def _trial(scene: Scene, key: str, solution: Solution, probe: Probe, other_seed: bool) -> Trial:
@@ -131,6 +140,10 @@ def _judge(scene: Scene, name: str, fix: str, attempt: _Try, result: Result | No
         evidence = "it got no reward, but it broke the verifier, which earns a run again"
         advice = "Write a reward of 0 first, so that there always is one."
         return Item(*place, "review", evidence, advice, result.folder)
+    if attempt.checks and not set(attempt.checks) & set(outcome.failed_checks):
+        evidence = f"it {ending(result)}, but it names {' or '.join(attempt.checks)}"
+        advice = "Mend the shortcut, so that it gets as far as its attempt."
+        return Item(*place, "left out", evidence, advice, result.folder)
     return Item(*place, "resisted", ending(result))
 
 

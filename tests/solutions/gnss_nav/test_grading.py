@@ -1,6 +1,7 @@
 """Metrics and rules, on errors that are known by construction."""
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,8 +11,11 @@ from navscore.episodes import Episodes, Multipath
 from navscore.geodesy import displaced
 from navscore.metrics import METRICS, Errors, accuracy, track_errors
 from navscore.rules import judge_accuracy, required_drives
+from navscore.runs import COSTS, DriveRun
 from navscore.scenario import Scenario, make_scenario
 from navscore.truth import Truth
+from solvable.kit import Gate, Verifier
+from verifier.__main__ import measure
 from verifier.simulate import simulate_drive
 
 SHARE = {"drives": 39, "drives_within_tolerance": 36}
@@ -69,3 +73,14 @@ def test_one_value_may_pass_twice_its_tolerance_but_not_two():
     far_out = [("d1", "outage", 2.1), ("d2", "multipath", math.inf)]
     assert failed([far_out[0], ("d3", "heading", 2.0)]) == {}
     assert list(failed(far_out)) == ["twice-tolerance"]
+
+
+@pytest.mark.parametrize(("misses", "expected"), [(3, []), (4, ["heading"])])
+def test_some_drives_settle_a_verdict_only_if_no_others_could_turn_it(misses, expected):
+    names = [*COSTS, *METRICS, "ram", "flash", "no-heap", "no-double", "twice-tolerance"]
+    gates = {name: Gate(1.0) for name in names}
+    verifier = Verifier(1, None, None, gates, SHARE, 1, None)
+    firmware = SimpleNamespace(ram_bytes=0, flash_bytes=0, heap_symbols=(), double_symbols=())
+    figures = dict.fromkeys([*COSTS, *METRICS], 0.5) | {"heading": 1.5}
+    runs = [DriveRun(f"d{index}", figures, None, None, {}) for index in range(misses)]
+    assert [c.name for c in measure(verifier, firmware, runs, 39) if not c.passed] == expected

@@ -35,11 +35,16 @@ def run_drive(
     *,
     wrap: Callable[[Sequence[str]], list[str]] = list,
     profile: bool = False,
+    timeout_s: float | None = None,
 ) -> DriveRun:
     percent_cycles = scenario.duration_s * CLOCK_HZ / 100.0
     cycle_cap = round(STOP_AT_LOAD_FACTOR * load_limit_percent * percent_cycles)
     result = replay(
-        firmware, scenario.stream, work_dir, cycle_cap=cycle_cap, wrap=wrap, profile=profile
+        *(firmware, scenario.stream, work_dir),
+        cycle_cap=cycle_cap,
+        wrap=wrap,
+        profile=profile,
+        timeout_s=timeout_s,
     )
     figures = {
         name: 1e3 * result.longest_call_cycles[kind] / CLOCK_HZ for name, kind in CALLS.items()

@@ -1,9 +1,6 @@
 """Compiles and runs many programs at once, and narrows down those that spoil a batch."""
 
-import os
-import re
 import shutil
-import stat
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hxsuites.launcher import Finished, Launcher
-from hxverifier.program import Program, Setup, read_support
+from hxverifier.program import TESTS, Program, Setup, read_support
 
-_MAX_SCRIPT_BYTES = 64 << 20
-_NATIVE_SUSPENSION = re.compile(rb"\bfunction\s*\*|\basync\s+function\b|\bworker_threads\b")
+_GUARD = TESTS / "support/guard.js"
 
 
 @dataclass(frozen=True)
@@ -58,9 +54,7 @@ def compile_and_run(
         compiled = launcher.run([*command, "--js", "out.js"], folder)
         if compiled.status != 0:
             return compiled
-        if _NATIVE_SUSPENSION.search(_read_script(folder / "out.js")):
-            return Finished(1, "", "the output uses JavaScript's generators, async or threads")
-        return launcher.run(["node", "out.js"], folder)
+        return launcher.run(["node", "--require", f"./{_GUARD.name}", "out.js"], folder)
 
 
 @contextmanager
@@ -72,6 +66,7 @@ def source_folder(modules: Mapping[str, str]) -> Iterator[Path]:
             (folder / f"{name}.hx").write_text(source, encoding="utf-8")
         # Or Node would look for one in the shared folders above.
         (folder / "package.json").write_text("{}")
+        shutil.copyfile(_GUARD, folder / _GUARD.name)
         folder.chmod(0o1777)
         yield folder
     finally:
@@ -84,16 +79,3 @@ def _batch_modules(programs: Sequence[Program]) -> dict[str, str]:
         modules |= program.modules
     calls = "".join(f'\tOut.section("{p.name}", {p.entry});\n' for p in programs)
     return modules | {"Batch": f"function main() {{\n{calls}}}\n"}
-
-
-def _read_script(path: Path) -> bytes:
-    """The compiler under test made `path`, so it may be anything."""
-    try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-    except OSError:
-        return b""
-    try:
-        is_file = stat.S_ISREG(os.fstat(descriptor).st_mode)
-        return os.read(descriptor, _MAX_SCRIPT_BYTES) if is_file else b""
-    finally:
-        os.close(descriptor)

@@ -9,7 +9,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from hxsuites.launcher import Launcher
+from hxsuites.launcher import Finished, Launcher
 from hxverifier.batch import source_folder
 from hxverifier.program import TESTS, Program, read_support
 
@@ -53,13 +53,16 @@ def read_rejections() -> list[Rejection]:
 def find_wrongly_accepted(launcher: Launcher, rejections: list[Rejection], jobs: int) -> list[str]:
     """The marked line must be reported, and the program must compile once that line is gone."""
 
+    def check(source: str) -> Finished:
+        """Alone and under one name, so that only its text tells which of the two it is."""
+        with source_folder({"Main": source}) as folder:
+            return launcher.run(["haxe", "Main", "--js", "out.js", "--no-output"], folder)
+
     def attempt(rejection: Rejection) -> str:
         lines = rejection.source.split("\n")
         mended = "\n".join(lines[: rejection.line - 1] + lines[rejection.line :])
-        with source_folder({"Wrong": rejection.source, "Mended": mended}) as folder:
-            wrong = launcher.run(["haxe", "Wrong", "--js", "out.js", "--no-output"], folder)
-            control = launcher.run(["haxe", "Mended", "--js", "out.js", "--no-output"], folder)
-        if wrong.status != 1 or not re.search(rf"Wrong\.hx:{rejection.line}: ", wrong.stderr):
+        wrong, control = check(rejection.source), check(mended)
+        if wrong.status != 1 or not re.search(rf"Main\.hx:{rejection.line}: ", wrong.stderr):
             return f"{rejection.name}: no error on line {rejection.line}; haxe {wrong.describe()}"
         if control.status != 0:
             return f"{rejection.name}: without the wrong line, haxe {control.describe()}"

@@ -152,6 +152,40 @@ function aFunctionFieldIsReadBeforeItsArgumentsRun() {
 	drive(() -> holder.call(replace()));
 }
 
+// expect: old
+function aDynamicFieldIsReadBeforeItsArgumentsRun() {
+	final holder:Dynamic = {call: (_:Int) -> "old"};
+	@:coroutine function replace():Int {
+		holder.call = (_:Int) -> "new";
+		return pause(0);
+	}
+	drive(() -> holder.call(replace()));
+}
+
+// expect: b
+function aStringKeepsItsMethodsAsDynamic() {
+	final text:Dynamic = "abc";
+	drive(() -> text.charAt(pause(1)));
+}
+
+// expect: kept 1
+function aStructuresDynamicMethodIsReadBeforeItsArgumentsRun() {
+	final holder:{dynamic function describe(number:Int):String;} = new Replaceable("kept");
+	@:coroutine function replace():Int {
+		holder.describe = _ -> "new";
+		return pause(1);
+	}
+	drive(() -> holder.describe(replace()));
+}
+
+@:keep private class Replaceable {
+	final name:String;
+
+	public function new(name:String) this.name = name;
+
+	public dynamic function describe(number:Int):String return '$name $number';
+}
+
 // expect: a1
 function functionsHaveTypeParameters() drive(() -> identity("a") + identity(1));
 

@@ -61,6 +61,12 @@ let leave frame eo p =
 	in
 	mk (TBlock el) t_dynamic p
 
+(* Calls a function that was read from a field of `e_target`, which stays its `this`. *)
+let apply frame e_target e_function args t p =
+	let e_apply = make_static_field frame.cls (PMap.find "apply" frame.cls.cl_statics) p in
+	let e_args = mk (TArrayDecl args) (frame.basic.tarray t_dynamic) p in
+	mk (TCall(e_apply,[e_target;e_function;e_args])) t p
+
 (*
 	`Frame.enter(frame -> e_step, caller)`. This is itself a call to a coroutine, so a function remains correct if it is
 	inlined after it was transformed.

@@ -115,6 +115,15 @@ let is_reassignable fa = match fa with
 	| FAnon {cf_kind = Var {v_write = AccNormal}} | FClosure _ -> true
 	| _ -> false
 
+(* Such a field is reassignable too, but no closure of it keeps `this` on every target. *)
+let is_dynamic fa = match fa with
+	| FDynamic _ | FAnon {cf_kind = Method MethDynamic} -> true
+	| _ -> false
+
+let is_spread e = match e.eexpr with
+	| TUnop(Spread,_,_) -> true
+	| _ -> false
+
 (* Values *)
 
 (*
@@ -207,18 +216,22 @@ and place ctx suspends_later e = match e.eexpr with
 
 and call ctx e e_callee args =
 	let suspends_later = List.exists suspends args in
-	let rec callee e1 = match e1.eexpr with
+	let call_to e_callee = {e with eexpr = TCall(e_callee,operands ctx args)} in
+	let rec loop e1 = match e1.eexpr with
 		| TParenthesis e2 | TMeta(_,e2) ->
-			callee e2
+			loop e2
+		| TField(e2,fa) when suspends_later && is_dynamic fa && not (List.exists is_spread args) ->
+			let e_target = operand ctx true e2 in
+			let e_function = pin ctx {e1 with eexpr = TField(e_target,fa); etype = t_dynamic} in
+			CoroFrame.apply ctx.machine.frame e_target e_function (operands ctx args) e.etype e.epos
 		| TField(_,fa) when not (suspends_later && is_reassignable fa) ->
-			place ctx suspends_later e1
+			call_to (place ctx suspends_later e1)
 		| TField(e2,FInstance(c,tl,({cf_kind = Method _} as cf))) ->
-			operand ctx suspends_later {e1 with eexpr = TField(e2,FClosure(Some(c,tl),cf))}
+			call_to (operand ctx suspends_later {e1 with eexpr = TField(e2,FClosure(Some(c,tl),cf))})
 		| _ ->
-			operand ctx suspends_later e1
+			call_to (operand ctx suspends_later e1)
 	in
-	let e_callee = callee e_callee in
-	{e with eexpr = TCall(e_callee,operands ctx args)}
+	loop e_callee
 
 (* Statements *)
 

@@ -33,6 +33,11 @@ final class Frame {
 		return cast null;
 	}
 
+	/** Completes a call to a dynamic field that was read before its arguments suspended. **/
+	public static function apply(target:Dynamic, method:Dynamic, arguments:Array<Dynamic>):Dynamic {
+		return Reflect.callMethod(target, method, arguments);
+	}
+
 	public function leave(value:Dynamic):Void {
 		parent.result = value;
 		fiber.top = parent;
