@@ -1,6 +1,7 @@
 """The errors that library code raises. Each message says what to do next."""
 
 import difflib
+import errno
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,10 @@ class OutageError(InfrastructureError):
 
 class SilentEngineError(OutageError):
     """The engine has stopped answering."""
+
+
+def is_full_disk(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def full_disk(detail: object) -> OutageError:

@@ -1,7 +1,6 @@
 """The folders that runs leave: runs/TASK/DATE-TIME-ID."""
 
 import contextlib
-import errno
 import fcntl
 import json
 import os
@@ -12,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from solvable.errors import UsageError, full_disk
+from solvable.errors import UsageError, full_disk, is_full_disk
 from solvable.folders import make_runs_folder
 
 _STAMP = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
@@ -25,7 +24,7 @@ def new_run_folder(runs_dir: Path, task_name: str) -> Iterator[Path]:
         make_runs_folder(runs_dir)
         folder.mkdir(parents=True)
     except OSError as error:
-        if error.errno == errno.ENOSPC:
+        if is_full_disk(error):
             raise full_disk(folder) from error
         raise UsageError(
             f"cannot make {folder}: {error.strerror}; run from a folder that you can write to"

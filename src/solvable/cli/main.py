@@ -1,6 +1,5 @@
 """Parse the command line, run one command, and turn errors into messages and exit codes."""
 
-import errno
 import importlib
 import io
 import os
@@ -22,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def guarded(action: Callable[[], int]) -> int:
     """Run `action` as the whole of a program."""
-    from solvable.errors import InfrastructureError, UsageError, full_disk
+    from solvable.errors import InfrastructureError, UsageError, full_disk, is_full_disk
 
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is signal.SIG_DFL:
@@ -39,7 +38,7 @@ def guarded(action: Callable[[], int]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_full_disk(error):
             return _complain(str(full_disk(error.filename or "writing")), exit_codes.INFRASTRUCTURE)
         place = f"{error.filename}: " if error.filename else ""
         return _complain(f"{place}{error.strerror or error}", exit_codes.INFRASTRUCTURE)

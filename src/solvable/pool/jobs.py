@@ -1,6 +1,5 @@
 """The units of work that a pool hands to its workers."""
 
-import errno
 import fcntl
 import functools
 import shutil
@@ -11,7 +10,7 @@ from pathlib import Path
 from solvable.engine.client import Engine
 from solvable.engine.images import ImageBuilder
 from solvable.engine.ownership import scratch_folder
-from solvable.errors import full_disk
+from solvable.errors import full_disk, is_full_disk
 from solvable.kit import measure_slowdown
 from solvable.progress import Progress
 from solvable.runs import held, read_record
@@ -136,7 +135,7 @@ def execute(job: Job, engine: Engine, progress: Progress) -> object:
             empty_folder(job.folder)
             return job.perform(_context(job, engine, progress, scratch))
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_full_disk(error):
             raise full_disk(error.filename or job.folder) from error
         raise
 

@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import stat
 from typing import Any
 
 from pydantic_core import from_json
@@ -14,17 +15,18 @@ Table = dict[str, Any]
 def read_json(path: str) -> Table:
     """Raises ValueError with the reason."""
     try:
-        if not os.path.isfile(path):
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
             raise ValueError("is no plain file")
+        if status.st_size > MAX_BYTES:
+            raise ValueError(f"is over {MAX_BYTES >> 20} MB")
         with open(path, "rb", buffering=0) as file:
-            if os.fstat(file.fileno()).st_size > MAX_BYTES:
-                raise ValueError(f"is over {MAX_BYTES >> 20} MB")
             content = file.read()
     except OSError as error:
         raise ValueError(f"cannot be read: {error.strerror}") from error
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", errors="replace").encode()
-    if not content.strip():
+    if not content or content.isspace():
         raise ValueError("is empty")
     try:
         document = from_json(content.removeprefix(codecs.BOM_UTF8))

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from datetime import datetime
+from typing import NamedTuple
 
 from solvable.score.catalogue import Catalogue
 from solvable.score.documents import Table, read_json, table, tables, text
@@ -20,14 +21,36 @@ _SERVICE_ERROR = re.compile(
 )
 
 
+class Trial(NamedTuple):
+    """`regrade` holds when it ended and its source's id, if it grades an earlier attempt again."""
+
+    run: Run
+    id: str
+    identity: str
+    regrade: tuple[str, str] | None
+    skipped: list[Skipped]
+
+
 def is_trial(document: Table) -> bool:
     return "task_name" in document or "trial_name" in document
 
 
-def trial_run(
+def read_trial(result: Table, folder: str, rule: PassRule, catalogue: Catalogue) -> Trial:
+    """Raises ValueError if it names no task or agent."""
+    skipped: list[Skipped] = []
+    run = _run(result, folder, rule, catalogue, skipped)
+    identity = f"{result.get('id')} {result.get('trial_name')}"
+    source = text(table(result, "config", "source_trial"), "trial_id")
+    return Trial(
+        *(run, text(result, "id"), identity if result.get("id") else os.path.realpath(folder)),
+        regrade=(text(result, "finished_at"), source) if source else None,
+        skipped=skipped,
+    )
+
+
+def _run(
     result: Table, folder: str, rule: PassRule, catalogue: Catalogue, skipped: list[Skipped]
 ) -> Run:
-    """Raises ValueError if it names no task or agent."""
     config = table(result, "config")
     task = text(result, "task_name") or _configured_task(config)
     model, is_agent = _model(table(result, "agent_info"), config)

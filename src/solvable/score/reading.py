@@ -1,5 +1,6 @@
 """Find every run under the paths that the user gave."""
 
+import contextlib
 import os
 import sys
 from collections import defaultdict
@@ -10,8 +11,9 @@ from pathlib import Path
 from solvable.errors import UsageError
 from solvable.folders import MAX_DEPTH
 from solvable.score import harbor
+from solvable.score.ahead import ReadAhead
 from solvable.score.catalogue import Catalogue
-from solvable.score.documents import Table, read_json, table, tables, text
+from solvable.score.documents import Table, read_json, tables, text
 from solvable.score.runs import Reading, Run, Skipped
 from solvable.score.spreadsheet import NoHeaderError, read_csv
 from solvable.trial.options import PassRule
@@ -23,17 +25,9 @@ _CSV_SUFFIXES = (".csv", ".tsv")
 
 def read_runs(paths: Sequence[Path], task_folders: Sequence[Path], rule: PassRule) -> Reading:
     reader = _Reader(task_folders, rule)
-    for path in paths:
-        if not os.path.exists(path):
-            raise UsageError(f"{path}: no such file or folder; name a job's folder or a CSV file")
-        if path.is_dir():
-            reader.folder(str(path), 0)
-        elif path.suffix.lower() == ".json":
-            reader.result_file(str(path))
-        elif path.is_file():
-            reader.csv_file(path)
-        else:
-            raise UsageError(f"{path}: is no plain file; save the runs to one")
+    with contextlib.closing(reader.ahead):
+        for path in paths:
+            reader.path(path)
     reader.add_trials_known_only_to_their_jobs()
     reader.count_regraded_trials_once()
     return reader.reading
@@ -43,6 +37,7 @@ class _Reader:
     def __init__(self, task_folders: Sequence[Path], rule: PassRule) -> None:
         self.reading, self._rule = Reading(), rule
         self._catalogue = Catalogue(list(task_folders), self.reading.skipped)
+        self.ahead = ReadAhead(rule, self._catalogue)
         self._files_seen: set[tuple[int, int]] = set()
         self._trials_seen: dict[str, str] = {}
         self._jobs_with_trials: list[str] = []
@@ -58,10 +53,25 @@ class _Reader:
         self._files_seen.add((status.st_dev, status.st_ino))
         return len(self._files_seen) > count
 
-    def folder(self, folder: str, depth: int) -> None:
+    def path(self, path: Path) -> None:
+        if not os.path.exists(path):
+            raise UsageError(f"{path}: no such file or folder; name a job's folder or a CSV file")
+        if path.is_dir():
+            self.folder(str(path), 0)
+        elif path.suffix.lower() == ".json":
+            self.result_file(str(path))
+        elif path.is_file():
+            self.csv_file(path)
+        else:
+            raise UsageError(f"{path}: is no plain file; save the runs to one")
+
+    def folder(self, folder: str, depth: int, trial: harbor.Trial | None = None) -> None:
+        """`trial` is what it holds, if that has been read ahead."""
         try:
             if not self._is_new(folder):
                 return
+            if trial and depth <= MAX_DEPTH:
+                return self._add_trial(trial, f"{folder}/result.json")
             entries = {entry.name: entry for entry in os.scandir(folder)}
         except OSError as error:
             return self._skip(folder, f"cannot be read: {error.strerror}")
@@ -74,16 +84,15 @@ class _Reader:
             return
         if "config.json" in entries and self._unfinished_trial(folder):
             return
-        for name, entry in sorted(entries.items()):
-            if name.startswith("."):
-                continue
-            if os.path.isdir(entry.path):
-                self.folder(entry.path, depth + 1)
-            elif name.lower().endswith(_CSV_SUFFIXES) and os.path.isfile(entry.path):
+        paths = [entries[name].path for name in sorted(entries) if not name.startswith(".")]
+        for path, found in zip(paths, self.ahead.trials(paths), strict=True):
+            if found or os.path.isdir(path):
+                self.folder(path, depth + 1, found)
+            elif path.lower().endswith(_CSV_SUFFIXES) and os.path.isfile(path):
                 try:
-                    self.csv_file(Path(entry.path))
+                    self.csv_file(Path(path))
                 except NoHeaderError as error:
-                    self._skip(entry.path, str(error).removeprefix(f"{entry.path}: "))
+                    self._skip(path, str(error).removeprefix(f"{path}: "))
 
     def _is_verify(self, batch_file: str) -> bool:
         try:
@@ -127,14 +136,16 @@ class _Reader:
         return True
 
     def _harbor_trial(self, document: Table, folder: str, path: str) -> None:
-        run = harbor.trial_run(document, folder, self._rule, self._catalogue, self.reading.skipped)
-        identity = f"{document.get('id')} {document.get('trial_name')}"
-        if self._is_first(identity if document.get("id") else os.path.realpath(folder), path):
-            if trial_id := text(document, "id"):
-                self._places[trial_id] = len(self.reading.runs)
-                if source := text(table(document, "config", "source_trial"), "trial_id"):
-                    self._regraded[trial_id] = (text(document, "finished_at"), source)
-            self.reading.runs.append(run)
+        self._add_trial(harbor.read_trial(document, folder, self._rule, self._catalogue), path)
+
+    def _add_trial(self, trial: harbor.Trial, path: str) -> None:
+        self.reading.skipped += trial.skipped
+        if self._is_first(trial.identity, path):
+            if trial.id:
+                self._places[trial.id] = len(self.reading.runs)
+                if trial.regrade:
+                    self._regraded[trial.id] = trial.regrade
+            self.reading.runs.append(trial.run)
 
     def count_regraded_trials_once(self) -> None:
         """A regrade is a new trial of the same attempt. The last one that was graded stands."""

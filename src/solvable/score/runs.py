@@ -1,7 +1,8 @@
 """One agent's run on one task, whatever it was read from, and the rules for counting it."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
 from typing import Literal
 
 # What an agent brings on itself. Such a run is graded.
@@ -39,6 +40,13 @@ class Run:
     repeated_calls: float | None = None
     seconds: float | None = None
     limit_s: float | None = None
+
+    def __reduce__(self) -> tuple[type["Run"], tuple[object, ...]]:
+        """Several times quicker to pickle than by a dataclass's own way."""
+        return Run, _RUN_FIELDS(self)
+
+
+_RUN_FIELDS = attrgetter(*(each.name for each in fields(Run)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,13 @@
 import csv
 import io
 import json
+import os
+import shutil
 
 import pytest
 
 from solvable import UsageError, score_runs
+from solvable.score.ahead import LEAST_FOLDERS
 from solvable.score.board import Request, make_scoreboard
 from solvable.score.reading import read_runs
 from solvable.score.runs import Counting
@@ -245,3 +248,25 @@ def test_rates_at_shares_of_the_limit_are_exact_beside_a_far_longer_run(solvable
 def test_csv_output_holds_no_terminal_escape(solvable, tmp_path):
     (tmp_path / "runs.csv").write_text("model,task,passed\nm\x1b[2J,t,1\n")
     assert "model,m\\x1b[2J," in solvable("score", "runs.csv", "--csv", "-").stdout
+
+
+def test_a_large_job_reads_alike_on_one_core_and_on_several(solvable, trial, tmp_path):
+    cores = os.sched_getaffinity(0)
+    if len(cores) < 2:
+        pytest.skip("this machine has one core")
+    for number in range(LEAST_FOLDERS):
+        trial(f"t{number}", number % 2)
+    job = tmp_path / "job"
+    trial("no trajectory", 1, trajectory={"steps": 1})
+    trial("regraded", 1, config={"source_trial": {"trial_id": "t0"}})
+    (trial("cut short", 1) / "result.json").write_text('{"task_name": ')
+    (trial("an audit", 1) / "batch.json").write_text('{"command": "audit"}')
+    shutil.copytree(job / "t1", job / "t1 copy")
+    (job / "t3 link").symlink_to("t3")
+    (job / "more.csv").write_text(CSV)
+    arguments = ("score", job, "--json", "-")
+    several = json.loads(solvable(*arguments).stdout)
+    one = solvable(*arguments, preexec_fn=lambda: os.sched_setaffinity(0, [min(cores)]))
+    assert several == json.loads(one.stdout)
+    assert (several["counts"]["read"], len(several["skipped"])) == (LEAST_FOLDERS + 4, 5)
+    assert several["counts"]["passed"] == LEAST_FOLDERS // 2 + 4
