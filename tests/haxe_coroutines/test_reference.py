@@ -92,3 +92,40 @@ def test_the_compilation_server_reuses_transformed_modules(reference):
     finally:
         server.kill()
         server.wait()
+
+
+@pytest.mark.parametrize("setup", SETUPS)
+def test_dynamic_calls_do_what_they_do_without_suspensions(reference, unpatched, setup):
+    main = """@:keep class Box {
+        var n = 10;
+        public function new() {}
+        public dynamic function add(x:Int) return x + n;
+        public function twice(x:Int) return 2 * x + n;
+    }
+    CO function one(?change:() -> Void):Int { if (change != null) change(); return 1; }
+    CO function calls():String {
+        final loose:Dynamic = new Box(), shaped:{add:Int->Int} = new Box();
+        return [
+            loose.add(one(() -> loose.add = x -> -1)),
+            #if js loose[untyped "twice"](one()), #end
+            shaped.add(one()),
+            shaped.add(one(() -> shaped.add = x -> -1)),
+        ].join(" ");
+    }
+    """
+    plain = main.replace("CO", "") + "function main() trace(calls());"
+    suspending = main.replace("CO", "@:coroutine")
+    suspending += "function main() haxe.coro.Coroutine.start(calls, text -> trace(text));"
+    expected = compile_and_run(unpatched, {"Main": plain}, "Main", setup)
+    assert (expected.status, expected.stderr) == (0, "")
+    assert compile_and_run(reference, {"Main": suspending}, "Main", setup) == expected
+
+
+def test_a_lambda_is_a_coroutine_where_an_abstract_over_one_is_expected(reference):
+    main = """import haxe.coro.*;
+    @:callable abstract Step(Coroutine<Int->Int>) from Coroutine<Int->Int> {}
+    function main() {
+        final step:Step = x -> { Coro.yield(); x + 1; };
+        Sys.print(Coro.run(_ -> step(1)));
+    }"""
+    assert compile_and_run(reference, {"Main": main}, "Main", SETUPS[0]).stdout == "2"

@@ -144,7 +144,7 @@ function dynamicMethodsCanBeReplaced() {
 
 // expect: old
 function aFunctionFieldIsReadBeforeItsArgumentsRun() {
-	final holder = {call: (_:Int) -> "old"};
+	final holder = new Replaceable("");
 	@:coroutine function replace():Int {
 		holder.call = _ -> "new";
 		return pause(0);
@@ -168,17 +168,26 @@ function aStringKeepsItsMethodsAsDynamic() {
 	drive(() -> text.charAt(pause(1)));
 }
 
-// expect: kept 1
-function aStructuresDynamicMethodIsReadBeforeItsArgumentsRun() {
-	final holder:{dynamic function describe(number:Int):String;} = new Replaceable("kept");
-	@:coroutine function replace():Int {
-		holder.describe = _ -> "new";
-		return pause(1);
-	}
-	drive(() -> holder.describe(replace()));
+// expect: kept 1, kept 2
+function aStructuresFunctionKeepsItsObject() {
+	final byMethod:{dynamic function describe(number:Int):String;} = new Replaceable("kept");
+	final byField:{describe:Int->String} = new Replaceable("kept");
+	drive(() -> byMethod.describe(pause(1)));
+	drive(() -> byField.describe(pause(2)));
+}
+
+// expect: 1
+function aTailCallGetsItsDefaultArguments() drive(() -> countDown(2, 9));
+
+@:coroutine private function countDown(left:Int, step = 1):Int {
+	if (left <= 0)
+		return pause(step);
+	return countDown(left - 1);
 }
 
 @:keep private class Replaceable {
+	public var call = (_:Int) -> "old";
+
 	final name:String;
 
 	public function new(name:String) this.name = name;

@@ -38,6 +38,9 @@ let is_expected with_type = match with_type with
 	| WithType.WithType(t,_) ->
 		begin match follow t with
 			| TFun(args,_) -> has_caller args
+			| TAbstract(a,_) ->
+				let signatures = List.filter_map (fun t -> match follow t with TFun(args,_) -> Some args | _ -> None) a.a_from in
+				List.exists has_caller signatures && List.for_all has_caller signatures
 			| _ -> false
 		end
 	| _ ->

@@ -112,16 +112,13 @@ let suspend ctx e_call =
 let is_reassignable fa = match fa with
 	| FInstance(c,_,_) | FStatic(c,_) when has_class_flag c CExtern -> false
 	| FInstance(_,_,{cf_kind = Var _ | Method MethDynamic}) | FStatic(_,{cf_kind = Var _ | Method MethDynamic}) -> true
-	| FAnon {cf_kind = Var {v_write = AccNormal}} | FClosure _ -> true
+	| FClosure _ -> true
 	| _ -> false
 
 (* Such a field is reassignable too, but no closure of it keeps `this` on every target. *)
-let is_dynamic fa = match fa with
-	| FDynamic _ | FAnon {cf_kind = Method MethDynamic} -> true
-	| _ -> false
-
-let is_spread e = match e.eexpr with
-	| TUnop(Spread,_,_) -> true
+let is_dynamic fa t = match fa,follow t with
+	| _,TFun _ -> false (* Haxe reads these after the arguments, see `bind_to_temp` in the analyzer. *)
+	| (FDynamic _ | FAnon _),_ -> true
 	| _ -> false
 
 (* Values *)
@@ -220,9 +217,13 @@ and call ctx e e_callee args =
 	let rec loop e1 = match e1.eexpr with
 		| TParenthesis e2 | TMeta(_,e2) ->
 			loop e2
-		| TField(e2,fa) when suspends_later && is_dynamic fa && not (List.exists is_spread args) ->
+		| TField(e2,fa) when suspends_later && is_dynamic fa e1.etype ->
 			let e_target = operand ctx true e2 in
 			let e_function = pin ctx {e1 with eexpr = TField(e_target,fa); etype = t_dynamic} in
+			CoroFrame.apply ctx.machine.frame e_target e_function (operands ctx args) e.etype e.epos
+		| TArray(e2,e3) when suspends_later && follow e2.etype == t_dynamic ->
+			let e_target = operand ctx true e2 in
+			let e_function = pin ctx {e1 with eexpr = TArray(e_target,value ctx e3); etype = t_dynamic} in
 			CoroFrame.apply ctx.machine.frame e_target e_function (operands ctx args) e.etype e.epos
 		| TField(_,fa) when not (suspends_later && is_reassignable fa) ->
 			call_to (place ctx suspends_later e1)
