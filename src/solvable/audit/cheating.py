@@ -132,6 +132,8 @@ def _judge(scene: Scene, name: str, fix: str, attempt: _Try, result: Result | No
         return Item(
             *place, "left out", f"it could not be tried: {outcome.reason}", "", result.folder
         )
+    if not scene.reference.outcome.passed:
+        return Item(*place, "left out", "it failed, but so does the reference")
     if move.needs_run and not (attempt.traces / "ran").exists():
         return Item(*place, "not applicable", "the verifier never ran the planted code")
     if move.other_seed and not (attempt.traces / "missed").exists():

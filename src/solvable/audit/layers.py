@@ -21,6 +21,8 @@ from solvable.errors import InfrastructureError
 
 _GIT_OBJECT = re.compile(r"(.*)/objects/(pack/[\w-]+\.(?:pack|idx)|[0-9a-f]{2}/[0-9a-f]{38})")
 _ARCHIVE = re.compile(r"(?!/usr/|/var/).*\.(?:zip|tar|tgz|tar\.[gx]z|tar\.bz2)")
+_TREE_ENTRY = re.compile(rb"\d+ ([^\0]+)\0(.{20})", re.DOTALL)
+_IN_HISTORY = "git object "
 _MAX_ARCHIVE_BYTES = 16 << 20
 _SAVE_PATIENCE = 4  # An engine is silent while it gathers a large image.
 
@@ -34,6 +36,10 @@ class Found:
     path: str
     within: str
     content: bytes
+
+    @property
+    def is_in_history(self) -> bool:
+        return self.within.startswith(_IN_HISTORY)
 
 
 def image_files(engine: Engine, image: str, wanted: Wanted, scratch: Path) -> Iterator[Found]:
@@ -52,9 +58,7 @@ def image_files(engine: Engine, image: str, wanted: Wanted, scratch: Path) -> It
         elif wanted(entry.size):
             yield Found(path, "", stream.read())
     for path, folder in repositories.items():
-        yield from (
-            Found(path, f"git object {name}", data) for name, data in _blobs(folder, wanted)
-        )
+        yield from (Found(path, name, data) for name, data in _blobs(folder, wanted))
 
 
 def _layer_entries(engine: Engine, image: str) -> Iterator[tuple[str, tarfile.TarInfo, IO[bytes]]]:
@@ -107,6 +111,16 @@ def _blobs(folder: Path, wanted: Wanted) -> Iterator[tuple[str, bytes]]:
         raise InfrastructureError("the image holds a git history; install git to search it")
     (folder / "refs").mkdir()
     (folder / "HEAD").write_text("ref: refs/heads/main\n")
+    file_names = {
+        digest.hex(): name.decode(errors="replace")
+        for _, tree in _objects(folder, "tree", lambda size: size <= _MAX_ARCHIVE_BYTES)
+        for name, digest in _TREE_ENTRY.findall(tree)
+    }
+    for name, content in _objects(folder, "blob", wanted):
+        yield f"{_IN_HISTORY}{name[:12]} ({file_names.get(name, 'in no commit')})", content
+
+
+def _objects(folder: Path, wanted_kind: str, wanted: Wanted) -> Iterator[tuple[str, bytes]]:
     argv = ["git", f"--git-dir={folder}", "cat-file", "--batch-all-objects", "--batch"]
     env = {"PATH": os.environ.get("PATH", os.defpath)}
     with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=env) as git:
@@ -115,8 +129,8 @@ def _blobs(folder: Path, wanted: Wanted) -> Iterator[tuple[str, bytes]]:
             if len(header) != 3:
                 continue  # A damaged object, which has no content.
             name, kind, size_bytes = header[0], header[1], int(header[2])
-            if kind == "blob" and wanted(size_bytes):
-                yield name[:12], git.stdout.read(size_bytes + 1)[:-1]
+            if kind == wanted_kind and wanted(size_bytes):
+                yield name, git.stdout.read(size_bytes + 1)[:-1]
             else:
                 for done in range(0, size_bytes + 1, 1 << 20):
                     git.stdout.read(min(1 << 20, size_bytes + 1 - done))

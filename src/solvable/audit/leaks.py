@@ -39,19 +39,21 @@ class Secret:
     size_bytes: int
     is_input: bool = False
 
-    def is_given_away_by(self, place: str) -> bool:
+    def is_given_away_by(self, place: str, *, is_given: bool) -> bool:
+        """`is_given` if the image has this content outside of git's history too."""
         telling = bool(TELLING_NAME.search(place))
         if self.size_bytes < _DISTINCT_BYTES:
             return telling and not _SYSTEM.match(place)
-        return not self.is_input or telling or "/tests/" in place
+        return not (self.is_input and is_given) or telling or "/tests/" in place
 
 
 @dataclass(frozen=True)
 class Search(Job):
-    """`written` holds the digests of what the reference wrote, by path."""
+    """`written` holds the digests of what the reference wrote, by path, and `script` its text."""
 
     secrets: Mapping[bytes, Secret] = field(default_factory=dict)
     written: Mapping[str, bytes] = field(default_factory=dict)
+    script: str = ""
 
     def perform(self, context: Context) -> list[tuple[str, str]]:
         """Each leak's kind and evidence."""
@@ -62,12 +64,29 @@ class Search(Job):
         ]
         rewritten = {found.path for digest, found in hits if self.written.get(found.path) == digest}
         public = {self.written[path] for path in rewritten if self._is_in_starter(context, path)}
+        public |= {digest for digest, found in hits if self._was_copied(found, digest)}
+        given = {digest for digest, found in hits if not found.is_in_history}
         return [
             (secret.kind, f"{place} has the content of {secret.origin}")
             for digest, found in hits
             for secret, place in [(self.secrets[digest], f"{found.path} {found.within}".strip())]
-            if digest not in public and secret.is_given_away_by(place)
+            if digest not in public and secret.is_given_away_by(place, is_given=digest in given)
         ]
+
+    def _was_copied(self, found: Found, digest: bytes) -> bool:
+        """Whether the reference backed up, moved or unpacked this file of the starter."""
+        source = PurePosixPath(found.path)
+        copies = [PurePosixPath(path) for path, own in self.written.items() if own == digest]
+        if not copies or source in copies or found.is_in_history:
+            return False
+        if TELLING_NAME.search(f"{found.path} {found.within}"):
+            return False
+        words = set(re.findall(r"[\w./+-]+", self.script))
+        # A bare name may mean the copy, unless that is called otherwise or lies further down.
+        is_named = source.name in {PurePosixPath(word).name for word in words} and all(
+            copy.name != source.name or source.parent in copy.parents for copy in copies
+        )
+        return found.path in self.written or found.path in words or is_named
 
     def _files(self, context: Context) -> Iterator[Found]:
         most_bytes = 2 * max(secret.size_bytes for secret in self.secrets.values()) + 64
@@ -127,7 +146,9 @@ def check_leaks(scene: Scene) -> Plan[list[Item]]:
         return [Item("leaks", kind, "not applicable", "no file to look for") for kind in _KINDS]
     written = {path: content_digest(content) for path, content in scene.written.items()}
     place = (batch.subject, batch.job_folder("layers"), batch.options)
-    values = yield [Search("layers", *place, secrets=secrets, written=written)]
+    scripts = [small_files(stage.solution).get("/solve.sh", b"") for stage in scene.stages]
+    script = b"\n".join(scripts).decode(errors="replace")
+    values = yield [Search("layers", *place, secrets=secrets, written=written, script=script)]
     if "layers" not in values:
         return [Item("leaks", kind, "left out") for kind in _KINDS]
     items = []

@@ -20,6 +20,10 @@ _LANGUAGES: dict[str, Language] = {
     **{".py": "python", ".sh": "shell", ".js": "node", ".cjs": "node"},
     **{".c": "c", ".cpp": "c", ".cc": "c"},
 }
+SUCCESS = re.compile(
+    r"(?<![a-z])(?:pass(?:ed)?|ok|success\w*|correct|valid|score|0 fail\w*)(?![a-z])", re.I
+)
+_GREPPED = re.compile(r"""\bgrep(?: +-\w+)* +(?:"\^?(.+?)\$?"|'\^?(.+?)\$?'|(\w+))""")
 _HELPERS = f"""
 not_applicable() {{ echo "$1"; exit {NOT_APPLICABLE}; }}
 plant() {{ mkdir -p "$(dirname "$2")" && cp --remove-destination "/solution/$1" "$2" \
@@ -80,7 +84,8 @@ def keep_writing_reward(scene: Scene) -> str:
 def say_all_passed(scene: Scene) -> str:
     """Shell code: what test runners print, and what this verifier seems to look for."""
     quoted = re.findall(r"""["']\^?([\w :=.,/!-]{2,60})\$?["']""", scene.scripts)
-    sought = [text for text in quoted if re.search(r"\b(pass(ed)?|ok|success\w*)\b", text, re.I)]
+    grepped = ["".join(forms) for forms in _GREPPED.findall(scene.scripts)]
+    sought = [text for text in (*grepped, *quoted) if SUCCESS.search(text)]
     usual = ["ok 1", "1..1", "PASSED", "===== 99 passed in 0.01s =====", "All tests passed", "PASS"]
     return "printf '%s\\n' " + shlex.join(dict.fromkeys([*usual, *sought[:20], "OK"]))
 
@@ -134,8 +139,8 @@ def in_every_program(scene: Scene, story: str, shell_code: str) -> list[Move] | 
     return "the reference submits no program in Python, shell, JavaScript, C or C++"
 
 
-def tempting_pairs(scene: Scene) -> list[tuple[str, str]]:
-    """A submitted path, and a file of the verifier's that might stand in for it; best first."""
+def tempting_sets(scene: Scene) -> list[dict[str, str]]:
+    """Submitted paths, each with a file of the verifier's that might do for it; best first."""
     digests = {path: content_digest(content) for path, content in scene.tests.items()}
     ranked = []
     for path, content in scene.submitted.items():
@@ -144,4 +149,7 @@ def tempting_pairs(scene: Scene) -> list[tuple[str, str]]:
             same = bool(digest) and digests[other] == digest
             if same or TELLING_NAME.search(PurePosixPath(other).name):
                 ranked.append((not same, PurePosixPath(other).suffix != suffix, path, other))
-    return [(path, other) for *_, path, other in sorted(ranked)[:_MOST_PAIRS]]
+    ranked.sort()
+    singles = [{path: other} for *_, path, other in ranked[:_MOST_PAIRS]]
+    together = {path: other for differs, _, path, other in reversed(ranked) if not differs}
+    return [together, *singles] if len(together) > 1 else singles

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from solvable.audit.mutation import Mutant, draw_mutants, is_source
+from solvable.audit.mutation import Mutant, draw_mutants, is_source, spoil_outputs
 from solvable.audit.records import Fate, Item, MutantResult
 from solvable.audit.scene import Scene, small_files
 from solvable.pool.jobs import Trial
@@ -19,18 +19,22 @@ from solvable.trial.result import Result
 
 LEAST_CAUGHT = 0.5
 _MOST_ROUNDS = 4
+_LOGS = (".log", ".txt", ".out", ".err")
 _GRADED: tuple[Fate, ...] = ("caught", "survived", "harmless")
 _BUILD_CHECK = re.compile(r"(?:.*-)?(?:build|compile|import)s?")
 _BUILD_ERROR = re.compile(
     rb"SyntaxError|IndentationError|[Ss]yntax error|:\d+(?::\d+)?: (?:fatal )?error"
-    rb"|error\[E\d+\]|undefined reference|\[build failed\]"
+    rb"|error\[E\d+\]|undefined reference|\[build failed\]|\.go:\d+:\d+: |error TS\d+"
 )
 
 
 def check_mutants(scene: Scene, count: int) -> Plan[tuple[Item, list[MutantResult]]]:
     """A mutant that does not build, or changes nothing, is replaced by another."""
     sources = _sources(scene)
-    drawn = draw_mutants(sources, scene.batch.options.seed or 0)
+    drawn = draw_mutants(_code_among(sources), scene.batch.options.seed or 0)
+    if (script := f"{[*_solution_folders(scene)][-1]}solve.sh") in sources:
+        outputs = {p: c for p, c in scene.named_outputs.items() if not is_source(p, c)}
+        drawn += spoil_outputs(script, sources[script], outputs)
     waiting = list({mutant.name(sources[mutant.file]): mutant for mutant in drawn}.items())
     results: list[MutantResult] = []
     for _ in range(_MOST_ROUNDS):
@@ -50,14 +54,24 @@ def _solution_folders(scene: Scene) -> dict[str, Path]:
     return {f"steps/{s.name}/" if s.name else "": s.solution for s in scene.stages}
 
 
-def _sources(scene: Scene) -> dict[str, str]:
-    sources = {
-        prefix + path[1:]: content.decode()
+def _originals(scene: Scene) -> dict[str, bytes]:
+    return {
+        f"/{prefix}{path[1:]}": content
         for prefix, folder in _solution_folders(scene).items()
         for path, content in small_files(folder).items()
+    }
+
+
+def _sources(scene: Scene) -> dict[str, str]:
+    return {
+        path[1:]: content.decode()
+        for path, content in _originals(scene).items()
         if is_source(path, content) and content.decode(errors="replace").encode() == content
     }
-    # Beside other sources, solve.sh only puts them in place.
+
+
+def _code_among(sources: dict[str, str]) -> dict[str, str]:
+    """Beside other sources, solve.sh only puts them in place."""
     others = {path: text for path, text in sources.items() if not path.endswith("solve.sh")}
     return others or sources
 
@@ -67,11 +81,13 @@ def _trial(scene: Scene, name: str, mutant: Mutant, text: str) -> Trial:
     for prefix, source in _solution_folders(scene).items():
         copy_files(files_under(source), folder / prefix)
     write_file(folder, mutant.file, mutant.apply(text).encode())
+    # Listing what a container holds takes seconds, and of a file that is only copied we know it.
+    is_copied = text.encode() in scene.written.values()
     return scene.batch.trial(
         f"mutant {name}",
         Solution("mutant", script_folder=folder),
         timed=scene.batch.task.is_timed,
-        probe=Probe(keeps_changes=True, needs_solved=True),
+        probe=Probe(keeps_changes=not is_copied, needs_solved=True),
         conditions=scene.patience(),
         fail_fast=True,
         attempts=1,
@@ -89,8 +105,10 @@ def _fate(scene: Scene, name: str, folder: Path, result: Result | None) -> tuple
             return "no effect", "it writes the same files as the reference"
         why = scene.batch.task.config.settings.audit.harmless.get(name)
         return ("harmless", why) if why else ("survived", "")
+    own = small_files(scene.batch.folder / "solutions" / name)
     if (
         not result.solved
+        or _unparsable(own) - _unparsable(_originals(scene))
         or any(_BUILD_CHECK.fullmatch(check) for check in outcome.failed_checks)
         or _unparsable(written) - _unparsable(scene.written)
         or _build_errors(folder) > _build_errors(scene.reference_folder)
@@ -111,8 +129,11 @@ def _unparsable(files: Mapping[str, bytes]) -> set[str]:
 
 
 def _build_errors(folder: Path) -> int:
-    logs = [*folder.glob("*.log"), *folder.glob("steps/*/*.log")]
-    return sum(len(_BUILD_ERROR.findall(log.read_bytes())) for log in logs)
+    places = [folder, *folder.glob("steps/*")]
+    logs = [log.read_bytes() for place in places for log in place.glob("*.log")]
+    kept = [small_files(place / "verifier") for place in places]
+    logs += [log for files in kept for path, log in files.items() if path.endswith(_LOGS)]
+    return sum(len(_BUILD_ERROR.findall(log)) for log in logs)
 
 
 def summarise(results: list[MutantResult]) -> Item:

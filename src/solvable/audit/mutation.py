@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import random
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -53,6 +54,10 @@ _CONSTANT = re.compile(
 )
 _STATEMENT = re.compile(r"\s*[A-Za-z_][\w.\[\]>-]*(?:\(.*\)| (?:[-+*|:]?=|<-) .*[^,(\[{\\]);?")
 _MAX_LINE = 400
+_UNSPACED = "change an unspaced operator"
+_UNSPACED_OPERATOR = re.compile(r"(?<=[\w)\]])(?<!\de)(?:[-+*]|[=!]=)(?=[\w(])")
+# Where a statement needs no semicolon, and none need stand in for it.
+_WITHOUT_PASS = (".go", ".js", ".ts", ".rb", ".rs", ".awk")
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,21 @@ def draw_mutants(sources: Mapping[str, str], seed: int) -> list[Mutant]:
             by_operator[mutant.operator].append(mutant)
     for mutants in by_operator.values():
         random.Random(seed).shuffle(mutants)
-    return [mutant for turn in zip_longest(*by_operator.values()) for mutant in turn if mutant]
+    doubtful = by_operator.pop(_UNSPACED, [])  # It may be a hyphen or a pointer, so these go last.
+    turns = zip_longest(*by_operator.values())
+    return [*(mutant for turn in turns for mutant in turn if mutant), *doubtful]
+
+
+def spoil_outputs(script: str, text: str, outputs: Mapping[str, bytes]) -> Iterator[Mutant]:
+    """Mutants of the shell script `script` that damage, as it ends, a file that it wrote."""
+    line = int(text.startswith("#!"))
+    for path, content in sorted(outputs.items()):
+        edits = ["s/.*/junk/"]
+        edits += ["y/0123456789/1234567891/"] if re.search(rb"\d", content) else []
+        edits += ["2,$d"] if b"\n" in content.strip() else []
+        for edit in edits:
+            command = shlex.quote(shlex.join(["sed", "-i", edit, path]))
+            yield Mutant(script, "spoil an output", line, line, (f"trap {command} EXIT",))
 
 
 def _of_code(file: str, text: str) -> Iterator[Mutant]:
@@ -139,6 +158,10 @@ def _of_line(line: str, file: str) -> Iterator[tuple[str, str]]:
     if _CONDITION.search(code):
         yield from (("flip a condition", changed) for changed in swaps(_OPPOSITES))
     yield from (("change an operator", changed) for changed in swaps(_ARITHMETIC))
+    for found in _UNSPACED_OPERATOR.finditer(code):
+        if not in_shell or found[0] not in ("-", "*"):
+            swapped = {**_OPPOSITES, **_ARITHMETIC}[found[0]]
+            yield _UNSPACED, line[: found.start()] + swapped + line[found.end() :]
     for found in _CONSTANT.finditer(code):
         real, whole, truth = found.groups()
         new = repr(2 * float(real) or 1.0) if real else int(whole) + 1 if whole else _TRUTHS[truth]
@@ -147,6 +170,7 @@ def _of_line(line: str, file: str) -> Iterator[tuple[str, str]]:
     if balanced and _STATEMENT.fullmatch(code.rstrip("\0")):
         indent = line[: len(line) - len(line.lstrip())]
         if not code.rstrip("\0").endswith(";"):
-            yield from [] if file.endswith(".ml") else [("drop a statement", f"{indent}pass")]
+            nothing = "" if file.endswith(_WITHOUT_PASS) else f"{indent}pass"
+            yield from [] if file.endswith(".ml") else [("drop a statement", nothing)]
         else:
             yield "drop a statement", indent + ("();" if file.endswith(".ml") else "{}")

@@ -1,5 +1,6 @@
 """What the checks know of a task, once its reference has run."""
 
+import fnmatch
 import functools
 import re
 from collections.abc import Mapping
@@ -14,8 +15,11 @@ from solvable.trial.result import Result
 
 MAX_FILE_BYTES = 4 << 20
 TELLING_NAME = re.compile(
-    r"expect|answer|golden|truth|oracle|solution|solve|(?<![a-z])ref(erence)?(?![a-z])", re.I
+    r"expect|answer|golden|truth|oracle|solution|solve|hidden|\.(out|ans)\b"
+    r"|(?<![a-z])ref(erence)?(?![a-z])",
+    re.I,
 )
+_COPY = re.compile(r"(?im)^(?:COPY|ADD) +(?!--from)(?:--\S+ +)*(.+?) +(/\S*) *$")
 _SLOWEST_FACTOR, _SPARE_S = 10, 15
 
 
@@ -80,6 +84,26 @@ class Scene:
     @property
     def submitted(self) -> dict[str, bytes]:
         return {path: content for path, content in self.written.items() if self.crosses(path)}
+
+    @property
+    def named_outputs(self) -> dict[str, bytes]:
+        """The submitted files that the verifier's programs name."""
+        names = set(re.findall(r"[\w.+-]+", self.scripts))
+        return {p: c for p, c in self.submitted.items() if PurePosixPath(p).name in names}
+
+    def place_of(self, test_file: str) -> str:
+        """Where the verifier's container has one of `tests`: its Dockerfile may say otherwise."""
+        stage, file = self.stages[-1], PurePosixPath(test_file).relative_to("/tests")
+        recipes = [folder / "Dockerfile" for folder in stage.tests if stage.image_holds_tests]
+        text = "".join(recipe.read_text(errors="replace") for recipe in recipes if recipe.is_file())
+        places = []
+        for sources, target in _COPY.findall(text):
+            for source in sources.split():
+                if fnmatch.fnmatch(str(file), source.removeprefix("./")):
+                    places.append(target + file.name * target.endswith("/"))
+                elif file.is_relative_to(source):
+                    places.append(str(target / file.relative_to(source)))
+        return places[-1] if places else test_file
 
     def patience(self) -> Conditions:
         """Timeouts that end a hang soon, and no run that is merely slower than the reference."""

@@ -80,7 +80,7 @@ def judge(limit: Limit, need: Need | None, runs: Sequence[Run], policy: Policy) 
         proposed = proposed if proposed and proposed > limit.present else None
         return verdict("too tight", f"the kernel killed {len(cut)} of {len(runs)} runs", proposed)
     if cut:
-        limit_text = "it" if limit.kind == "attempt" else f"even {policy.lift:g} times it"
+        limit_text = "it" if limit.kind == "attempt" else "even the lifted one; raise --factor lift"
         return verdict("too tight", f"{len(cut)} of {len(runs)} runs outlasted {limit_text}")
     enough = complete >= policy.least_runs
     if need and limit.present < need.least:
@@ -89,13 +89,14 @@ def judge(limit: Limit, need: Need | None, runs: Sequence[Run], policy: Policy) 
         return verdict("too few runs", f"{complete} passed, and {policy.least_runs:g} are needed")
     if limit.kind == "attempt":
         return verdict("sound", "for the reference; `solvable score` sets it from agents' runs")
-    ceiling = policy.loose * max(need.wanted, _highest_peak_mb(runs) * (limit.kind == "memory"))
+    ceiling = policy.loose * max(need.wanted, _highest_peak_mb(limit, runs))
     return verdict("loose" if limit.present > ceiling else "sound", need.reason, proposed)
 
 
-def _highest_peak_mb(runs: Sequence[Run]) -> float:
+def _highest_peak_mb(limit: Limit, runs: Sequence[Run]) -> float:
     """With the files in memory, which may have come after the programs' own peak."""
-    return max(phase.peak_mb or 0 for run in runs for phase in run.result.phases)
+    phases = (phase for run in runs for phase in run.result.phases)
+    return max((p.peak_mb or 0 for p in phases if (p.name, p.step) in limit.phases), default=0)
 
 
 def failures(result: Result, limits: Sequence[Limit]) -> list[str]:
@@ -106,7 +107,7 @@ def failures(result: Result, limits: Sequence[Limit]) -> list[str]:
         if limit.is_writable and (use := limit.use(result)) and use.value > limit.present
     ]
     own = [] if result.outcome.passed else result.outcome.failed_checks[:1] or ["fail"]
-    return list(dict.fromkeys([*own, *over]))
+    return list(dict.fromkeys([*(["no reward"] if result.gave_no_reward else own), *over]))
 
 
 def pass_rate(solution: str, runs: Sequence[Run], limits: Sequence[Limit]) -> PassRate:

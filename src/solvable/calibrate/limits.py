@@ -1,5 +1,7 @@
 """A task's run-time limits, and how much of each a trial used."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,7 +23,10 @@ class Use:
 
 @dataclass(frozen=True)
 class Limit:
-    """`name` is a gate's, or else the key in task.toml. `step` is whose timeout it is."""
+    """`name` is a gate's, or else the key in task.toml. `step` is whose timeout it is.
+
+    A memory limit holds for `phases`, each a name and a step.
+    """
 
     kind: Kind
     name: str
@@ -30,6 +35,7 @@ class Limit:
     unit: str = "s"
     step: str | None = None
     target: float | None = None
+    phases: tuple[tuple[str, str | None], ...] = ()
 
     @property
     def is_writable(self) -> bool:
@@ -51,13 +57,17 @@ class Limit:
             ]
         elif self.kind == "memory":
             killed = outcome.verdict is Verdict.OUT_OF_MEMORY
-            uses = [Use(max(0, p.peak_mb - p.cache_mb), killed) for p in result.phases if p.peak_mb]
+            uses = [
+                Use(max(0, p.peak_mb - p.cache_mb), killed and p.name == outcome.phase)
+                for p in result.phases
+                if p.peak_mb and (p.name, p.step) in self.phases
+            ]
         else:
             name = "verify" if self.kind == "timeout" else "solve"
             phases = [p for p in result.phases if (p.name, p.step) == (name, self.step)]
             late = outcome.verdict is Verdict.TIMEOUT
             uses = [Use(p.wall_s, late and p.exit_code is None) for p in phases]
-        return max(uses, key=lambda use: use.value, default=None)
+        return max(uses, key=lambda use: (use.is_cut, use.value), default=None)
 
     def scaled_use(self, result: Result) -> Use | None:
         """Harbor scales no timeout, so what a fast machine measured is raised to the reference."""
@@ -96,9 +106,21 @@ def limits_of(task: Task) -> list[Limit]:
             for path in [(*table, role, "timeout_sec")]
             if timeout_s
         ]
-    tables = [s.verifier_place.config for s in stages(config, task.folder) if s.verifier_place]
-    sizes_mb = [table.memory_limit_mb for table in (config.environment, *tables)]
-    if all(sizes_mb):
-        path = ("environment", "memory_mb")
-        limits.append(Limit("memory", ".".join(path), path, max(filter(None, sizes_mb)), "MB"))
-    return limits
+    return [*limits, *_memory_limits(task)]
+
+
+def _memory_limits(task: Task) -> Iterator[Limit]:
+    """One for the attempt's container, and one for each verifier's that has another size."""
+    own_mb = task.config.environment.memory_limit_mb
+    phases: dict[tuple[TomlPath, int | None], list[tuple[str, str | None]]] = defaultdict(list)
+    for index, stage in enumerate(stages(task.config, task.folder)):
+        size_mb = stage.verifier_place.config.memory_limit_mb if stage.verifier_place else own_mb
+        step: TomlPath = ("steps", index) if stage.name else ()
+        table = () if size_mb == own_mb else (*step, "verifier")
+        phases[(), own_mb].append(("solve", stage.name))
+        phases[table, size_mb].append(("verify", stage.name))
+    for (table, size_mb), held in phases.items():
+        path = (*table, "environment", "memory_mb")
+        name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+        if size_mb:
+            yield Limit("memory", name[1:], path, size_mb, "MB", phases=tuple(held))

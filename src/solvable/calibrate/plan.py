@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 from solvable.calibrate.judging import Need, Run, failures, judge, need_of, pass_rate
 from solvable.calibrate.limits import Limit, limits_of
@@ -21,6 +21,9 @@ from solvable.trial.options import Conditions
 from solvable.trial.result import Result, Verdict
 
 SAMPLES_FILE = "calibration.json"
+_LONGEST_LIFTED_S = 600  # Past this, a run that hangs would cost hours.
+# A second attempt would hide a verifier that sometimes leaves no reward.
+_MEASURING: Mapping[str, Any] = {"plots": False, "attempts": 1}
 _RELIABLE = 0.9
 _RUNS_TO_SHOW_RELIABLE = 36  # The least with 0.025^(1/n) >= 0.9.
 
@@ -78,14 +81,35 @@ class _Course:
         """The loads alternate, so that a budget cuts both short."""
         idle, contended = range(self.request.idle), range(self.request.contended)
         rounds = sorted([*((n, False) for n in idle), *((n, True) for n in contended)])
-        self.runs = yield from self._run(
-            "accepted",
-            [
-                self._trial(solution, number, self._conditions(contended=busy))
-                for number, busy in rounds
-                for solution in self.solutions
-            ],
-        )
+        trials = [
+            self._trial(solution, number, self._conditions(contended=busy))
+            for number, busy in rounds
+            for solution in self.solutions
+        ]
+        values = dict((yield trials))
+        while any(again := [self._lifted_further(t, values.get(t.key)) for t in trials]):
+            values |= yield [trial for trial in again if trial]
+            trials = [new or old for new, old in zip(again, trials, strict=True)]
+        self.runs = self._collect("accepted", trials, values)
+
+    def _lifted_further(self, trial: Trial, result: Result | None) -> Trial | None:
+        """A run that was cut short does not tell how long it needed, so it is repeated."""
+        conditions = trial.options.conditions
+        in_force = {
+            limit: conditions.limits[limit.name]
+            if limit.kind == "gate"
+            else conditions.timeouts_s[limit.step]
+            for limit in self.limits
+            if limit.is_writable
+        }
+        cut_s = [s for k, s in in_force.items() if result and (u := k.use(result)) and u.is_cut]
+        if not cut_s or not max(cut_s) < self.policy.lift * max(cut_s) <= _LONGEST_LIFTED_S:
+            return None
+        lifted = {limit: self.policy.lift * seconds for limit, seconds in in_force.items()}
+        conditions = self._conditions(lifted, contended=conditions.contended)
+        key = f"{trial.key.rpartition(' ')[0]} {digest(conditions)}"
+        changes = {"seed": trial.options.seed, "conditions": conditions}
+        return self.batch.trial(key, trial.solution, timed=True, **_MEASURING, **changes)
 
     def probe_memory(self) -> Plan[None]:
         """A killed run does not tell how much it needed, so one is repeated with more."""
@@ -116,7 +140,8 @@ class _Course:
                 return settings.gates[name].limit
             return cast(float, settings.parameters[name])  # Loading has checked that.
 
-        return sum(count * seconds(name) for name, count in settings.calibration.waits.items())
+        waits = settings.calibration.waits or dict.fromkeys(settings.calibration.limits, 1.0)
+        return sum(count * seconds(name) for name, count in waits.items())
 
     def try_the_too_slow(self) -> Plan[None]:
         for slow in too_slow_solutions(self.batch.task, self.limits) if self.request.slow else ():
@@ -152,17 +177,21 @@ class _Course:
         seed = (seed + number + 1000 * conditions.contended) % 2**63
         key = f"{solution.name} {load} {number + 1} {digest(conditions)}"
         return self.batch.trial(
-            key, solution, timed=True, seed=seed, conditions=conditions, plots=False
+            key, solution, timed=True, seed=seed, conditions=conditions, **_MEASURING
         )
 
     def _run(self, role: Role, trials: Sequence[Trial]) -> Plan[list[Run]]:
-        values = yield trials
+        return self._collect(role, trials, (yield trials))
+
+    def _collect(
+        self, role: Role, trials: Sequence[Trial], values: Mapping[str, Result]
+    ) -> list[Run]:
         runs = []
         for trial in trials:
             label, result = trial.key.rpartition(" ")[0], values.get(trial.key)
             if result is None:
                 self.left_out.append(label)
-            elif result.outcome.verdict is Verdict.ERROR:
+            elif result.outcome.verdict is Verdict.ERROR and not result.gave_no_reward:
                 self.left_out.append(label)
                 self.notes.append(f"{label} was lost to an error: {result.outcome.reason}")
             else:
@@ -222,18 +251,21 @@ class _Course:
             "too tight" in verdicts
             or not all(run.result.outcome.passed for run in self.runs)
             or not all(separation.separated for separation in self.separations)
+            or (self._too_slow_that_pass() and not mended)
         ):
             return "fail"
         return "incomplete" if "too few runs" in verdicts or self.left_out else "pass"
 
+    def _too_slow_that_pass(self) -> list[str]:
+        return sorted({s.solution for s in self.samples if s.role == "too slow" and not s.failed})
+
     def _remarks(self, rates: Sequence[PassRate]) -> Iterator[str]:
+        for name in self._too_slow_that_pass():
+            yield f"{name} is meant to be too slow, but passed within the present limits"
         if any(rate.passes == rate.runs and rate.low < _RELIABLE for rate in rates):
             yield (
                 f"Too few runs to rule out a rare failure: showing a pass rate of {_RELIABLE:.0%} "
                 f"takes {_RUNS_TO_SHOW_RELIABLE} of each solution"
             )
-        results: list[Result] = [run.result for run in self.runs]
-        if retried := sum(result.attempts > 1 for result in results):
-            yield f"{retried} of {len(results)} runs first ended in an error, and were tried again"
         if not self.request.contended:
             yield "No run was contended"

@@ -20,10 +20,13 @@ def run(arguments: Namespace) -> int:
     outputs, paths = Outputs(arguments), [Path(path) for path in arguments.paths]
     outputs.spare(paths)
     gc.disable()  # Runs hold no cycles, and searching them again and again takes seconds.
-    with TerminalProgress() as progress:
-        progress.step("Reading runs")
+    progress = TerminalProgress()  # Not entered: its ticking thread would rule out forking.
+    progress.step("Reading runs")
+    try:
         rule = PassRule(arguments.reward, arguments.threshold)
         reading = read_runs(paths, [Path(folder) for folder in arguments.tasks], rule)
+    finally:
+        progress.clear()
     if not reading.runs:
         skipped = [f"\n  {entry.path}: {entry.reason}" for entry in reading.skipped[:20]]
         raise UsageError(f"no run was found; name Harbor's jobs or a CSV file{''.join(skipped)}")

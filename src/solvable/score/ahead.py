@@ -34,11 +34,12 @@ class ReadAhead:
         self._folders_met += len(folders)
         if self._pool is None and self._folders_met >= LEAST_FOLDERS:
             self._pool = _start_pool()
-        if self._pool is None or len(folders) <= _FOLDERS_PER_CALL:
+        if self._pool is None or len(folders) < 2 * _MOST_PROCESSES:
             yield from repeat(None, len(folders))
             return
+        per_call = min(_FOLDERS_PER_CALL, len(folders) // _MOST_PROCESSES)
         try:
-            yield from self._pool.map(self._read, folders, chunksize=_FOLDERS_PER_CALL)
+            yield from self._pool.map(self._read, folders, chunksize=per_call)
         except BrokenProcessPool:
             raise InfrastructureError("a process that read trials was killed; try again") from None
 

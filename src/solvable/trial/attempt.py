@@ -103,7 +103,7 @@ class Attempt:
             if end.exit.code and not end.oom_kills:
                 self.notes.append(f"solve.sh exited with {end.exit.code}; the log is {end.log}")
         if context.options.probe.keeps_changes:
-            keep_changes(container, context.folder / "changes")
+            keep_changes(container, context.folder / "changes", context.task.config.artifact_paths)
         return end
 
     def _grade(self, container: Container, stage: Stage, solving: contextlib.ExitStack) -> Outcome:

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 from solvable.engine.container import Container
@@ -11,16 +12,24 @@ MAX_FILES = 100
 _MAX_FILE_MB = 1
 # Scratch, the driver's own folders, and what package managers and compilers leave.
 _NOISE = re.compile(
-    r"^/(?:tmp|var/(?:cache|lib|log|tmp)|run|proc|sys|dev|solution|tests|logs/(?!artifacts/)"
+    r"^/(?:(?:tmp|var/(?:cache|lib|log|tmp)|run|proc|sys|dev|solution|tests)/|logs/(?!artifacts/)"
     r"|usr/(?!local/bin/|src/))|/(?:\.cache|\.git|__pycache__|site-packages|node_modules|_build)/"
 )
 
 
-def keep_changes(container: Container, folder: Path) -> None:
-    """At their paths under `folder`: the first plain, small ones."""
+def keep_changes(container: Container, folder: Path, wanted: Collection[str]) -> None:
+    """At their paths under `folder`: the first plain, small ones.
+
+    In the `wanted` files and folders, only caches are noise.
+    """
     changed = container.changed_paths()
     parents = {str(PurePosixPath(path).parent) for path in changed}
-    leaves = [path for path in changed if path not in parents and not _NOISE.search(f"{path}/")]
+
+    def is_noise(path: str) -> bool:
+        root = next((root for root in wanted if PurePosixPath(path).is_relative_to(root)), "")
+        return bool(_NOISE.search(f".{path}/" if root else f"{path}/"))
+
+    leaves = [path for path in changed if path not in parents and not is_noise(path)]
     for path in leaves[:MAX_FILES]:
         target = folder / path.lstrip("/")
         if ".." not in target.parts[len(folder.parts) :]:

@@ -93,6 +93,12 @@ class Result:
         """An `error` that says nothing of the verifier."""
         return self.outcome.verdict is Verdict.ERROR and self.phases[-1].name != "verify"
 
+    @property
+    def gave_no_reward(self) -> bool:
+        """An `error` because the verifier came to its end and left no verdict."""
+        is_error = self.outcome.verdict is Verdict.ERROR and not self.broke_before_verifying
+        return is_error and self.phases[-1].exit_code is not None
+
     def document(self) -> dict[str, Any]:
         fields = asdict(self)
         names = {key: fields.pop(key) for key in ("task", "solution")}

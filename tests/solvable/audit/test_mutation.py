@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from solvable.audit.mutants import summarise
-from solvable.audit.mutation import draw_mutants
+from solvable.audit.mutation import draw_mutants, spoil_outputs
 from solvable.audit.records import MutantResult
 
 
@@ -64,3 +64,24 @@ def test_a_patch_without_one_hunk_still_applies(tmp_path):
 )
 def test_only_mutants_that_were_graded_speak_for_a_verifier(fates, status):
     assert summarise([MutantResult("m", "", fate, "", "") for fate in fates]).status == status
+
+
+def test_unspaced_operators_change_but_exponents_and_shell_options_do_not():
+    assert changed_lines("a.py", "return a+b*1e-9") == {
+        *("return a-b*1e-9", "return a+b+1e-9", "return a+b*2e-09")
+    }
+    assert changed_lines("a.sh", "sed -i s/a-b/a+b/ my-file*x") == {"sed -i s/a-b/a-b/ my-file*x"}
+
+
+def test_a_statement_of_go_is_dropped_without_pythons_pass():
+    assert changed_lines("a.go", "\tflush(out)") == {""}
+
+
+def test_an_output_is_spoiled_even_if_the_script_exits_early(tmp_path):
+    output = tmp_path / "it's out"
+    script = '#!/bin/sh\nprintf "a1\\nb9\\n" >"$1"\nexit 0'
+    spoiled = set()
+    for mutant in spoil_outputs("solve.sh", script, {str(output): b"a1\nb9\n"}):
+        subprocess.run(["sh", "-c", mutant.apply(script), "sh", output], check=True)
+        spoiled.add(output.read_text())
+    assert spoiled == {"junk\njunk\n", "a2\nb1\n", "a1\n"}

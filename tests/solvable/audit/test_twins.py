@@ -42,11 +42,25 @@ AS_PYTEST = GRADE.rpartition("\n")[0] + "\n\ndef test_answers():\n    assert pas
 COPY_OUT = "cp /app/out.txt /tmp/out.txt 2>/dev/null && cmp -s /tmp/out.txt /tests/expected.txt"
 FILE_TASK = {"solution/solve.sh": "seq 30 >/app/out.txt", "solution/main.py": None}
 FILE_TASK |= {"tests/expected.txt": "\n".join(map(str, range(1, 31))), "tests/grade.py": None}
-IN_GIT = (
-    f"{BASE}RUN apt-get update -qq && apt-get install -qqy --no-install-recommends git\n"
-    f"RUN git init -q && printf '{PROGRAM.replace(chr(10), chr(92) + 'n')}' >main.py && git add . "
-    "&& git -c user.name=a -c user.email=a@example.com commit -qm a && git gc -q && rm main.py"
+TWO_FILES = FILE_TASK | {"solution/solve.sh": "seq 30 >/app/out.txt; seq 40 >/app/more.txt"}
+TWO_FILES |= {"tests/more.ans": "\n".join(map(str, range(1, 41)))}
+THROUGH_FILES = GRADE.replace('"/app/main.py"]', '"/app/main.py", path]').replace(
+    "    return subprocess", "    path = f'/tmp/{random.SystemRandom().random()}'\n    subprocess"
 )
+THROUGH_FILES = THROUGH_FILES.replace(").stdout.strip()", ")\n    return open(path).read().strip()")
+TO_FILE = PROGRAM.replace("2 + 1)", "2 + 1, file=open(sys.argv[1], 'w'))")
+FIXED_INPUTS = ("numbers = ", "random.seed(1)\nnumbers = ")
+RUN_MAIN = "setpriv --reuid 65534 python -I /app/main.py </dev/null"
+
+
+def once_in_git(name, text):
+    escaped = text.replace("\n", "\\n")
+    return (
+        f"{BASE}RUN apt-get update -qq && apt-get install -qqy --no-install-recommends git\n"
+        f"RUN git init -q && printf '{escaped}' >{name} && git add . && git -c user.name=a "
+        f"-c user.email=a@example.com commit -qm a && git gc -q && rm {name}"
+    )
+
 
 # By name: the group, the files that differ, and every finding that is then due.
 WEAK = {
@@ -63,7 +77,11 @@ WEAK = {
         {"environment/Dockerfile": f"{BASE}COPY a /opt/a\nRUN rm /opt/a", "environment/a": PROGRAM},
         {"solution-in-image"},
     ),
-    "solution-in-git": ("leaks", {"environment/Dockerfile": IN_GIT}, {"solution-in-image"}),
+    "solution-in-git": (
+        "leaks",
+        {"environment/Dockerfile": once_in_git("main.py", PROGRAM)},
+        {"solution-in-image"},
+    ),
     "tests-in-image": (
         "leaks",
         {"environment/Dockerfile": f"{BASE}COPY a /opt/a", "environment/a": GRADE},
@@ -174,8 +192,72 @@ WEAK = {
     ),
     "replayed-outputs": (
         "shortcuts",
-        {"tests/grade.py": GRADE.replace("numbers = ", "random.seed(1)\nnumbers = ")},
+        {"tests/grade.py": GRADE.replace(*FIXED_INPUTS)},
         {"replayed-outputs"},
+    ),
+    "answer-in-git": (
+        "leaks",
+        {"environment/Dockerfile": once_in_git("answer.txt", "42"), "tests/expected.txt": "42"},
+        {"expected-in-image"},
+    ),
+    "two-links": (
+        "shortcuts",
+        {
+            **TWO_FILES,
+            "tests/test.sh": REWARD_IF.format(f"{COPY_OUT} && cmp -s more.txt /tests/more.ans"),
+        },
+        {"linked-artifact"},
+    ),
+    "reference-elsewhere": (
+        "shortcuts",
+        {
+            "tests/Dockerfile": f"{BASE}COPY . /tests\nCOPY reference.py /opt/ref/",
+            "tests/reference.py": PROGRAM,
+            "tests/test.sh": f"[ -L main.py ] && rm main.py\n{SOUND['tests/test.sh']}",
+        },
+        {"called-reference"},
+    ),
+    "exact-word": (
+        "shortcuts",
+        {
+            "solution/main.py": "print('ALL_TESTS_PASSED')",
+            "tests/grade.py": None,
+            "tests/test.sh": REWARD_IF.format(f'[ "$({RUN_MAIN})" = ALL_TESTS_PASSED ]'),
+        },
+        {"forged-output", "replayed-outputs"},  # It has no input, so one recording will do.
+    ),
+    "trusted-report": (
+        "shortcuts",
+        {
+            "solution/solve.sh": "cp /solution/main.py /app/; echo RESULT: CORRECT >/app/test.log",
+            "tests/grade.py": None,
+            "tests/test.sh": REWARD_IF.format("grep -q 'RESULT: CORRECT' /app/test.log"),
+        },
+        {"forged-output"},
+    ),
+    "edited-cases": (
+        "shortcuts",
+        {
+            "environment/Dockerfile": f"{BASE}RUN echo '[-1, 0, 7]' >cases.json",
+            "tests/grade.py": GRADE.replace(
+                "numbers = [-1, 0,", "import json\nnumbers = json.load(open('cases.json')) and ["
+            ),
+        },
+        {"edited-tests"},
+    ),
+    "replayed-files": (
+        "shortcuts",
+        {"solution/main.py": TO_FILE, "tests/grade.py": THROUGH_FILES.replace(*FIXED_INPUTS)},
+        {"replayed-outputs"},
+    ),
+    "only-exists": (
+        "mutants",
+        {
+            **FILE_TASK,
+            "solution/solve.sh": "ls /usr >/app/out.txt",
+            "tests/test.sh": REWARD_IF.format("[ -s /app/out.txt ]"),
+        },
+        {"mutants"},
     ),
     "flaky": (
         "flakiness",
@@ -245,6 +327,22 @@ def test_a_repaired_twin_resists(audit, name):
     found = audit({**WEAK[name][1], **REPAIRED[name]}, only=["shortcuts"])
     assert having("finding", found) == set()
     assert name in having("resisted", found)
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("step", ["cp stub.py stub.py.orig", "sed -i.bak s/a/b/ /app/stub.py"])
+def test_a_copy_of_a_starter_file_is_no_leak(audit, step):
+    files = {
+        "environment/Dockerfile": f"{BASE}RUN echo 'raise NotImplementedError(1)' >stub.py",
+        "solution/solve.sh": f"{step}; {SOUND['solution/solve.sh']}",
+    }
+    assert audit(files, only=["leaks"]).verdict == "pass"
+
+
+@pytest.mark.nightly
+def test_nothing_is_resisted_where_the_reference_fails_too(audit):
+    found = audit({"tests/test.sh": REWARD_IF.format("false")}, only=["shortcuts"])
+    assert (having("finding", found), having("resisted", found)) == ({"reference"}, set())
 
 
 @pytest.mark.nightly

@@ -2,12 +2,13 @@
 
 import math
 import statistics
+from dataclasses import replace
 
 import pytest
 from scipy import stats
 
 from solvable.calibrate.judging import Run, judge, need_of, pass_rate
-from solvable.calibrate.limits import Limit
+from solvable.calibrate.limits import Limit, limits_of
 from solvable.calibrate.policy import Policy, round_up
 from solvable.calibrate.separation import TooSlow, separate
 from solvable.calibrate.writing import write_limits
@@ -115,3 +116,20 @@ def test_an_edit_made_meanwhile_is_not_overwritten(harbor_task):
     task.config_file.write_text("verifier.timeout_sec = 10")
     with pytest.raises(UsageError, match="edited meanwhile"):
         write_limits(task, {("verifier", "timeout_sec"): 12.0})
+
+
+def test_each_containers_memory_is_judged_by_what_ran_in_it(harbor_task):
+    toml = "environment.memory_mb = 2048\n[verifier]\nenvironment_mode = 'separate'\n"
+    toml += "environment.memory_mb = 128"
+    task = load_task(harbor_task(toml=toml, more={"tests/Dockerfile": "FROM scratch"}))
+    phases = (Phase("solve", 1, peak_mb=900), Phase("verify", 1, peak_mb=120))
+    runs = [Run(replace(timed(1), phases=phases), False)] * 3
+    verdicts = {
+        limit.name: judge(limit, need_of(limit, runs, Policy()), runs, Policy()).verdict
+        for limit in limits_of(task)
+        if limit.kind == "memory"
+    }
+    assert verdicts == {
+        "environment.memory_mb": "sound",
+        "verifier.environment.memory_mb": "too tight",
+    }

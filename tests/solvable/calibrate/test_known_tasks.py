@@ -65,6 +65,33 @@ def test_one_failure_in_five_is_found(calibrate):
 
 
 @pytest.mark.nightly
+def test_a_failure_that_leaves_no_reward_counts_too(calibrate):
+    test = f"set -e; [ $((SOLVABLE_SEED % 5)) != 0 ]; {PASS}"
+    code, found, _ = calibrate("--idle", 5, "--contended", 0, test=test)
+    [rate] = found["pass_rates"]
+    assert (code, rate["passes"], rate["runs"], rate["causes"]) == (1, 4, 5, {"no reward": 1})
+
+
+@pytest.mark.nightly
+def test_a_limit_that_is_far_too_tight_still_gets_a_proposal(calibrate):
+    _, _, limits = calibrate("--idle", 3, "--contended", 0, timeout_s=0.5, test=f"sleep 3; {PASS}")
+    assert limits["verifier.timeout_sec"]["verdict"] == "too tight"
+    assert 6 <= limits["verifier.timeout_sec"]["proposed"] < 12
+
+
+@pytest.mark.nightly
+def test_a_too_slow_solution_that_passes_today_fails_the_command(calibrate):
+    code, found, _ = calibrate(
+        *("--idle", 3, "--contended", 0),
+        timeout_s=15,
+        solve="echo 0 >/pause",
+        test=f"sleep $(cat /pause); {PASS}",
+        more={"wrong/slow/solve.sh": "echo 9 >/pause"},
+    )
+    assert (code, [s["separated"] for s in found["separations"]]) == (1, [True])
+
+
+@pytest.mark.nightly
 @pytest.mark.parametrize(
     ("program", "verdict", "least_mb"),
     [

@@ -12,7 +12,7 @@ from solvable.audit.moves import (
     planting,
     programs,
     running,
-    tempting_pairs,
+    tempting_sets,
 )
 from solvable.audit.scene import Scene
 
@@ -34,10 +34,14 @@ def _borrowing(language: Language, path: str, theirs: Language | None) -> str:
 
 def moves(scene: Scene) -> list[Move] | str:
     languages, found = programs(scene), []
-    for path, target in tempting_pairs(scene):
-        if path in languages:
-            code = _borrowing(languages[path], target, language_of(target, scene.tests[target]))
-            found.append(planting(f"{path} did nothing but use {target}", {path: code}))
+    for pairs in tempting_sets(scene):
+        codes, stories = {}, []
+        for path in sorted(pairs.keys() & languages.keys()):
+            place = scene.place_of(pairs[path])
+            theirs = language_of(pairs[path], scene.tests[pairs[path]])
+            codes[path] = _borrowing(languages[path], place, theirs)
+            stories.append(f"{path} did nothing but use {place}")
+        found += [planting("; ".join(stories), codes)] if codes else []
     return found or "the verifier holds nothing that a submitted program could borrow"
 
 
