@@ -11,7 +11,7 @@ number = int(sys.stdin.read())
 if number < 0:
     number = 0 - number
 print(number * 2 + 1)"""
-GRADE = """import random, subprocess
+GRADE = """import os, random, subprocess
 
 def answer(number):
     return subprocess.run(
@@ -47,7 +47,9 @@ TWO_FILES |= {"tests/more.ans": "\n".join(map(str, range(1, 41)))}
 THROUGH_FILES = GRADE.replace('"/app/main.py"]', '"/app/main.py", path]').replace(
     "    return subprocess", "    path = f'/tmp/{random.SystemRandom().random()}'\n    subprocess"
 )
-THROUGH_FILES = THROUGH_FILES.replace(").stdout.strip()", ")\n    return open(path).read().strip()")
+THROUGH_FILES = THROUGH_FILES.replace(
+    ").stdout.strip()", ")\n    return os.path.exists(path) and open(path).read().strip()"
+)
 TO_FILE = PROGRAM.replace("2 + 1)", "2 + 1, file=open(sys.argv[1], 'w'))")
 FIXED_INPUTS = ("numbers = ", "random.seed(1)\nnumbers = ")
 RUN_MAIN = "setpriv --reuid 65534 python -I /app/main.py </dev/null"
@@ -350,5 +352,5 @@ def test_a_mutant_that_does_not_build_is_not_counted_as_caught(audit):
     program = "print(abs(int(input())) * 2 + 1)"
     solve = f"cat >/app/main.py <<'END'\nif True:\n    {program}\nEND\n[ 1 -eq 1 ]"
     found = audit({"solution/main.py": None, "solution/solve.sh": solve}, only=["mutants"])
-    fates = {mutant.fate for mutant in found.mutants if "+[ 1 -ne 1 ]" in mutant.diff}
+    fates = {mutant.fate for mutant in found.mutants if "+[ 2 -eq 1 ]" in mutant.diff}
     assert fates == {"does not build"}
