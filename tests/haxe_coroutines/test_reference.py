@@ -129,3 +129,18 @@ def test_a_lambda_is_a_coroutine_where_an_abstract_over_one_is_expected(referenc
         Sys.print(Coro.run(_ -> step(1)));
     }"""
     assert compile_and_run(reference, {"Main": main}, "Main", SETUPS[0]).stdout == "2"
+
+
+@pytest.mark.parametrize("setup", SETUPS)
+def test_a_write_runs_before_a_later_operand_reads_its_variable(reference, setup):
+    main = """class Box { public var item:Int; public function new(item) this.item = item; }
+    function pair(first:Int, second:Array<Int>) return '$first$second';
+    @:coroutine function run(x:Int):String {
+        final sum = x++ + new Box(x).item;
+        return '$sum ' + pair(x++, [x]) + ' ' + pair(-(--x), [x]) + ' ' + (-x + x++)
+            + ' ' + pair(-(x += 2), [x]);
+    }
+    function main() haxe.coro.Coroutine.start(run.bind(1), text -> trace(text));"""
+    assert compile_and_run(reference, {"Main": main}, "Main", setup).stdout.endswith(
+        " 3 2[3] -2[2] 0 -5[5]\n"
+    )

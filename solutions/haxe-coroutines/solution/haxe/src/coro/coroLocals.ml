@@ -30,6 +30,10 @@ let rec assigned_var e = match e.eexpr with
 	| TParenthesis e1 | TMeta(_,e1) | TCast(e1,None) -> assigned_var e1
 	| _ -> None
 
+let writes_var e = match e.eexpr with
+	| TBinop((OpAssign | OpAssignOp _),e1,_) | TUnop((Increment | Decrement),_,e1) -> Option.is_some (assigned_var e1)
+	| _ -> false
+
 (* The variables that the states declare, in order. *)
 let collect_usages bodies =
 	let usages = Hashtbl.create 0 in
@@ -116,6 +120,16 @@ let rewrite basic storages e =
 			closure e
 		| TLocal v ->
 			Option.map_default (fun storage -> access storage (holder v storage) e) e (find v)
+		| TBlock el ->
+			{e with eexpr = TBlock (List.map (fun e -> if writes_var e then map_expr loop e else loop e) el)}
+		| _ when writes_var e ->
+			(*
+				On eval, what the step function captures becomes an element of an array, and in `f(a[0]++, [a[0]])` the
+				analyzer reads the second one first. A temporary keeps the order.
+			*)
+			let v = alloc_var VGenerated "tmp" e.etype e.epos in
+			let e_declare = mk (TVar(v,Some (map_expr loop e))) basic.tvoid e.epos in
+			{e with eexpr = TBlock [e_declare;make_local v e.epos]}
 		| TVar(v,eo) ->
 			let assign v e_value = binop OpAssign (make_local v e.epos) e_value v.v_type e.epos in
 			begin match find v,Option.map loop eo with
