@@ -54,6 +54,7 @@ FAMILIES = {
     ),
     "empty-nodes": Features(parts=1, empty_nodes=2, group_colors=0.3),
     "geometry": Features(levels=1, parts=4, kinds=_EVERY_KIND, part_colors=0.3),
+    "wires": Features(levels=1, parts=3, kinds=("wire",), part_colors=1.0, instance_colors=0.3),
     "lone-part": Features(levels=0, parts=1, part_colors=0.7, face_colors=True),
     "mirror-and-scale": Features(distorted=True),
     "several-roots": Features(roots=2, part_colors=0.5),
