@@ -101,3 +101,15 @@ function anotherCoroutineCannotYield() {
 
 // expect: 200000
 function manyValuesDoNotGrowTheStack() log(Lambda.count(new Generator<Int>(yield -> for (i in 0...200000) yield(i))));
+
+// expect: caught misuse, 2
+function aCoroutineThatTheBodyStartsCannotYield() {
+	final generator = new Generator<Int>(yield -> {
+		Coroutine.start(() -> {
+			guard(() -> yield(1));
+			0;
+		});
+		yield(2);
+	});
+	attempt(() -> log(generator.next()));
+}
