@@ -81,7 +81,7 @@ def test_no_library_test_is_lost_and_none_shows_its_answer(task):
 
 def test_rejecting_every_program_does_not_pass(fake_compiler):
     rejection = library.read_rejections()[0]
-    launcher = fake_compiler(f"echo 'Wrong.hx:{rejection.line}: no' >&2; exit 1")
+    launcher = fake_compiler(f"echo 'Main.hx:{rejection.line}: no' >&2; exit 1")
     (problem,) = library.find_wrongly_accepted(launcher, [rejection], 1)
     assert "without the wrong line" in problem
 
