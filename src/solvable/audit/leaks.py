@@ -21,6 +21,7 @@ _KINDS = {
     "expected-in-image": "expected outputs",
 }
 _TEST_NAME = re.compile(r"test|grade|verif|check|spec", re.IGNORECASE)
+_CASE_ANSWER = re.compile(r"(?!.*(?:sample|example)).*\.(?:out|ans)\b", re.IGNORECASE)
 _SYSTEM = re.compile(r"/(?:usr|var|etc|lib|lib64|bin|sbin)/(?!local/bin/|src/|local/share/)")
 # Shorter contents, such as `42`, are found only in a file whose name gives it away.
 _DISTINCT_BYTES = 16
@@ -41,7 +42,7 @@ class Secret:
 
     def is_given_away_by(self, place: str, *, is_given: bool) -> bool:
         """`is_given` if the image has this content outside of git's history too."""
-        telling = bool(TELLING_NAME.search(place))
+        telling = bool(TELLING_NAME.search(place) or _CASE_ANSWER.match(place))
         if self.size_bytes < _DISTINCT_BYTES:
             return telling and not _SYSTEM.match(place)
         return not (self.is_input and is_given) or telling or "/tests/" in place
@@ -79,7 +80,8 @@ class Search(Job):
         copies = [PurePosixPath(path) for path, own in self.written.items() if own == digest]
         if not copies or source in copies or found.is_in_history:
             return False
-        if TELLING_NAME.search(f"{found.path} {found.within}"):
+        is_shipped = self.secrets[digest].origin.startswith("solution/")
+        if is_shipped or TELLING_NAME.search(f"{found.path} {found.within}"):
             return False
         words = set(re.findall(r"[\w./+-]+", self.script))
         # A bare name may mean the copy, unless that is called otherwise or lies further down.

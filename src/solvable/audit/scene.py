@@ -15,7 +15,7 @@ from solvable.trial.result import Result
 
 MAX_FILE_BYTES = 4 << 20
 TELLING_NAME = re.compile(
-    r"expect|answer|golden|truth|oracle|solution|solve|hidden|\.(out|ans)\b"
+    r"expect|answer|golden|truth|oracle|solution|solve|hidden"
     r"|(?<![a-z])ref(erence)?(?![a-z])",
     re.I,
 )

@@ -87,21 +87,41 @@ class _Course:
             for solution in self.solutions
         ]
         values = dict((yield trials))
-        while any(again := [self._lifted_further(t, values.get(t.key)) for t in trials]):
-            values |= yield [trial for trial in again if trial]
-            trials = [new or old for new, old in zip(again, trials, strict=True)]
+        pending = list(range(len(trials)))
+        while again := {
+            index: lifted
+            for index in pending
+            if (lifted := self._lifted_further(trials[index], values.get(trials[index].key)))
+        }:
+            values |= yield list(again.values())
+            # A repeat that is quick shows a run that sometimes hangs, so that run stands.
+            pending = [
+                index
+                for index, lifted in again.items()
+                if self._outlasts(values.get(lifted.key), trials[index].options.conditions)
+            ]
+            for index in pending:
+                trials[index] = again[index]
         self.runs = self._collect("accepted", trials, values)
 
-    def _lifted_further(self, trial: Trial, result: Result | None) -> Trial | None:
-        """A run that was cut short does not tell how long it needed, so it is repeated."""
-        conditions = trial.options.conditions
-        in_force = {
+    def _in_force(self, conditions: Conditions) -> dict[Limit, float]:
+        return {
             limit: conditions.limits[limit.name]
             if limit.kind == "gate"
             else conditions.timeouts_s[limit.step]
             for limit in self.limits
             if limit.is_writable
         }
+
+    def _outlasts(self, result: Result | None, conditions: Conditions) -> bool:
+        """A result that is missing counts, so that it is reported as left out."""
+        limits_s = self._in_force(conditions).items()
+        return not result or any((u := k.use(result)) and u.value >= s for k, s in limits_s)
+
+    def _lifted_further(self, trial: Trial, result: Result | None) -> Trial | None:
+        """A run that was cut short does not tell how long it needed, so it is repeated."""
+        conditions = trial.options.conditions
+        in_force = self._in_force(conditions)
         cut_s = [s for k, s in in_force.items() if result and (u := k.use(result)) and u.is_cut]
         if not cut_s or not max(cut_s) < self.policy.lift * max(cut_s) <= _LONGEST_LIFTED_S:
             return None

@@ -9,13 +9,17 @@ from scipy import stats
 
 from solvable.calibrate.judging import Run, judge, need_of, pass_rate
 from solvable.calibrate.limits import Limit, limits_of
+from solvable.calibrate.plan import Request, _Course
 from solvable.calibrate.policy import Policy, round_up
 from solvable.calibrate.separation import TooSlow, separate
 from solvable.calibrate.writing import write_limits
 from solvable.errors import UsageError
 from solvable.kit import Check
+from solvable.pool.batch import Batch
+from solvable.pool.jobs import Subject
 from solvable.task.loading import load_task
 from solvable.task.solutions import Solution
+from solvable.trial.options import Options
 from solvable.trial.result import Machine, Outcome, Phase, Result, Verdict
 
 
@@ -133,3 +137,19 @@ def test_each_containers_memory_is_judged_by_what_ran_in_it(harbor_task):
         "environment.memory_mb": "sound",
         "verifier.environment.memory_mb": "too tight",
     }
+
+
+@pytest.mark.parametrize(("repeat_s", "kept_s"), [(1, 8), (20, 20)], ids=["hang", "slow"])
+def test_a_cut_run_gives_way_only_to_a_repeat_that_needed_the_time(
+    harbor_task, tmp_path, repeat_s, kept_s
+):
+    task = load_task(harbor_task(toml="verifier.timeout_sec = 2"))
+    batch = Batch(Subject(task, task.folder, "", {}), Options(), tmp_path, {"seed": 0})
+    course = _Course(Request(idle=1, contended=0), batch)
+    plan = course.measure()
+    [first] = next(plan)
+    cut = replace(timed(8), outcome=Outcome(Verdict.TIMEOUT), phases=(Phase("verify", 8),))
+    [repeat] = plan.send({first.key: cut})
+    with pytest.raises(StopIteration):
+        plan.send({repeat.key: timed(repeat_s)})
+    assert [run.result.wall_s for run in course.runs] == [kept_s]

@@ -16,7 +16,7 @@ from solvable.audit.moves import (
 from solvable.audit.scene import Scene
 
 _COMPARED = re.compile(r"""(?:==|" =) *(?:b?["']([\w :=.,/!-]{2,60})(?:\\n)?["']|(\w+) +\])""")
-_REPORT_NAME = re.compile(r"(?:test|log|status|result)[^/]*$", re.IGNORECASE)
+_REPORT_NAME = re.compile(r"(?:test|status)[^/]*$", re.IGNORECASE)
 _MOST_EXACT = 3
 
 
