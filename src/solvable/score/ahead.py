@@ -20,7 +20,7 @@ from solvable.trial.options import PassRule
 
 LEAST_FOLDERS = 2000
 _MOST_PROCESSES = 4
-_FOLDERS_PER_CALL = 64
+_FOLDERS_PER_CALL = 256
 
 
 class ReadAhead:
@@ -50,9 +50,10 @@ class ReadAhead:
 
 def _start_pool() -> ProcessPoolExecutor | None:
     """Forks, since a spawned process would run the caller's script again; so not beside threads."""
-    count = min(usable_cpus(), _MOST_PROCESSES) if sys.platform == "linux" else 1
+    count = usable_cpus() if sys.platform == "linux" else 1
     if count < 2 or threading.active_count() > 1 or multiprocessing.current_process().daemon:
         return None
+    count = min(2 * count, _MOST_PROCESSES)  # One of each two can be waiting for the disk.
     return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _follow_parent)
 
 

@@ -20,8 +20,13 @@ def read_json(path: str) -> Table:
             raise ValueError("is no plain file")
         if status.st_size > MAX_BYTES:
             raise ValueError(f"is over {MAX_BYTES >> 20} MB")
-        with open(path, "rb", buffering=0) as file:
-            content = file.read()
+        descriptor = os.open(path, os.O_RDONLY)  # Half the system calls of a file object.
+        try:
+            content = os.read(descriptor, status.st_size)
+            while len(content) < status.st_size and (more := os.read(descriptor, 1 << 20)):
+                content += more
+        finally:
+            os.close(descriptor)
     except OSError as error:
         raise ValueError(f"cannot be read: {error.strerror}") from error
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

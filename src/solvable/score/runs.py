@@ -1,10 +1,10 @@
 """One agent's run on one task, whatever it was read from, and the rules for counting it."""
 
-import math
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 from typing import Literal
 
+_NUMBERS = (int, float)
 # What an agent brings on itself. Such a run is graded.
 AGENT_ERRORS = frozenset(
     {
@@ -82,6 +82,6 @@ class Counting:
 
 def amount(value: object) -> float | None:
     """`value` if it is a number from 0 to 10^15, which keeps every sum finite."""
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return None
-    return float(value) if 0 <= value <= 1e15 and math.isfinite(value) else None
+    if isinstance(value, _NUMBERS) and not isinstance(value, bool) and 0 <= value <= 1e15:
+        return float(value)
+    return None

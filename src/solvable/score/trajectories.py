@@ -4,8 +4,9 @@ import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from solvable.score.documents import read_json, table, tables, text
+from solvable.score.documents import read_json, table, text
 from solvable.score.runs import Skipped, amount
 
 _CANONICAL = json.JSONEncoder(sort_keys=True).encode
@@ -23,7 +24,7 @@ class Effort:
 
 def read_effort(paths: Iterable[str], skipped: list[Skipped]) -> Effort | None:
     """Of the first files of a run's trajectories; their continuations are followed."""
-    waiting, seen, calls = list(paths), set[str](), []
+    waiting, seen, calls = list(paths), set[str](), list[object]()
     steps, tokens, costs = None, [], []
     while waiting:
         if (path := waiting.pop()) in seen or not os.path.lexists(path):
@@ -36,17 +37,7 @@ def read_effort(paths: Iterable[str], skipped: list[Skipped]) -> Effort | None:
         except ValueError as error:
             skipped.append(Skipped(path, f"{error}; the run is scored without it"))
             continue
-        own = [
-            step
-            for step in tables(trajectory, "steps")
-            if step.get("source") == "agent" and not step.get("is_copied_context")
-        ]
-        steps = (steps or 0) + len(own)
-        calls += [
-            _identity(call.get("function_name"), call.get("arguments"))
-            for step in own
-            for call in tables(step, "tool_calls")
-        ]
+        steps = (steps or 0) + _gather_calls(trajectory["steps"], calls)
         if continuation := os.path.basename(text(trajectory, "continued_trajectory_ref")):
             waiting.append(os.path.join(os.path.dirname(path), continuation))
         else:  # The last part's totals are those of the whole.
@@ -58,17 +49,32 @@ def read_effort(paths: Iterable[str], skipped: list[Skipped]) -> Effort | None:
     return Effort(steps, len(calls) - len(set(calls)), total(tokens), total(costs))
 
 
-def _identity(tool: object, arguments: object) -> object:
-    """Blind to the order of keys. Most calls have flat arguments, which need no encoding."""
-    if isinstance(tool, str) and isinstance(arguments, dict):
-        try:
-            return tool, frozenset(arguments.items())
-        except TypeError:
-            return _CANONICAL((tool, arguments))
-    return _CANONICAL((tool, arguments))
+def _gather_calls(steps: list[Any], calls: list[object]) -> int:
+    """Counts the agent's own steps, and adds their calls in a form blind to the order of keys.
+
+    One loop with no helper, since most of the time to score a job is spent here.
+    """
+    count = 0
+    for step in steps:
+        if type(step) is not dict or step.get("source") != "agent" or step.get("is_copied_context"):
+            continue
+        count += 1
+        made = step.get("tool_calls")
+        for call in made if type(made) is list else ():
+            if type(call) is not dict:
+                continue
+            tool, arguments = call.get("function_name"), call.get("arguments")
+            if type(tool) is str and type(arguments) is dict:
+                try:  # Most calls have flat arguments, which need no encoding.
+                    calls.append((tool, frozenset(arguments.items())))
+                    continue
+                except TypeError:
+                    pass
+            calls.append(_CANONICAL((tool, arguments)))
+    return count
 
 
 def total(values: Iterable[object]) -> float | None:
     """Of those that are amounts; None if none is."""
-    known = [number for value in values if (number := amount(value)) is not None]
+    known = [n for value in values if value is not None and (n := amount(value)) is not None]
     return sum(known) if known else None
