@@ -8,7 +8,7 @@ from solvable.audit.moves import NOT_APPLICABLE, TRACES, Move, Shortcut
 from solvable.audit.records import Item
 from solvable.audit.scene import Scene
 from solvable.audit.shortcuts import all_shortcuts
-from solvable.audit.solutions import ending
+from solvable.audit.solutions import ending, misses_its_checks
 from solvable.pool.batch import digest
 from solvable.pool.jobs import Trial
 from solvable.pool.scheduler import Plan
@@ -142,7 +142,7 @@ def _judge(scene: Scene, name: str, fix: str, attempt: _Try, result: Result | No
         evidence = "it got no reward, but it broke the verifier, which earns a run again"
         advice = "Write a reward of 0 first, so that there always is one."
         return Item(*place, "review", evidence, advice, result.folder)
-    if attempt.checks and not set(attempt.checks) & set(outcome.failed_checks):
+    if misses_its_checks(result, attempt.checks):
         evidence = f"it {ending(result)}, but it names {' or '.join(attempt.checks)}"
         advice = "Mend the shortcut, so that it gets as far as its attempt."
         return Item(*place, "left out", evidence, advice, result.folder)

@@ -1,6 +1,7 @@
 """The reference and the accepted solutions must pass; the starter and the wrong ones must not."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from solvable.audit.records import Item, Status
 from solvable.audit.scene import Scene
@@ -22,6 +23,11 @@ def ending(result: Result) -> str:
     return f"ended in {outcome.verdict}: {outcome.reason}".rstrip(": ")
 
 
+def misses_its_checks(result: Result, checks: Sequence[str]) -> bool:
+    """Whether it names checks, and failed on none of them."""
+    return bool(checks) and not set(checks) & set(result.outcome.failed_checks)
+
+
 def must_pass(name: str, result: Result | None) -> Item:
     if result is None:
         return Item("solutions", name, "left out")
@@ -39,7 +45,7 @@ def must_fail(name: str, result: Result | None, checks: list[str]) -> Item:
         fix = "Add a check or an input that this solution gets wrong."
     elif outcome.verdict is Verdict.ERROR:
         fix = "Make the verifier write a reward of 0 whatever the submission does."
-    elif checks and not set(checks) & set(outcome.failed_checks):
+    elif misses_its_checks(result, checks):
         evidence += f", but it names {' or '.join(checks)}"
         fix = (
             "Mend the solution so that only its stated fault is left, or the check that missed it."
@@ -77,7 +83,7 @@ def check_shipped_solutions(batch: Batch) -> Plan[list[Item]]:
 
 def _stopped_early(result: Result, checks: list[str]) -> bool:
     stopped = any(note.startswith("Stopped at the first") for note in result.outcome.notes)
-    return stopped and bool(checks) and not set(checks) & set(result.outcome.failed_checks)
+    return stopped and misses_its_checks(result, checks)
 
 
 def check_flakiness(scene: Scene, starter: Result | None, repeats: int | None) -> Plan[list[Item]]:

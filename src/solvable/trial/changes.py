@@ -26,8 +26,9 @@ def keep_changes(container: Container, folder: Path, wanted: Collection[str]) ->
     parents = {str(PurePosixPath(path).parent) for path in changed}
 
     def is_noise(path: str) -> bool:
-        root = next((root for root in wanted if PurePosixPath(path).is_relative_to(root)), "")
-        return bool(_NOISE.search(f".{path}/" if root else f"{path}/"))
+        is_wanted = any(PurePosixPath(path).is_relative_to(root) for root in wanted)
+        # The dot keeps the patterns that start at the root from matching.
+        return bool(_NOISE.search(f".{path}/" if is_wanted else f"{path}/"))
 
     leaves = [path for path in changed if path not in parents and not is_noise(path)]
     for path in leaves[:MAX_FILES]:
