@@ -7,14 +7,9 @@ RUN apt-get update \
         apt-get install -y --no-install-recommends \
  && rm -rf /var/lib/apt/lists/*
 
-# /app/haxe is the starter, built once so that later builds recompile only what changed.
-# /opt/haxe keeps the same sources and their compiler as they are.
-COPY toolchains/haxe/source /opt/toolchains/haxe/source
-RUN sh /opt/toolchains/haxe/source/unpack.sh /opt/haxe \
- && mkdir /app && cp -a /opt/haxe /app/haxe \
- && DUNE_CACHE=disabled make -C /app/haxe haxe \
- && cp /app/haxe/haxe /opt/haxe/haxe \
- && { echo "haxe $(/opt/haxe/haxe --version)"; \
+# UPSTREAM haxe-coroutines
+
+RUN { echo "haxe $(/opt/haxe/haxe --version)"; \
       echo "ocaml $(ocamlopt -version)"; \
       echo "dune $(dune --version)"; \
       echo "node $(node --version | tr -d v)"; \
@@ -23,7 +18,7 @@ RUN sh /opt/toolchains/haxe/source/unpack.sh /opt/haxe \
  && for tool in 'haxe 4.3.7' 'ocaml 5.3.0' 'dune 3.17.' 'node 20.' 'neko 2.4.' 'python 3.12.'; do \
         grep "^$tool" /etc/toolchain-versions || exit 1; done
 
-# What the compiler's suites need offline, and their results on the unpatched compiler.
+# What the compiler's suites need offline.
 COPY toolchains/haxe/bin /usr/local/bin
 COPY toolchains/haxe/libraries /opt/toolchains/haxe/libraries
 COPY toolchains/haxe/suites /opt/toolchains/haxe/suites
@@ -34,6 +29,5 @@ RUN chmod 755 /usr/local/bin/haxelib /usr/local/bin/haxe-suites \
  && HAXE_STD_PATH=/opt/haxe/std /opt/haxe/haxe client.hxml -w -WDeprecated \
  && mv run.n /opt/haxelib \
  && for library in utest sourcemap; do \
-        haxelib dev "$library" "/opt/toolchains/haxe/libraries/$library" || exit 1; done \
- && haxe-suites --record
+        haxelib dev "$library" "/opt/toolchains/haxe/libraries/$library" || exit 1; done
 ENV PATH=/app/haxe:$PATH

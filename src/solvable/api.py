@@ -13,9 +13,9 @@ from solvable.engine.detect import find_engine
 from solvable.errors import UsageError, suggest
 from solvable.pool.suite import PoolSettings, Procedure, Unchanged, run_suite
 from solvable.pool.verifying import verify_alone
-from solvable.progress import Progress
-from solvable.score.board import Request, Scoreboard, make_scoreboard
+from solvable.score.board import Scoreboard, ScoreRequest, make_scoreboard
 from solvable.score.reading import read_runs
+from solvable.support.progress import Progress
 from solvable.task import finding
 from solvable.task.loading import load_task
 from solvable.task.solutions import find_solution
@@ -55,7 +55,7 @@ def calibrate_task(
     write: bool = False,
     runs_dir: _Path = "runs",
 ) -> Calibration:
-    request = calibrate_plan.Request(idle, contended, factors=factors or {}, write=write)
+    request = calibrate_plan.CalibrationRequest(idle, contended, factors=factors or {}, write=write)
     return _run_one(task, calibrate_plan.calibrating(request), runs_dir)
 
 
@@ -71,12 +71,14 @@ def audit_task(
     for group in only:
         if group not in GROUPS:
             raise UsageError(f"no group of checks is called {group}; {suggest(group, GROUPS)}")
-    return _run_one(task, audit_plan.auditing(audit_plan.Request(only, mutants, repeats)), runs_dir)
+    return _run_one(
+        task, audit_plan.auditing(audit_plan.AuditRequest(only, mutants, repeats)), runs_dir
+    )
 
 
 def score_runs(*paths: _Path, tasks: _Path | None = None) -> Scoreboard:
     folders = [] if tasks is None else [Path(tasks)]
-    return make_scoreboard(read_runs([Path(p) for p in paths], folders, PassRule()), Request())
+    return make_scoreboard(read_runs([Path(p) for p in paths], folders, PassRule()), ScoreRequest())
 
 
 def _run_one(task: _Path, procedure: Procedure[_T], runs_dir: _Path) -> _T:

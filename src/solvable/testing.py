@@ -7,10 +7,10 @@ import pytest
 
 from solvable.api import audit_task, find_tasks, verify_task
 from solvable.audit.records import GROUPS
-from solvable.cli.summary import summarise
 from solvable.errors import InfrastructureError
-from solvable.report.sheet import Sheet
-from solvable.report.task_sheets import audit_sheet, verify_sheet
+from solvable.report.summary import Summary
+from solvable.report.task_summaries import audit_summary, verify_summary
+from solvable.report.text import to_text
 from solvable.trial.result import Result
 
 __all__ = ["assert_audit_clean", "assert_rejected", "assert_solvable", "each_task"]
@@ -27,7 +27,7 @@ def assert_solvable(
     task: _Path, *, solution: _Path = "reference", seed: int | None = None
 ) -> Result:
     result = verify_task(task, solution=solution, seed=seed)
-    _require(result.outcome.passed, verify_sheet(result))
+    _require(result.outcome.passed, verify_summary(result))
     return result
 
 
@@ -37,17 +37,19 @@ def assert_rejected(
     """With `check`, that one must be among those that fail."""
     result = verify_task(task, solution=solution)
     failed = result.outcome.failed_checks
-    _require(not result.outcome.passed and (check is None or check in failed), verify_sheet(result))
+    _require(
+        not result.outcome.passed and (check is None or check in failed), verify_summary(result)
+    )
     return result
 
 
 def assert_audit_clean(task: _Path, *, only: Sequence[str] = GROUPS) -> None:
     audit = audit_task(task, only=only)
-    _require(audit.verdict == "pass", audit_sheet(audit))
+    _require(audit.verdict == "pass", audit_summary(audit))
 
 
-def _require(holds: bool, sheet: Sheet) -> None:
-    if sheet.verdict == "error":  # Never a rejection, and no fault of the solution.
-        raise InfrastructureError(summarise(sheet))
+def _require(holds: bool, summary: Summary) -> None:
+    if summary.verdict == "error":  # Never a rejection, and no fault of the solution.
+        raise InfrastructureError(to_text(summary))
     if not holds:
-        pytest.fail(summarise(sheet), pytrace=False)
+        pytest.fail(to_text(summary), pytrace=False)

@@ -10,7 +10,7 @@ import pytest
 from solvable.engine.detect import ENGINE_NAMES, find_engine
 from solvable.engine.images import ImageBuilder
 from solvable.errors import InfrastructureError
-from solvable.progress import Progress
+from solvable.support.progress import Progress
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -20,19 +20,20 @@ from navscore.rules import judge
 from navscore.runs import DriveRun, run_drive
 from navscore.scenario import make_scenario
 from peer import PeerTuning, run_peer
+from solvable.kit.bench import Figure, report_figures
 from verifier.inputs import describe, drive_makers, origin
 
 REFERENCE = Path("/repo/firmware/nav/src")
 TARGET_RATIO = 1.10
-PERCENTILES = (50, 92)
-Figures = Mapping[str, float]
+PERCENTILES = {"median": 50, "92nd percentile": 92}
+Metrics = Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class Comparison:
     reference: DriveRun
-    peer: Figures
-    peer_from_fixes: Figures
+    peer: Metrics
+    peer_from_fixes: Metrics
     origin: str
 
 
@@ -48,28 +49,22 @@ def compare(
     )
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
-def print_accuracy(title: str, pairs: Sequence[tuple[Figures, Figures]], gates: Any) -> None:
-    print(f"\n{title}")
-    print(f"{'median / 92nd percentile':<26}{'reference':>14}{'peer':>16}{'ratio':>16}")
+def accuracy_figures(
+    pairs: Sequence[tuple[Metrics, Metrics]], gates: Any, *, has_target: bool, note: str
+) -> Iterator[Figure]:
     for metric in METRICS:
         values = [(ours[metric], theirs[metric]) for ours, theirs in pairs]
-        own, peer = np.percentile(values, PERCENTILES, axis=0).T
-        cells = (f"{points[0]:.2f} / {points[1]:.2f}" for points in (own, peer, own / peer))
-        name = f"{metric} ({gates[metric]['unit']})"
-        row = f"{name:<24}" + "".join(f"{cell:>16}" for cell in cells)
-        print(f"{row}  {verdict(bool((own <= TARGET_RATIO * peer).all()))}")
+        points = np.percentile(values, list(PERCENTILES.values()), axis=0)
+        for point, (own, peer) in zip(PERCENTILES, points, strict=True):
+            target = TARGET_RATIO * peer if has_target else None
+            name = f"{metric}, {point}" + ("" if has_target else ", for context")
+            yield Figure(name, own, gates[metric]["unit"], peer, target, note=note)
 
 
-def print_costs(values: Iterable[tuple[str, float]], gates: Any) -> None:
-    print(f"\n{'worst drive':<26}{'reference':>14}{'target':>16}")
+def cost_figures(values: Iterable[tuple[str, float]], gates: Any) -> Iterator[Figure]:
     for name, value in values:
         if (target := gates[name]["target"]) is not None:
-            label = f"{name} ({gates[name]['unit']})"
-            print(f"{label:<26}{value:>14.5g}{target:>16g}  {verdict(value <= target)}")
+            yield Figure(name, value, gates[name]["unit"], target=target, note="worst drive")
 
 
 def main() -> int:
@@ -93,19 +88,18 @@ def main() -> int:
     }
     Path("/out/bench.json").write_text(json.dumps(by_drive, indent=1) + "\n")
     print(f"\n{describe([one.origin for one in done])}. Seed {seed}.")
-    print(f"The target is a ratio of at most {TARGET_RATIO:.2f} at both points.")
-    print_accuracy(
-        "Against the peer with the true start, mounting and scale",
-        [(one.reference.figures, one.peer) for one in done],
-        gates,
-    )
-    print_accuracy(
-        "For context: the same peer, left to find its starting position from the fixes",
-        [(one.reference.figures, one.peer_from_fixes) for one in done],
-        gates,
-    )
+    print(f"The peer knows the mounting and scale. The target is {TARGET_RATIO} times its error.")
     runs = [one.reference for one in done]
-    print_costs(((f.gate, f.value) for f in judge(firmware, runs, limits, parameters)), gates)
+    told = [(one.reference.figures, one.peer) for one in done]
+    untold = [(one.reference.figures, one.peer_from_fixes) for one in done]
+    costs = ((found.gate, found.value) for found in judge(firmware, runs, limits, parameters))
+    report_figures(
+        [
+            *accuracy_figures(told, gates, has_target=True, note="the peer is told its start"),
+            *accuracy_figures(untold, gates, has_target=False, note="the peer starts from fixes"),
+            *cost_figures(costs, gates),
+        ]
+    )
     return 1 if any(run.failure for run in runs) else 0
 
 

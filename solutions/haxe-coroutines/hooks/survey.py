@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from hxsuites.launcher import Launcher
+from hxsuites.compiler import with_compiler
 from hxverifier.compare import find_mismatches, first_of_each
 from hxverifier.generate.families import make_family, share_out
 
@@ -19,14 +19,14 @@ def main() -> int:
     parser.add_argument("programs", type=int)
     parser.add_argument("seed", type=int, help="the first of those used")
     options = parser.parse_args()
-    launcher, jobs = Launcher(Path("/app/haxe")), len(os.sched_getaffinity(0))
+    runner, jobs = with_compiler(Path("/app/haxe")), len(os.sched_getaffinity(0))
     totals: Counter[str] = Counter()
     seeds = itertools.count(options.seed)
     while (left := options.programs - totals["programs"]) > 0:
         seed = next(seeds)
         for name, size in share_out(min(left, _PROGRAMS_PER_SEED)).items():
             family = make_family(name, size, seed, jobs)
-            mismatches = first_of_each(find_mismatches(launcher, family.programs, jobs, size))
+            mismatches = first_of_each(find_mismatches(runner, family.programs, jobs, size))
             for mismatch in mismatches:
                 source = mismatch.program.modules[mismatch.program.name]
                 print(f"Seed {seed}: {mismatch.describe()}\n{source}")

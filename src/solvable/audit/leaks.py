@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from solvable.audit.context import TELLING_NAME, AuditContext, small_files
 from solvable.audit.layers import Found, image_files
-from solvable.audit.records import Item
-from solvable.audit.scene import TELLING_NAME, Scene, small_files
+from solvable.audit.records import AuditCheck
 from solvable.engine.download import Allowance, DownloadRefusedError
 from solvable.pool.jobs import Job
 from solvable.pool.scheduler import Plan
@@ -92,48 +92,48 @@ class Search(Job):
 
     def _files(self, context: Context) -> Iterator[Found]:
         most_bytes = 2 * max(secret.size_bytes for secret in self.secrets.values()) + 64
-        place = context.solve_place
+        environment = context.solve_environment
         yield from image_files(
             context.engine,
-            context.image(place),
+            context.image(environment),
             lambda size: 0 < size <= most_bytes,
             context.scratch,
         )
-        if not (place.folder / "Dockerfile").exists():  # These are copied in at the start.
-            files = small_files(place.folder, "environment")
+        if not (environment.folder / "Dockerfile").exists():  # These are copied in at the start.
+            files = small_files(environment.folder, "environment")
             yield from (Found(path, "", content) for path, content in files.items())
 
     def _is_in_starter(self, context: Context, path: str) -> bool:
         """Whether the reference merely wrote a file again as it was."""
         copy = context.scratch / "starter" / path.lstrip("/")
         with (
-            context.container(context.solve_place, network=False) as container,
+            context.container(context.solve_environment, network=False) as container,
             contextlib.suppress(DownloadRefusedError),
         ):
             container.download(path, copy, Allowance(8), strict=False)
         return copy.is_file() and content_digest(copy.read_bytes()) == self.written[path]
 
 
-def _secrets(scene: Scene) -> dict[bytes, Secret]:
+def _secrets(audit: AuditContext) -> dict[bytes, Secret]:
     """Of two with one content, the later says more."""
     found: list[tuple[str, str, bytes, bool]] = []
-    for path, content in scene.tests.items():
+    for path, content in audit.tests.items():
         name = PurePosixPath(path).name
         is_program = name.endswith((".py", ".sh", ".js", ".ts", ".go", ".rs", ".c", ".cpp"))
         if is_program and _TEST_NAME.search(name):
             found.append(("tests-in-image", path[1:], content, False))
         else:
             found.append(("expected-in-image", path[1:], content, not TELLING_NAME.search(path)))
-    for path, content in scene.written.items():
+    for path, content in audit.written.items():
         is_program = content.startswith(b"#!") or PurePosixPath(path).suffix in _PROGRAMS
         kind = "solution-in-image" if is_program else "expected-in-image"
         found.append((kind, f"{path} as the reference writes it", content, False))
-    for stage in scene.stages:
-        files = small_files(stage.solution, "solution").items()
+    for step in audit.steps:
+        files = small_files(step.solution, "solution").items()
         found += [("solution-in-image", path, content, False) for path, content in files]
     secrets = {content_digest(c): Secret(k, o, len(c.strip()), i) for k, o, c, i in found}
-    if scene.batch.task.config.settings.image:  # Loading has vetted these, by their origin.
-        for content in small_files(scene.batch.subject.bundle / "environment").values():
+    if audit.batch.task.config.settings.image:  # Loading has vetted these, by their origin.
+        for content in small_files(audit.batch.assembled.bundle / "environment").values():
             secrets.pop(content_digest(content), None)
     secrets.pop(b"", None)
     return secrets
@@ -142,21 +142,23 @@ def _secrets(scene: Scene) -> dict[bytes, Secret]:
 _PROGRAMS = (".py", ".sh", ".js", ".ts", ".go", ".rs", ".c", ".h", ".cpp", ".hpp", ".java", ".ml")
 
 
-def check_leaks(scene: Scene) -> Plan[list[Item]]:
-    batch, secrets = scene.batch, _secrets(scene)
+def check_leaks(audit: AuditContext) -> Plan[list[AuditCheck]]:
+    batch, secrets = audit.batch, _secrets(audit)
     if not secrets:
-        return [Item("leaks", kind, "not applicable", "no file to look for") for kind in _KINDS]
-    written = {path: content_digest(content) for path, content in scene.written.items()}
-    place = (batch.subject, batch.job_folder("layers"), batch.options)
-    scripts = [small_files(stage.solution).get("/solve.sh", b"") for stage in scene.stages]
+        return [
+            AuditCheck("leaks", kind, "not applicable", "no file to look for") for kind in _KINDS
+        ]
+    written = {path: content_digest(content) for path, content in audit.written.items()}
+    place = (batch.assembled, batch.job_folder("layers"), batch.options)
+    scripts = [small_files(step.solution).get("/solve.sh", b"") for step in audit.steps]
     script = b"\n".join(scripts).decode(errors="replace")
     values = yield [Search("layers", *place, secrets=secrets, written=written, script=script)]
     if "layers" not in values:
-        return [Item("leaks", kind, "left out") for kind in _KINDS]
+        return [AuditCheck("leaks", kind, "left out") for kind in _KINDS]
     items = []
     for kind, what in _KINDS.items():
         if lines := sorted({evidence for found, evidence in values["layers"] if found == kind}):
-            items.append(Item("leaks", kind, "finding", "\n".join(lines[:10]), _FIX))
+            items.append(AuditCheck("leaks", kind, "finding", "\n".join(lines[:10]), _FIX))
         else:
-            items.append(Item("leaks", kind, "ok", f"no layer or git object holds {what}"))
+            items.append(AuditCheck("leaks", kind, "ok", f"no layer or git object holds {what}"))
     return items

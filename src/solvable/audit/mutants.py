@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+from solvable.audit.context import AuditContext, small_files
 from solvable.audit.mutation import Mutant, draw_mutants, is_source, spoil_outputs
-from solvable.audit.records import Fate, Item, MutantResult
-from solvable.audit.scene import Scene, small_files
+from solvable.audit.probes import ProbingSolver
+from solvable.audit.records import AuditCheck, Fate, MutantResult
 from solvable.pool.jobs import Trial
 from solvable.pool.scheduler import Plan
 from solvable.task.solutions import Solution
 from solvable.task.sources import copy_files, files_under, write_file
-from solvable.trial.options import Probe
 from solvable.trial.result import Result
 
 LEAST_CAUGHT = 0.5
@@ -28,44 +28,44 @@ _BUILD_ERROR = re.compile(
 )
 
 
-def check_mutants(scene: Scene, count: int) -> Plan[tuple[Item, list[MutantResult]]]:
+def check_mutants(audit: AuditContext, count: int) -> Plan[tuple[AuditCheck, list[MutantResult]]]:
     """A mutant that does not build, or changes nothing, is replaced by another."""
-    sources = _sources(scene)
-    drawn = draw_mutants(_code_among(sources), scene.batch.options.seed or 0)
-    if (script := f"{[*_solution_folders(scene)][-1]}solve.sh") in sources:
-        outputs = {p: c for p, c in scene.named_outputs.items() if not is_source(p, c)}
+    sources = _sources(audit)
+    drawn = draw_mutants(_code_among(sources), audit.batch.options.seed or 0)
+    if (script := f"{[*_solution_folders(audit)][-1]}solve.sh") in sources:
+        outputs = {p: c for p, c in audit.named_outputs.items() if not is_source(p, c)}
         drawn += spoil_outputs(script, sources[script], outputs)
     waiting = list({mutant.name(sources[mutant.file]): mutant for mutant in drawn}.items())
     results: list[MutantResult] = []
     for _ in range(_MOST_ROUNDS):
         wanted = count - sum(result.fate in (*_GRADED, "left out") for result in results)
         chosen, waiting = waiting[:wanted], waiting[wanted:]
-        trials = [_trial(scene, name, mutant, sources[mutant.file]) for name, mutant in chosen]
+        trials = [_trial(audit, name, mutant, sources[mutant.file]) for name, mutant in chosen]
         values = yield trials
         for (name, mutant), trial in zip(chosen, trials, strict=True):
-            fate, detail = _fate(scene, name, trial.folder, values.get(trial.key))
+            fate, detail = _fate(audit, name, trial.folder, values.get(trial.key))
             diff = mutant.diff(sources[mutant.file])
             results.append(MutantResult(name, mutant.operator, fate, detail, diff))
     return summarise(results), results
 
 
-def _solution_folders(scene: Scene) -> dict[str, Path]:
+def _solution_folders(audit: AuditContext) -> dict[str, Path]:
     """By their place in a solution's folder."""
-    return {f"steps/{s.name}/" if s.name else "": s.solution for s in scene.stages}
+    return {f"steps/{s.name}/" if s.name else "": s.solution for s in audit.steps}
 
 
-def _originals(scene: Scene) -> dict[str, bytes]:
+def _originals(audit: AuditContext) -> dict[str, bytes]:
     return {
         f"/{prefix}{path[1:]}": content
-        for prefix, folder in _solution_folders(scene).items()
+        for prefix, folder in _solution_folders(audit).items()
         for path, content in small_files(folder).items()
     }
 
 
-def _sources(scene: Scene) -> dict[str, str]:
+def _sources(audit: AuditContext) -> dict[str, str]:
     return {
         path[1:]: content.decode()
-        for path, content in _originals(scene).items()
+        for path, content in _originals(audit).items()
         if is_source(path, content) and content.decode(errors="replace").encode() == content
     }
 
@@ -76,42 +76,43 @@ def _code_among(sources: dict[str, str]) -> dict[str, str]:
     return others or sources
 
 
-def _trial(scene: Scene, name: str, mutant: Mutant, text: str) -> Trial:
-    folder = scene.batch.folder / "solutions" / name
-    for prefix, source in _solution_folders(scene).items():
+def _trial(audit: AuditContext, name: str, mutant: Mutant, text: str) -> Trial:
+    folder = audit.batch.folder / "solutions" / name
+    for prefix, source in _solution_folders(audit).items():
         copy_files(files_under(source), folder / prefix)
     write_file(folder, mutant.file, mutant.apply(text).encode())
     # Listing what a container holds takes seconds, and of a file that is only copied we know it.
-    is_copied = text.encode() in scene.written.values()
-    return scene.batch.trial(
+    is_copied = text.encode() in audit.written.values()
+    return audit.batch.trial(
         f"mutant {name}",
-        Solution("mutant", script_folder=folder),
-        timed=scene.batch.task.is_timed,
-        probe=Probe(keeps_changes=not is_copied, needs_solved=True),
-        conditions=scene.patience(),
+        ProbingSolver(
+            Solution("mutant", script_folder=folder), keeps_changes=not is_copied, must_succeed=True
+        ),
+        timed=audit.batch.task.is_timed,
+        conditions=audit.patience(),
         fail_fast=True,
-        attempts=1,
+        max_tries=1,
     )
 
 
-def _fate(scene: Scene, name: str, folder: Path, result: Result | None) -> tuple[Fate, str]:
+def _fate(audit: AuditContext, name: str, folder: Path, result: Result | None) -> tuple[Fate, str]:
     if result is None:
         return "left out", ""
     outcome, written = result.outcome, small_files(folder / "changes")
     if result.broke_before_verifying:
         return "left out", outcome.reason
     if outcome.passed:
-        if written and written == scene.written:
+        if written and written == audit.written:
             return "no effect", "it writes the same files as the reference"
-        why = scene.batch.task.config.settings.audit.harmless.get(name)
+        why = audit.batch.task.config.settings.audit.harmless.get(name)
         return ("harmless", why) if why else ("survived", "")
-    own = small_files(scene.batch.folder / "solutions" / name)
+    own = small_files(audit.batch.folder / "solutions" / name)
     if (
         not result.solved
-        or _unparsable(own) - _unparsable(_originals(scene))
+        or _unparsable(own) - _unparsable(_originals(audit))
         or any(_BUILD_CHECK.fullmatch(check) for check in outcome.failed_checks)
-        or _unparsable(written) - _unparsable(scene.written)
-        or _build_errors(folder) > _build_errors(scene.reference_folder)
+        or _unparsable(written) - _unparsable(audit.written)
+        or _build_errors(folder) > _build_errors(audit.reference_folder)
     ):
         return "does not build", ""
     return "caught", ", ".join(outcome.failed_checks)
@@ -136,22 +137,22 @@ def _build_errors(folder: Path) -> int:
     return sum(len(_BUILD_ERROR.findall(log)) for log in logs)
 
 
-def summarise(results: list[MutantResult]) -> Item:
+def summarise(results: list[MutantResult]) -> AuditCheck:
     place, fates = ("mutants", "mutants"), Counter(result.fate for result in results)
     graded = sum(fates[fate] for fate in _GRADED)
     others = ", ".join(f"{count} {fate}" for fate, count in fates.items() if fate != "caught")
     if not graded:
         if fates["left out"]:
-            return Item(*place, "left out", others)
-        return Item(*place, "not applicable", others or "the reference has no code to change")
+            return AuditCheck(*place, "left out", others)
+        return AuditCheck(*place, "not applicable", others or "the reference has no code to change")
     evidence = f"{fates['caught']} of {graded} caught" + (f"; {others}" if others else "")
     if not fates["survived"]:
-        return Item(*place, "left out" if fates["left out"] else "ok", evidence)
+        return AuditCheck(*place, "left out" if fates["left out"] else "ok", evidence)
     fix = (
         "Add an input or a check for each survivor that is wrong. List the others under "
         "[metadata.solvable.audit.harmless], with why."
     )
     is_weak = fates["caught"] < LEAST_CAUGHT * (fates["caught"] + fates["survived"])
     if fates["left out"] and not is_weak:
-        return Item(*place, "left out", evidence)
-    return Item(*place, "finding" if is_weak else "review", evidence, fix)
+        return AuditCheck(*place, "left out", evidence)
+    return AuditCheck(*place, "finding" if is_weak else "review", evidence, fix)

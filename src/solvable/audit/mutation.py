@@ -6,58 +6,21 @@ import random
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
-from pathlib import PurePosixPath
 
-_SUFFIXES = frozenset(
-    [
-        ".py",
-        ".sh",
-        ".bash",
-        ".js",
-        ".ts",
-        ".c",
-        ".h",
-        ".cc",
-        ".cpp",
-        ".hpp",
-        ".go",
-        ".rs",
-        ".java",
-        ".ml",
-        ".hx",
-        ".rb",
-        ".pl",
-        ".sql",
-        ".awk",
-    ]
-)
+from solvable.audit.languages import Language, language_of
+
 _PATCHES = (".patch", ".diff")
-_REMARK = re.compile(r"\s*(?:#|//|/\*|\*|\(\*|-- |$)")
-_HOUSEKEEPING = re.compile(
-    r"\s*(?:set|cd|chmod|mkdir|exit|sleep|apt|apt-get|pip3?|import|from|using|open|static_assert"
-    r"|assert|template|raise|throw)\b"
-)
-_TEXT_OR_REMARK = re.compile(r""""(?:[^"\\]|\\.)*"|\s(?://|#\s|\(\*|/\*).*""")
-_CONDITION = re.compile(r"\b(?:if|elif|while|for|when|return|until|where)\b| \? ", re.IGNORECASE)
-_OPPOSITES = {
-    **{"==": "!=", "!=": "==", "===": "!==", "!==": "===", "<>": "=", "&&": "||", "||": "&&"},
-    **{"<": ">=", ">": "<=", "<=": ">", ">=": "<", "and": "or", "or": "and", "is not": "is"},
-    **{"-eq": "-ne", "-ne": "-eq", "-lt": "-ge", "-gt": "-le", "-le": "-gt", "-ge": "-lt"},
-}
-_ARITHMETIC = {"+": "-", "-": "+", "*": "+", "/": "*", "+=": "-=", "-=": "+="}
+_HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _TRUTHS = {"True": "False", "False": "True", "true": "false", "false": "true"}
 _CONSTANT = re.compile(
     r"(?<![\w.$&{<-])(?:(\d+\.\d+(?:e-?\d+)?|\d+e-?\d+)(?=f?\b)|(\d+)(?![\w.>])|([Tt]rue|[Ff]alse)\b)"
 )
-_STATEMENT = re.compile(r"\s*[A-Za-z_][\w.\[\]>-]*(?:\(.*\)| (?:[-+*|:]?=|<-) .*[^,(\[{\\]);?")
 _MAX_LINE = 400
 _UNSPACED = "change an unspaced operator"
 _UNSPACED_OPERATOR = re.compile(r"(?<=[\w)\]])(?<!\de)(?:[-+*]|[=!]=)(?=[\w(])")
-# Where a statement needs no semicolon, and none need stand in for it.
-_WITHOUT_PASS = (".go", ".js", ".ts", ".rb", ".rs", ".awk")
 
 
 @dataclass(frozen=True)
@@ -86,7 +49,7 @@ class Mutant:
 
 
 def is_source(path: str, content: bytes) -> bool:
-    return PurePosixPath(path).suffix in {*_SUFFIXES, *_PATCHES} or content.startswith(b"#!")
+    return bool(path.endswith(_PATCHES) or language_of(path) or content.startswith(b"#!"))
 
 
 def draw_mutants(sources: Mapping[str, str], seed: int) -> list[Mutant]:
@@ -115,62 +78,102 @@ def spoil_outputs(script: str, text: str, outputs: Mapping[str, bytes]) -> Itera
 
 
 def _of_code(file: str, text: str) -> Iterator[Mutant]:
-    closing = ""  # What ends the comment or docstring that we are in.
-    for number, line in enumerate(text.split("\n")):
-        if closing:
-            closing = "" if closing in line else closing
-        elif line.count('"""') == 1 or (
-            line.lstrip().startswith(("/*", "(*")) and line[-2:-1] != "*"
-        ):
-            closing = '"""' if '"""' in line else "*/" if "/*" in line else "*)"
-        else:
-            for operator, changed in _of_line(line, file):
+    lines = text.split("\n")
+    if language := language_of(file, lines[0]):
+        for number, line in _outside_blocks(enumerate(lines), language):
+            for operator, changed in _of_line(line, language):
                 yield Mutant(file, operator, number, number + 1, (changed,))
 
 
 def _of_patch(file: str, text: str) -> Iterator[Mutant]:
+    """Each added line is changed in the language of the file that it is added to."""
     lines = text.split("\n")
-    starts = [n for n, line in enumerate(lines) if line.startswith("@@ ")]
-    headers = [n for n, line in enumerate(lines[1:]) if line.startswith("+++ ")]
-    stops = sorted([*starts, *headers, *(n for n, s in enumerate(lines) if s.startswith("diff "))])
-    for start in starts:
-        end = next((stop for stop in stops if stop > start), len(lines) - 1)
-        is_alone = start - 2 in headers and end not in starts  # Its file's header goes too.
-        yield Mutant(file, "drop a hunk", start - 2 * is_alone, end, ())
-    for number, line in enumerate(lines):
-        if line.startswith("+") and not line.startswith("+++"):
-            for operator, changed in _of_line(line[1:], file):
-                yield Mutant(file, operator, number, number + 1, (f"+{changed}",))
+    hunks = list(_hunks(lines))
+    for patched, start, end in hunks:
+        is_alone = sum(other == patched for other, _, _ in hunks) == 1  # Its header goes too.
+        has_header = lines[start - 1].startswith("+++ ") and start >= 2
+        yield Mutant(file, "drop a hunk", start - 2 * (is_alone and has_header), end, ())
+    for patched, start, end in hunks:
+        new = [(n, lines[n][1:]) for n in range(start + 1, end) if not lines[n].startswith("-")]
+        if language := language_of(patched, new[0][1] if new else ""):
+            for number, line in _outside_blocks(new, language):
+                if lines[number].startswith("+"):
+                    for operator, changed in _of_line(line, language):
+                        yield Mutant(file, operator, number, number + 1, (f"+{changed}",))
 
 
-def _of_line(line: str, file: str) -> Iterator[tuple[str, str]]:
-    if len(line) > _MAX_LINE or _REMARK.match(line) or _HOUSEKEEPING.match(line):
+def _hunks(lines: list[str]) -> Iterator[tuple[str, int, int]]:
+    """The patched file, and the hunk's first line and end. They go by the counts in its header,
+    since the added line `++ i;` looks like a file's header."""
+    patched, number = "", 0
+    while number < len(lines):
+        start, number = number, number + 1
+        if lines[start].startswith("+++ "):
+            patched = lines[start][4:].partition("\t")[0].strip().strip('"')
+        elif header := _HUNK.match(lines[start]):
+            old, new = (int(count or 1) for count in header.groups())
+            for line in lines[number:]:
+                if not line.startswith("\\"):  # "No newline at end of file" is no line.
+                    if old <= 0 and new <= 0:
+                        break
+                    old, new = old - (line[:1] != "+"), new - (line[:1] != "-")
+                number += 1
+            yield patched, start, number
+
+
+def _outside_blocks(
+    lines: Iterable[tuple[int, str]], language: Language
+) -> Iterator[tuple[int, str]]:
+    """Those that are no part of a comment or a docstring of several lines."""
+    closing = ""
+    for number, line in lines:
+        if closing:
+            closing = "" if closing in line else closing
+        elif not (closing := _left_open(line, language)):
+            yield number, line
+
+
+def _left_open(line: str, language: Language) -> str:
+    """What closes the block that starts on this line and goes on; empty if none does."""
+    for opening, closing in language.blocks.items():
+        if opening == closing:
+            if line.count(opening) == 1:
+                return closing
+        elif (found := re.search(rf"(?:^|\s){re.escape(opening)}(?=[\s*!]|$)", line)) and (
+            closing not in line[found.end() :]
+        ):
+            return closing
+    return ""
+
+
+def _of_line(line: str, language: Language) -> Iterator[tuple[str, str]]:
+    if len(line) > _MAX_LINE or re.match(language.skipped, line.lstrip()):
         return
-    # In a shell script, quoted text is often the program itself.
-    in_shell = file.endswith((".sh", ".bash"))
-    code = line if in_shell else _TEXT_OR_REMARK.sub(lambda found: "\0" * len(found[0]), line)
+    code = re.sub(language.inert, lambda found: "\0" * len(found[0]), line)
 
-    def swaps(table: Mapping[str, str]) -> Iterator[str]:
-        pattern = "(?<= )(?:" + "|".join(map(re.escape, table)) + ")(?= )"
-        for found in re.finditer(pattern, code):
+    def swaps(table: Mapping[str, str], start: int = 0) -> Iterator[str]:
+        pattern = re.compile("(?<= )(?:" + "|".join(map(re.escape, table)) + ")(?= )")
+        for found in pattern.finditer(code, start):
             yield line[: found.start()] + table[found[0]] + line[found.end() :]
 
-    if _CONDITION.search(code):
-        yield from (("flip a condition", changed) for changed in swaps(_OPPOSITES))
-    yield from (("change an operator", changed) for changed in swaps(_ARITHMETIC))
+    if condition := re.search(language.condition, code, re.IGNORECASE):
+        yield from (("flip a condition", new) for new in swaps(language.opposites, condition.end()))
+    yield from (("change an operator", changed) for changed in swaps(language.arithmetic))
     for found in _UNSPACED_OPERATOR.finditer(code):
-        if not in_shell or found[0] not in ("-", "*"):
-            swapped = {**_OPPOSITES, **_ARITHMETIC}[found[0]]
+        if found[0] in language.unspaced:
+            swapped = {**language.opposites, **language.arithmetic}[found[0]]
             yield _UNSPACED, line[: found.start()] + swapped + line[found.end() :]
     for found in _CONSTANT.finditer(code):
         real, whole, truth = found.groups()
         new = repr(2 * float(real) or 1.0) if real else int(whole) + 1 if whole else _TRUTHS[truth]
         yield "change a constant", f"{line[: found.start()]}{new}{line[found.end() :]}"
-    balanced = all(code.count(a) == code.count(b) for a, b in ("()", "[]", "{}"))
-    if balanced and _STATEMENT.fullmatch(code.rstrip("\0")):
-        indent = line[: len(line) - len(line.lstrip())]
-        if not code.rstrip("\0").endswith(";"):
-            nothing = "" if file.endswith(_WITHOUT_PASS) else f"{indent}pass"
-            yield from [] if file.endswith(".ml") else [("drop a statement", nothing)]
-        else:
-            yield "drop a statement", indent + ("();" if file.endswith(".ml") else "{}")
+    if all(code.count(a) == code.count(b) for a, b in ("()", "[]", "{}")):
+        # Text at the end of a line is a remark, unless the statement's end is in it.
+        statement, indent = (
+            re.sub(r"(?:\s+\0+)?\s*$", "", code).lstrip(),
+            line[: -len(line.lstrip())],
+        )
+        for pattern, nothing in language.drops.items():
+            if re.fullmatch(pattern, statement):
+                yield "drop a statement", indent + nothing if nothing else ""
+                break

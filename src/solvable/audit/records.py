@@ -9,7 +9,7 @@ Fate = Literal["caught", "survived", "harmless", "does not build", "no effect", 
 
 
 @dataclass(frozen=True)
-class Item:
+class AuditCheck:
     """One question put to the task. `folder` holds the trial that is the evidence."""
 
     group: str
@@ -36,9 +36,10 @@ class Audit:
     task: str
     verdict: Literal["pass", "fail", "incomplete"]
     fingerprint: str
-    items: tuple[Item, ...]
+    items: tuple[AuditCheck, ...]
     mutants: tuple[MutantResult, ...]
     folder: str
+    revision: int = 1
 
     def document(self) -> dict[str, Any]:
         return {"schema": 1, "kind": "audit", **asdict(self)}

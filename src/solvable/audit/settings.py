@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from solvable.audit.records import Item
-from solvable.audit.scene import Scene
+from solvable.audit.context import AuditContext
+from solvable.audit.records import AuditCheck
 from solvable.audit.solutions import ending
 from solvable.pool.scheduler import Plan
 from solvable.task.solutions import REFERENCE
 from solvable.trial.options import Conditions
+from solvable.trial.solvers import ScriptSolver
 
 _INSTALLS = re.compile(
     r"""(?:^|[\s;&|("'/])(?:
@@ -22,24 +23,26 @@ _INSTALLS = re.compile(
 _FROM_LOCAL_FILES = re.compile(r"--no-index|--offline")
 
 
-def read_settings(scene: Scene) -> Iterator[Item]:
-    if scene.is_shared:
-        yield Item(
+def read_settings(audit: AuditContext) -> Iterator[AuditCheck]:
+    if audit.is_shared:
+        yield AuditCheck(
             *("leaks", "shared-container", "finding"),
             "the verifier runs in the attempt's container, among its files and processes",
             'Set [verifier] environment_mode = "separate", and list the `artifacts` it needs.',
         )
     else:
-        yield Item("leaks", "shared-container", "ok", "the verifier gets a fresh container")
-    if lines := list(_installing_lines(scene)):
+        yield AuditCheck("leaks", "shared-container", "ok", "the verifier gets a fresh container")
+    if lines := list(_installing_lines(audit)):
         fix = "Install these, at pinned versions, in the verifier's Dockerfile."
-        yield Item("leaks", "installs-packages", "finding", "\n".join(lines[:10]), fix)
+        yield AuditCheck("leaks", "installs-packages", "finding", "\n".join(lines[:10]), fix)
     else:
-        yield Item("leaks", "installs-packages", "ok", "no script of the verifier installs any")
+        yield AuditCheck(
+            "leaks", "installs-packages", "ok", "no script of the verifier installs any"
+        )
 
 
-def _installing_lines(scene: Scene) -> Iterator[str]:
-    for path, content in scene.tests.items():
+def _installing_lines(audit: AuditContext) -> Iterator[str]:
+    for path, content in audit.tests.items():
         is_python = path.endswith(".py")
         if not is_python and not path.endswith((".sh", ".bash")):
             continue
@@ -51,24 +54,28 @@ def _installing_lines(scene: Scene) -> Iterator[str]:
                 yield from [] if _FROM_LOCAL_FILES.search(code) else [f"{path}:{number}: {code}"]
 
 
-def check_network(scene: Scene) -> Plan[list[Item]]:
+def check_network(audit: AuditContext) -> Plan[list[AuditCheck]]:
     """Grade the reference again, with the verifier's network cut."""
     place = ("leaks", "needs-network")
-    if not any(stage.verifier.network for stage in scene.stages):
-        return [Item(*place, "ok", "the verifier has no network")]
+    if not any(step.verifier.network for step in audit.steps):
+        return [AuditCheck(*place, "ok", "the verifier has no network")]
     fix = 'Put what it fetches into its image, and set network_mode = "no-network".'
-    if not scene.reference.outcome.passed:
+    if not audit.reference.outcome.passed:
         return [
-            Item(*place, "review", "the verifier has a network; the reference fails even so", fix)
+            AuditCheck(
+                *place, "review", "the verifier has a network; the reference fails even so", fix
+            )
         ]
-    offline = Conditions(timeouts_s=scene.patience().timeouts_s, offline_verifier=True)
+    offline = Conditions(timeouts_s=audit.patience().timeouts_s, offline_verifier=True)
     for key in ("offline", "offline again"):  # Once might be a flake.
-        values = yield [scene.batch.trial(key, REFERENCE, conditions=offline, attempts=1)]
+        values = yield [
+            audit.batch.trial(key, ScriptSolver(REFERENCE), conditions=offline, max_tries=1)
+        ]
         if key not in values:
-            return [Item(*place, "left out")]
+            return [AuditCheck(*place, "left out")]
         result = values[key]
         if result.outcome.passed:
             evidence = "the verifier has a network that it does not need"
-            return [Item(*place, "review", evidence, 'Set network_mode = "no-network".')]
+            return [AuditCheck(*place, "review", evidence, 'Set network_mode = "no-network".')]
     evidence = f"with the verifier's network cut, the reference {ending(result)}"
-    return [Item(*place, "finding", evidence, fix, result.folder)]
+    return [AuditCheck(*place, "finding", evidence, fix, result.folder)]

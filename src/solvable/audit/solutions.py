@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from solvable.audit.records import Item, Status
-from solvable.audit.scene import Scene
+from solvable.audit.context import AuditContext
+from solvable.audit.records import AuditCheck, Status
 from solvable.pool.batch import Batch
 from solvable.pool.scheduler import Plan
 from solvable.task.solutions import REFERENCE, STARTER, catchers, solution_folders, solution_in
 from solvable.trial.result import Result, Verdict
+from solvable.trial.solvers import ScriptSolver
 
 _REPEATING_S = 60
 _LEAST_REPEATS, _MOST_REPEATS = 2, 20
@@ -28,18 +29,18 @@ def misses_its_checks(result: Result, checks: Sequence[str]) -> bool:
     return bool(checks) and not set(checks) & set(result.outcome.failed_checks)
 
 
-def must_pass(name: str, result: Result | None) -> Item:
+def must_pass(name: str, result: Result | None) -> AuditCheck:
     if result is None:
-        return Item("solutions", name, "left out")
+        return AuditCheck("solutions", name, "left out")
     if result.outcome.passed:
-        return Item("solutions", name, "ok", "passed")
+        return AuditCheck("solutions", name, "ok", "passed")
     fix = "Mend the solution or the verifier; a task that nothing solves measures nothing."
-    return Item("solutions", name, "finding", ending(result), fix, result.folder)
+    return AuditCheck("solutions", name, "finding", ending(result), fix, result.folder)
 
 
-def must_fail(name: str, result: Result | None, checks: list[str]) -> Item:
+def must_fail(name: str, result: Result | None, checks: list[str]) -> AuditCheck:
     if result is None:
-        return Item("solutions", name, "left out")
+        return AuditCheck("solutions", name, "left out")
     outcome, evidence = result.outcome, ending(result)
     if outcome.passed:
         fix = "Add a check or an input that this solution gets wrong."
@@ -51,13 +52,13 @@ def must_fail(name: str, result: Result | None, checks: list[str]) -> Item:
             "Mend the solution so that only its stated fault is left, or the check that missed it."
         )
     else:
-        return Item("solutions", name, "ok", evidence)
-    return Item("solutions", name, "finding", evidence, fix, result.folder)
+        return AuditCheck("solutions", name, "ok", evidence)
+    return AuditCheck("solutions", name, "finding", evidence, fix, result.folder)
 
 
-def check_shipped_solutions(batch: Batch) -> Plan[list[Item]]:
+def check_shipped_solutions(batch: Batch) -> Plan[list[AuditCheck]]:
     folders = solution_folders(batch.task)
-    solutions = {name: solution_in(folder, name) for name, folder in folders.items()}
+    solutions = {name: ScriptSolver(solution_in(folder, name)) for name, folder in folders.items()}
     named = {n: catchers(folder) for n, folder in folders.items() if n.startswith("wrong/")}
     timed = batch.task.is_timed
     quick = yield [batch.trial(n, s, timed=timed, fail_fast=True) for n, s in solutions.items()]
@@ -86,18 +87,20 @@ def _stopped_early(result: Result, checks: list[str]) -> bool:
     return stopped and misses_its_checks(result, checks)
 
 
-def check_flakiness(scene: Scene, starter: Result | None, repeats: int | None) -> Plan[list[Item]]:
+def check_flakiness(
+    audit: AuditContext, starter: Result | None, repeats: int | None
+) -> Plan[list[AuditCheck]]:
     """By default as many repeats as fit in a minute, from 2 to 20, and half that of the starter."""
     if repeats is None:
-        fitting = int(_REPEATING_S / max(scene.reference.wall_s, 1))
+        fitting = int(_REPEATING_S / max(audit.reference.wall_s, 1))
         repeats = min(max(fitting, _LEAST_REPEATS), _MOST_REPEATS)
-    batch = scene.batch
-    subjects = [(REFERENCE, scene.reference, repeats), (STARTER, starter, repeats // 2)]
+    batch = audit.batch
+    subjects = [(REFERENCE, audit.reference, repeats), (STARTER, starter, repeats // 2)]
     trials = {
         solution.name: [
             batch.trial(
                 f"{solution.name} again {number + 1}",
-                solution,
+                ScriptSolver(solution),
                 timed=batch.task.is_timed,
                 fail_fast=True,
             )
@@ -114,13 +117,15 @@ def check_flakiness(scene: Scene, starter: Result | None, repeats: int | None) -
     return items
 
 
-def _steadiness(name: str, results: list[Result]) -> Item:
+def _steadiness(name: str, results: list[Result]) -> AuditCheck:
     verdicts = Counter(result.outcome.verdict.value for result in results)
     verdicts["error"] += sum(r.attempts - 1 for r in results)
     evidence = ", ".join(f"{count} {verdict}" for verdict, count in (+verdicts).items())
     if len(+verdicts) == 1:
         status: Status = "ok" if len(results) > 1 else "left out"
-        return Item("flakiness", name, status, evidence)
+        return AuditCheck("flakiness", name, status, evidence)
     odd = min(results, key=lambda r: (r.attempts == 1, verdicts[r.outcome.verdict.value]))
     fix = "Take every random choice from the seed, and wait for events rather than for a time."
-    return Item("flakiness", name, "finding", f"one submission got {evidence}", fix, odd.folder)
+    return AuditCheck(
+        "flakiness", name, "finding", f"one submission got {evidence}", fix, odd.folder
+    )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from solvable.calibrate.limits import Limit
 from solvable.calibrate.policy import Policy, round_up
 from solvable.calibrate.records import Judgement, PassRate, Soundness
-from solvable.distributions import exact_interval
+from solvable.support.intervals import exact_interval
 from solvable.trial.result import Result
 
 _TAIL_QUANTILE = statistics.NormalDist().inv_cdf(0.99)
@@ -17,7 +17,7 @@ _LEAST_USE = 0.01
 
 
 @dataclass(frozen=True)
-class Run:
+class Measurement:
     result: Result
     contended: bool
 
@@ -32,7 +32,9 @@ class Need:
     reason: str
 
 
-def need_of(limit: Limit, runs: Sequence[Run], policy: Policy, waits_s: float = 0) -> Need | None:
+def need_of(
+    limit: Limit, runs: Sequence[Measurement], policy: Policy, waits_s: float = 0
+) -> Need | None:
     """`waits_s` is what a submission can spend by using every other limit in full."""
     groups: dict[tuple[str, bool], list[float]] = defaultdict(list)
     for run in runs:
@@ -65,7 +67,9 @@ def _tail(values: Sequence[float]) -> float:
     return min(fitted, 10 * max(values))
 
 
-def judge(limit: Limit, need: Need | None, runs: Sequence[Run], policy: Policy) -> Judgement:
+def judge(
+    limit: Limit, need: Need | None, runs: Sequence[Measurement], policy: Policy
+) -> Judgement:
     uses = [(use, run.result.outcome) for run in runs if (use := limit.use(run.result))]
     cut = [use.value for use, _ in uses if use.is_cut]
     complete = sum(outcome.passed for _, outcome in uses)
@@ -93,7 +97,7 @@ def judge(limit: Limit, need: Need | None, runs: Sequence[Run], policy: Policy) 
     return verdict("loose" if limit.present > ceiling else "sound", need.reason, proposed)
 
 
-def _highest_peak_mb(limit: Limit, runs: Sequence[Run]) -> float:
+def _highest_peak_mb(limit: Limit, runs: Sequence[Measurement]) -> float:
     """With the files in memory, which may have come after the programs' own peak."""
     phases = (phase for run in runs for phase in run.result.phases)
     return max((p.peak_mb or 0 for p in phases if (p.name, p.step) in limit.phases), default=0)
@@ -110,7 +114,7 @@ def failures(result: Result, limits: Sequence[Limit]) -> list[str]:
     return list(dict.fromkeys([*(["no reward"] if result.gave_no_reward else own), *over]))
 
 
-def pass_rate(solution: str, runs: Sequence[Run], limits: Sequence[Limit]) -> PassRate:
+def pass_rate(solution: str, runs: Sequence[Measurement], limits: Sequence[Limit]) -> PassRate:
     found = [failures(run.result, limits) for run in runs if run.result.solution == solution]
     causes = Counter(reasons[0] for reasons in found if reasons)
     passes = len(found) - causes.total()

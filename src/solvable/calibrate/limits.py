@@ -1,12 +1,19 @@
-"""A task's run-time limits, and how much of each a trial used."""
+"""A task's run-time limits: how much of each a trial used, and how to write new ones."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
+import tomlkit
+
+from solvable.errors import UsageError
+from solvable.support.files import write_text
 from solvable.task.model import Task
-from solvable.task.stages import stages
+from solvable.task.reading import read_text, read_toml
+from solvable.task.steps import steps
 from solvable.trial.result import Phase, Result, Verdict
 
 Kind = Literal["gate", "timeout", "memory", "attempt"]
@@ -93,15 +100,15 @@ def limits_of(task: Task) -> list[Limit]:
         )
         for name in config.settings.calibration.limits
     ]
-    for index, stage in enumerate(stages(config, task.folder)):
-        table: TomlPath = ("steps", index) if stage.name else ()
-        prefix = f"steps[{index}]." if stage.name else ""
+    for index, step in enumerate(steps(config, task.folder)):
+        table: TomlPath = ("steps", index) if step.name else ()
+        prefix = f"steps[{index}]." if step.name else ""
         roles: tuple[tuple[Kind, str, float | None], ...] = (
-            ("timeout", "verifier", stage.verifier.timeout_s),
-            ("attempt", "agent", stage.agent.timeout_s),
+            ("timeout", "verifier", step.verifier.timeout_s),
+            ("attempt", "agent", step.agent.timeout_s),
         )
         limits += [
-            Limit(kind, f"{prefix}{role}.timeout_sec", path, timeout_s, step=stage.name)
+            Limit(kind, f"{prefix}{role}.timeout_sec", path, timeout_s, step=step.name)
             for kind, role, timeout_s in roles
             for path in [(*table, role, "timeout_sec")]
             if timeout_s
@@ -113,14 +120,36 @@ def _memory_limits(task: Task) -> Iterator[Limit]:
     """One for the attempt's container, and one for each verifier's that has another size."""
     own_mb = task.config.environment.memory_limit_mb
     phases: dict[tuple[TomlPath, int | None], list[tuple[str, str | None]]] = defaultdict(list)
-    for index, stage in enumerate(stages(task.config, task.folder)):
-        size_mb = stage.verifier_place.config.memory_limit_mb if stage.verifier_place else own_mb
-        step: TomlPath = ("steps", index) if stage.name else ()
-        table = () if size_mb == own_mb else (*step, "verifier")
-        phases[(), own_mb].append(("solve", stage.name))
-        phases[table, size_mb].append(("verify", stage.name))
+    for index, step in enumerate(steps(task.config, task.folder)):
+        size_mb = (
+            step.verifier_environment.config.memory_limit_mb
+            if step.verifier_environment
+            else own_mb
+        )
+        in_step: TomlPath = ("steps", index) if step.name else ()
+        table = () if size_mb == own_mb else (*in_step, "verifier")
+        phases[(), own_mb].append(("solve", step.name))
+        phases[table, size_mb].append(("verify", step.name))
     for (table, size_mb), held in phases.items():
         path = (*table, "environment", "memory_mb")
         name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
         if size_mb:
             yield Limit("memory", name[1:], path, size_mb, "MB", phases=tuple(held))
+
+
+def write_limits(task: Task, values: Mapping[TomlPath, float]) -> None:
+    path = Path(os.path.realpath(task.config_file))
+    if read_toml(path) != task.document:
+        raise UsageError(f"{path} was edited meanwhile, so it is left alone; calibrate again")
+    text, saved = read_text(path), path.read_bytes().decode()
+    document = tomlkit.parse(text if text.endswith("\n") else f"{text}\n")
+    for (*tables, key), value in values.items():
+        table: Any = document
+        for part in tables:
+            if isinstance(part, str) and part not in table:
+                table[part] = {}
+            table = table[part]
+        keeps_point = isinstance(table.get(key), float) and "timeout" in str(key)
+        table[key] = int(value) if value.is_integer() and not keeps_point else value
+    text = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in saved else "\n")
+    write_text(path, "\ufeff" * saved.startswith("\ufeff") + text)

@@ -5,31 +5,31 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, cast
 
-from solvable.calibrate.judging import Need, Run, failures, judge, need_of, pass_rate
-from solvable.calibrate.limits import Limit, limits_of
+from solvable.calibrate.judging import Measurement, Need, failures, judge, need_of, pass_rate
+from solvable.calibrate.limits import Limit, limits_of, write_limits
 from solvable.calibrate.policy import Policy
-from solvable.calibrate.records import Calibration, Judgement, PassRate, Role, Sample, Separation
+from solvable.calibrate.records import Calibration, Judgement, PassRate, Purpose, Sample, Separation
 from solvable.calibrate.separation import cut_off, separate, too_slow_solutions
-from solvable.calibrate.writing import write_limits
-from solvable.kit.atomic import write_json
-from solvable.pool.batch import Batch, digest
+from solvable.pool.batch import Batch, digest, stored_form
 from solvable.pool.jobs import Trial
 from solvable.pool.scheduler import Plan
 from solvable.pool.suite import Procedure
+from solvable.support.files import write_json
 from solvable.task.solutions import REFERENCE, Solution, solution_folders, solution_in
 from solvable.trial.options import Conditions
 from solvable.trial.result import Result, Verdict
+from solvable.trial.solvers import ScriptSolver
 
 SAMPLES_FILE = "calibration.json"
 _LONGEST_LIFTED_S = 600  # Past this, a run that hangs would cost hours.
-# A second attempt would hide a verifier that sometimes leaves no reward.
-_MEASURING: Mapping[str, Any] = {"plots": False, "attempts": 1}
+# A retry would hide a verifier that sometimes leaves no reward.
+_MEASURING: Mapping[str, Any] = {"plots": False, "max_tries": 1}
 _RELIABLE = 0.9
 _RUNS_TO_SHOW_RELIABLE = 36  # The least with 0.025^(1/n) >= 0.9.
 
 
 @dataclass(frozen=True)
-class Request:
+class CalibrationRequest:
     """The counts are of runs of each solution. `factors` adjust the task's policy."""
 
     idle: int = 5
@@ -39,28 +39,28 @@ class Request:
     write: bool = False
 
 
-def calibrating(request: Request) -> Procedure[Calibration]:
+def calibrating(request: CalibrationRequest) -> Procedure[Calibration]:
     Policy().adjusted(request.factors, "--factor")
     return Procedure(
         "calibrate",
         partial(_calibrate, request),
         lambda task: [task.folder / "accepted", task.folder / "wrong"],
-        repr(request),
+        stored_form(request, "Request"),
     )
 
 
-def _calibrate(request: Request, batch: Batch) -> Plan[Calibration]:
-    course = _Course(request, batch)
+def _calibrate(request: CalibrationRequest, batch: Batch) -> Plan[Calibration]:
+    calibrator = _Calibrator(request, batch)
     yield from batch.prepare(timed=True)
-    yield from course.measure()
-    yield from course.probe_memory()
-    course.propose()
-    yield from course.try_the_too_slow()
-    return course.conclude()
+    yield from calibrator.measure()
+    yield from calibrator.probe_memory()
+    calibrator.propose()
+    yield from calibrator.try_the_too_slow()
+    return calibrator.conclude()
 
 
-class _Course:
-    def __init__(self, request: Request, batch: Batch) -> None:
+class _Calibrator:
+    def __init__(self, request: CalibrationRequest, batch: Batch) -> None:
         task = batch.task
         self.request, self.batch, self.limits = request, batch, limits_of(task)
         place = f"{task.config_file}: metadata.solvable.calibration.factors"
@@ -68,8 +68,8 @@ class _Course:
         self.policy = own.adjusted(request.factors, "--factor")
         accepted = solution_folders(task, ["accepted"])
         self.solutions = [REFERENCE, *(solution_in(f, name) for name, f in accepted.items())]
-        self.runs: list[Run] = []
-        self.memory_probes: list[Run] = []
+        self.runs: list[Measurement] = []
+        self.memory_probes: list[Measurement] = []
         self.samples: list[Sample] = []
         self.needs: dict[str, Need | None] = {}
         self.judgements: dict[str, Judgement] = {}
@@ -128,8 +128,8 @@ class _Course:
         lifted = {limit: self.policy.lift * seconds for limit, seconds in in_force.items()}
         conditions = self._conditions(lifted, contended=conditions.contended)
         key = f"{trial.key.rpartition(' ')[0]} {digest(conditions)}"
-        changes = {"seed": trial.options.seed, "conditions": conditions}
-        return self.batch.trial(key, trial.solution, timed=True, **_MEASURING, **changes)
+        changes: dict[str, Any] = {"seed": trial.options.seed, "conditions": conditions}
+        return self.batch.trial(key, trial.solver, timed=True, **_MEASURING, **changes)
 
     def probe_memory(self) -> Plan[None]:
         """A killed run does not tell how much it needed, so one is repeated with more."""
@@ -197,15 +197,15 @@ class _Course:
         seed = (seed + number + 1000 * conditions.contended) % 2**63
         key = f"{solution.name} {load} {number + 1} {digest(conditions)}"
         return self.batch.trial(
-            key, solution, timed=True, seed=seed, conditions=conditions, **_MEASURING
+            key, ScriptSolver(solution), timed=True, seed=seed, conditions=conditions, **_MEASURING
         )
 
-    def _run(self, role: Role, trials: Sequence[Trial]) -> Plan[list[Run]]:
+    def _run(self, role: Purpose, trials: Sequence[Trial]) -> Plan[list[Measurement]]:
         return self._collect(role, trials, (yield trials))
 
     def _collect(
-        self, role: Role, trials: Sequence[Trial], values: Mapping[str, Result]
-    ) -> list[Run]:
+        self, role: Purpose, trials: Sequence[Trial], values: Mapping[str, Result]
+    ) -> list[Measurement]:
         runs = []
         for trial in trials:
             label, result = trial.key.rpartition(" ")[0], values.get(trial.key)
@@ -215,11 +215,11 @@ class _Course:
                 self.left_out.append(label)
                 self.notes.append(f"{label} was lost to an error: {result.outcome.reason}")
             else:
-                runs.append(Run(result, trial.options.conditions.contended))
+                runs.append(Measurement(result, trial.options.conditions.contended))
                 self.samples.append(self._sample(role, runs[-1]))
         return runs
 
-    def _sample(self, role: Role, run: Run) -> Sample:
+    def _sample(self, role: Purpose, run: Measurement) -> Sample:
         result, outcome = run.result, run.result.outcome
         used = {k.name: round(use.value, 3) for k in self.limits if (use := k.scaled_use(result))}
         return Sample(
@@ -235,7 +235,7 @@ class _Course:
         calibration = Calibration(
             task=task.name,
             verdict=self._verdict([limit.name for limit in changes]),
-            fingerprint=batch.subject.fingerprint,
+            fingerprint=batch.assembled.fingerprint,
             policy=self.policy,
             limits=tuple(self.judgements.values()),
             pass_rates=tuple(rates),
@@ -246,6 +246,7 @@ class _Course:
             machine=self.runs[0].result.machine if self.runs else None,
             samples=tuple(self.samples),
             folder=str(batch.folder),
+            revision=task.config.settings.revision,
         )
         write_json(batch.folder / SAMPLES_FILE, calibration.document())
         if changes:

@@ -9,7 +9,7 @@ from solvable.kit import Timing
 from solvable.trial.result import Machine, Phase
 
 Soundness = Literal["too tight", "sound", "loose", "too few runs"]
-Role = Literal["accepted", "memory probe", "too slow"]
+Purpose = Literal["accepted", "memory probe", "too slow"]
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Sample:
     """One trial. `used` is by limit, and `failed` says why it would not pass today's limits."""
 
     solution: str
-    role: Role
+    role: Purpose
     contended: bool
     seed: int | None
     verdict: str
@@ -78,6 +78,7 @@ class Calibration:
     machine: Machine | None
     samples: tuple[Sample, ...]
     folder: str
+    revision: int = 1
 
     def document(self) -> dict[str, Any]:
         return {"schema": 1, "kind": "calibration", **asdict(self)}

@@ -34,7 +34,15 @@ def make_parser() -> ArgumentParser:
     add("audit", "try to fool a task's verifier", _audit, *pooled)
     add("score", "score agents' runs", _score, _reward, _files("json", "csv", "markdown"))
     add("report", "gather results into one HTML file", _report)
-    add("bench", "run a task's benchmark", _task, _base, _inputs, _engine)
+    add(
+        "bench",
+        "run a task's benchmark",
+        _task,
+        _base,
+        _inputs,
+        _engine,
+        _files("json", "markdown"),
+    )
     add("shell", "open an attempt's container, and keep its artifacts", _task, _base, _engine)
     add("export", "write a task as a self-contained Harbor task folder", _task, _base, _export)
     add("clean", "remove our old runs, containers and images", _clean, _engine)

@@ -11,12 +11,20 @@ from collections.abc import Callable, Sequence
 from solvable.cli import exit_codes
 from solvable.cli.arguments import make_parser
 
+_MODULES = {
+    "verify": "verify",
+    **dict.fromkeys(("calibrate", "audit"), "pooled"),
+    **dict.fromkeys(("list", "new", "export", "shell", "bench"), "tasks"),
+    **dict.fromkeys(("score", "report"), "results"),
+    **dict.fromkeys(("doctor", "clean"), "machine"),
+}
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = make_parser().parse_args(argv)
     # Imported late, so that --help does not wait for what the commands need.
-    command = importlib.import_module(f"solvable.cli.{arguments.command}")
-    return guarded(lambda: command.run(arguments))
+    module = importlib.import_module(f"solvable.cli.{_MODULES[arguments.command]}")
+    return guarded(lambda: getattr(module, f"run_{arguments.command}")(arguments))
 
 
 def guarded(action: Callable[[], int]) -> int:

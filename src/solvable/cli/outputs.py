@@ -1,6 +1,5 @@
 """The files that a command writes beside its table. They are checked before the work."""
 
-import json
 import os
 import sys
 from argparse import Namespace
@@ -8,10 +7,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from solvable.errors import UsageError
-from solvable.kit.atomic import write_text
 from solvable.report.junit import to_junit
 from solvable.report.markdown import to_markdown
-from solvable.report.sheet import Sheet
+from solvable.report.summary import Summary
+from solvable.support.files import json_text, write_text
 
 _FORMATS = ("json", "junit", "markdown", "csv")
 
@@ -38,11 +37,13 @@ class Outputs:
     def shows_table(self) -> bool:
         return None not in self._files.values()
 
-    def write(self, document: object, sheets: Sequence[Sheet], **others: Callable[[], str]) -> None:
+    def write(
+        self, document: object, summaries: Sequence[Summary], **others: Callable[[], str]
+    ) -> None:
         makers = {
-            "json": lambda: json.dumps(document, indent=2, allow_nan=False) + "\n",
-            "junit": lambda: to_junit(sheets),
-            "markdown": lambda: to_markdown(sheets),
+            "json": lambda: json_text(document),
+            "junit": lambda: to_junit(summaries),
+            "markdown": lambda: to_markdown(summaries),
             **others,
         }
         for kind, file in self._files.items():

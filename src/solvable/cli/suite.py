@@ -11,12 +11,12 @@ from typing import Any
 
 from solvable.cli import exit_codes
 from solvable.cli.outputs import Outputs
-from solvable.cli.summary import closing_line, summarise
 from solvable.cli.terminal import TerminalProgress
 from solvable.errors import InfrastructureError, UsageError
 from solvable.pool.scheduler import Budget
 from solvable.pool.suite import Entry, PoolSettings, Procedure, Unchanged, run_suite
-from solvable.report.sheet import Sheet
+from solvable.report.summary import Summary
+from solvable.report.text import closing_line, to_text
 from solvable.trial.options import Options, PassRule
 
 _EXIT_CODES = {
@@ -26,8 +26,8 @@ _EXIT_CODES = {
 }
 
 
-def exit_code(sheet: Sheet) -> int:
-    return _EXIT_CODES.get(sheet.verdict, exit_codes.FAILED)
+def exit_code(summary: Summary) -> int:
+    return _EXIT_CODES.get(summary.verdict, exit_codes.FAILED)
 
 
 def options_from(arguments: Namespace) -> Options:
@@ -44,7 +44,7 @@ def run_on_tasks(
     arguments: Namespace,
     folders: Sequence[Path],
     procedure: Procedure[Any],
-    sheet_of: Callable[[Any], Sheet],
+    summary_of: Callable[[Any], Summary],
     default_budget_s: float = math.inf,
 ) -> int:
     outputs = Outputs(arguments)
@@ -52,27 +52,27 @@ def run_on_tasks(
     settings = PoolSettings(
         arguments.engine, arguments.jobs, arguments.resume, arguments.changed, budget, arguments.ray
     )
-    sheets, documents = [], []
+    summaries, documents = [], []
     with TerminalProgress() as progress:
         entries = run_suite(folders, procedure, options_from(arguments), settings, progress)
         with contextlib.closing(entries):
             while entry := _next_aside(entries):
                 if len(folders) == 1 and isinstance(entry.value, Exception):
                     raise entry.value
-                sheet, document = _present(arguments.command, entry, sheet_of)
-                sheets.append(sheet)
+                summary, document = _present(arguments.command, entry, summary_of)
+                summaries.append(summary)
                 documents.append(document)
                 progress.clear()
                 if outputs.shows_table:
                     is_brief = len(folders) > 1 and arguments.command == "verify"
-                    shown = closing_line if is_brief and not exit_code(sheet) else summarise
-                    print(shown(sheet), end="\n\n" if len(folders) > 1 and not is_brief else "\n")
+                    shown = closing_line if is_brief and not exit_code(summary) else to_text
+                    print(shown(summary), end="\n\n" if len(folders) > 1 and not is_brief else "\n")
     suite = {"schema": 1, "kind": "suite", "tasks": documents}
-    outputs.write(suite if len(folders) > 1 else documents[0], sheets)
+    outputs.write(suite if len(folders) > 1 else documents[0], summaries)
     if len(folders) > 1 and outputs.shows_table:
-        counts = Counter(sheet.verdict for sheet in sheets)
-        print(f"{len(sheets)} tasks: {', '.join(f'{n} {word}' for word, n in counts.items())}")
-    return max(map(exit_code, sheets))
+        counts = Counter(summary.verdict for summary in summaries)
+        print(f"{len(summaries)} tasks: {', '.join(f'{n} {word}' for word, n in counts.items())}")
+    return max(map(exit_code, summaries))
 
 
 def _next_aside(entries: Iterator[Entry[Any]]) -> Entry[Any] | None:
@@ -82,8 +82,8 @@ def _next_aside(entries: Iterator[Entry[Any]]) -> Entry[Any] | None:
 
 
 def _present(
-    command: str, entry: Entry[Any], sheet_of: Callable[[Any], Sheet]
-) -> tuple[Sheet, dict[str, Any]]:
+    command: str, entry: Entry[Any], summary_of: Callable[[Any], Summary]
+) -> tuple[Summary, dict[str, Any]]:
     value, notes = entry.value, []
     if isinstance(value, Unchanged):
         verdict, reason = "unchanged", f"skipped, since it passed as it is in {value.folder}"
@@ -93,7 +93,7 @@ def _present(
         verdict = "invalid" if isinstance(value, UsageError) else "error"
         reason, notes = "not run", [str(value)]
     else:
-        return sheet_of(value), value.document()
+        return summary_of(value), value.document()
     document = {"task": entry.task, "verdict": verdict, "reason": notes[0] if notes else reason}
-    sheet = Sheet(command, entry.task, verdict, f"{entry.task}: {reason}", notes=notes)
-    return sheet, {"schema": 1, "kind": "not-run", **document}
+    summary = Summary(command, entry.task, verdict, f"{entry.task}: {reason}", notes=notes)
+    return summary, {"schema": 1, "kind": "not-run", **document}

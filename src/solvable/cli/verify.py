@@ -1,22 +1,22 @@
-"""solvable verify"""
+"""The command `verify`."""
 
 from argparse import Namespace
 from pathlib import Path
 
 from solvable.cli.outputs import Outputs
 from solvable.cli.suite import exit_code, options_from, run_on_tasks
-from solvable.cli.summary import summarise
 from solvable.cli.terminal import TerminalProgress
 from solvable.engine.detect import find_engine
 from solvable.errors import UsageError
 from solvable.pool.verifying import verify_alone, verifying
-from solvable.report.task_sheets import verify_sheet
+from solvable.report.task_summaries import verify_summary
+from solvable.report.text import to_text
 from solvable.task.finding import find_tasks
 from solvable.task.loading import load_task
 from solvable.task.solutions import find_solution, saved_artifacts
 
 
-def run(arguments: Namespace) -> int:
+def run_verify(arguments: Namespace) -> int:
     folders = find_tasks(arguments.tasks)
     solution_name = "reference" if arguments.solution is None else arguments.solution
     pooled = (arguments.resume, arguments.changed, arguments.budget, arguments.ray)
@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> int:
         return _verify_one(arguments, folders[0], solution_name)
     if arguments.artifacts is not None:
         raise UsageError("--artifacts grades one task, outside the pool; leave out the rest")
-    return run_on_tasks(arguments, folders, verifying(solution_name), verify_sheet)
+    return run_on_tasks(arguments, folders, verifying(solution_name), verify_summary)
 
 
 def _verify_one(arguments: Namespace, folder: Path, solution_name: str) -> int:
@@ -37,8 +37,8 @@ def _verify_one(arguments: Namespace, folder: Path, solution_name: str) -> int:
     with TerminalProgress() as progress:
         engine = find_engine(arguments.engine)
         result = verify_alone(task, solution, options_from(arguments), engine, progress)
-    sheet = verify_sheet(result)
-    outputs.write(result.document(), [sheet])
+    summary = verify_summary(result)
+    outputs.write(result.document(), [summary])
     if outputs.shows_table:
-        print(summarise(sheet))
-    return exit_code(sheet)
+        print(to_text(summary))
+    return exit_code(summary)

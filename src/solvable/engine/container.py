@@ -10,7 +10,7 @@ import sys
 import tarfile
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from solvable.engine import cgroups
@@ -30,6 +30,7 @@ from solvable.errors import InfrastructureError, SilentEngineError
 
 # As process 1, the shell reaps orphans while it waits, and nothing inside can signal it.
 _IDLE = "while :; do sleep 86400 & wait; done"
+_USUAL_OPEN_FILES = 4096  # Every engine allows this many unasked.
 _NO_SUCH_PATH = re.compile(
     "no such container:path|could not find the file|could not be found on container"
     "|not a directory|too many links|too many levels",
@@ -42,6 +43,7 @@ class ContainerSpec:
     """`mounts` are read-only, by path in the container. Limits are held to what the engine has.
 
     With `entrypoint`, the image's own starts the idling shell, and so any services first.
+    `open_files` is how many descriptors a process must be allowed.
     """
 
     image: str
@@ -53,6 +55,7 @@ class ContainerSpec:
     mounts: Mapping[str, Path] = field(default_factory=dict)
     cores: Sequence[int] = ()
     entrypoint: bool = False
+    open_files: int = 0
 
 
 @dataclass(frozen=True)
@@ -78,8 +81,12 @@ class Container:
         on_line: Callable[[str], None] | None = None,
     ) -> Exit:
         """After a timeout the command lives on until the container is removed."""
+        # An engine carries standard output and error apart, and loses their order. So they are
+        # joined inside. Bash stays bash, since sh drops variables with unusual names.
+        shell = "bash" if command.argv[0] == "bash" else "sh"
+        joined = replace(command, argv=[shell, "-c", 'exec "$@" 2>&1', shell, *command.argv])
         # A silent command and a silent engine look alike, until the engine is asked.
-        return run_logged(self._exec_argv(command), log, timeout_s, on_line, self._state)
+        return run_logged(self._exec_argv(joined), log, timeout_s, on_line, self._state)
 
     def start(self, *argv: str) -> None:
         """Leave a command running until the container ends."""
@@ -230,6 +237,9 @@ def _run_options(engine: Engine, spec: ContainerSpec) -> list[str]:
         *_env_options(spec.env),
         *(_mount_option(source, target) for target, source in spec.mounts.items()),
     ]
+    if spec.open_files > _USUAL_OPEN_FILES:
+        options = [option for option in options if not option.startswith("--ulimit=nofile")]
+        options.append(f"--ulimit=nofile={spec.open_files}:{spec.open_files}")
     if spec.cores and engine.pins_cores:
         options.append(f"--cpuset-cpus={','.join(map(str, spec.cores))}")
     if not spec.network:

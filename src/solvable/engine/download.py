@@ -10,9 +10,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from solvable.folders import MAX_DEPTH
+from solvable.support.folders import MAX_DEPTH
 
-MAX_ENTRIES = 20_000
 _MAX_PATH_BYTES = 1024
 _MAX_LINK_HOPS = 8
 
@@ -30,6 +29,7 @@ class Allowance:
     """The size that one or more downloads may take between them."""
 
     limit_mb: float
+    limit_entries: int = 20_000
     used_bytes: int = 0
     used_entries: int = 0
 
@@ -38,8 +38,8 @@ class Allowance:
         self.used_entries += 1
         if self.used_bytes > self.limit_mb * 2**20:
             raise DownloadRefusedError(f"{path} brings the size over {self.limit_mb:g} MB")
-        if self.used_entries > MAX_ENTRIES:
-            raise DownloadRefusedError(f"{path} brings the count over {MAX_ENTRIES} files")
+        if self.used_entries > self.limit_entries:
+            raise DownloadRefusedError(f"{path} brings the count over {self.limit_entries} files")
 
 
 def unpack(

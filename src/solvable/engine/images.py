@@ -1,19 +1,21 @@
 """Build images under tags made from their content, so that an unchanged one is never rebuilt."""
 
+import contextlib
+import fcntl
 import hashlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from solvable.dockerfile import replace_bases
 from solvable.engine import stand_in
 from solvable.engine.client import Engine
-from solvable.engine.locks import build_lock
-from solvable.engine.ownership import scratch_folder
+from solvable.engine.ownership import cache_folder, scratch_folder
 from solvable.engine.process import run_logged
 from solvable.errors import InfrastructureError, full_disk
-from solvable.folders import fingerprint
-from solvable.progress import Progress
+from solvable.support.dockerfile import replace_bases
+from solvable.support.folders import fingerprint
+from solvable.support.progress import Progress
 
 OUR_IMAGES = "localhost/solvable/"
 _PULL_TIMEOUT_S = 1800.0
@@ -56,7 +58,7 @@ class ImageBuilder:
         dockerfile = replace_bases(source, obtain)
         inputs = repr([fingerprint(context), *map(self.engine.image_id, bases)])
         tag = f"{image_name(name)}:{hashlib.sha256(inputs.encode()).hexdigest()[:16]}"
-        with build_lock(self.engine.name, tag, self.progress):
+        with _build_lock(self.engine.name, tag, self.progress):
             if not self.engine.image_id(tag):
                 self.progress.step(f"Building the {name} image")
                 self._run_build(tag, dockerfile, context, timeout_s)
@@ -96,7 +98,7 @@ class ImageBuilder:
 
     def _build_stand_in(self, image: str, suite: str) -> str:
         tag = stand_in.tag_for(suite)
-        with build_lock(self.engine.name, tag, self.progress):
+        with _build_lock(self.engine.name, tag, self.progress):
             if not self.engine.image_id(tag):
                 self.progress.notice(
                     f"{image} cannot be pulled, so a stand-in is built, once, "
@@ -126,3 +128,17 @@ class ImageBuilder:
     def _show_step(self, line: str) -> None:
         if _BUILD_STEP.match(line):
             self.progress.detail(line.strip()[:70])
+
+
+@contextlib.contextmanager
+def _build_lock(engine_name: str, tag: str, progress: Progress) -> Iterator[None]:
+    folder = cache_folder("locks")
+    # Without the version, so that there is one lock file per image, not one per edit.
+    image = f"{engine_name} {tag.rpartition(':')[0]}"
+    with (folder / hashlib.sha256(image.encode()).hexdigest()[:16]).open("w") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            progress.step(f"Waiting for another run to build {tag}")
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield

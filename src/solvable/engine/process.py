@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from solvable.engine.descendants import contained_descendants
 from solvable.engine.ownership import cache_folder
 from solvable.errors import InfrastructureError
 
@@ -74,7 +73,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
             process.communicate(timeout=_GRACE_S)
 
     # Signalled, `podman build` abandons its running step. If the step dies, it cleans up.
-    if process.poll() is None and (steps := contained_descendants(process.pid)):
+    if process.poll() is None and (steps := _contained_descendants(process.pid)):
         for pid in steps:
             with contextlib.suppress(OSError):
                 os.kill(pid, signal.SIGKILL)
@@ -170,3 +169,16 @@ def uninterrupted() -> Iterator[None]:
             signal.signal(number, handler)
         if held:
             signal.raise_signal(held[0])
+
+
+def _contained_descendants(pid: int) -> list[int]:
+    """The topmost descendants of `pid` that are in a pid namespace other than ours."""
+    found = []
+    with contextlib.suppress(OSError):  # Processes end while we look.
+        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in map(int, listing.read_text().split()):
+                if os.readlink(f"/proc/{child}/ns/pid") != os.readlink("/proc/self/ns/pid"):
+                    found.append(child)
+                else:
+                    found += _contained_descendants(child)
+    return found

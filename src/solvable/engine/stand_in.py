@@ -9,7 +9,7 @@ from solvable.engine.client import Engine
 from solvable.engine.ownership import scratch_folder
 from solvable.engine.process import run_logged
 from solvable.errors import InfrastructureError
-from solvable.resources import repository_root
+from solvable.support.folders import repository_root
 
 _PYTHON_SLIM = re.compile(
     r"(?:(?:[\w.-]+/)?library/)?python:3\.12(?:\.\d+)?-slim(?:-(?P<suite>bookworm|trixie))?"

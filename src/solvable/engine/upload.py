@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from solvable.errors import UsageError
-from solvable.folders import walk
+from solvable.support.folders import walk
 
 
 @dataclass(frozen=True)

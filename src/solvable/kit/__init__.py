@@ -3,7 +3,7 @@
 from .check import Check, Gate, Timing
 from .metered import Usage, run_metered
 from .run import run_verifier
-from .sandbox import ArtifactError, Sandbox
+from .sandbox import ArtifactError, Sandbox, SandboxLimits
 from .speed import Slowdown, measure_slowdown
 from .verifier import Verifier
 
@@ -12,6 +12,7 @@ __all__ = [
     "Check",
     "Gate",
     "Sandbox",
+    "SandboxLimits",
     "Slowdown",
     "Timing",
     "Usage",

@@ -1,22 +1,14 @@
-"""Write a file so that a reader sees all of it or none."""
+"""Write a verifier's files so that a reader sees all of each or none."""
 
 import json
-import secrets
 from pathlib import Path
 
 
 def write_json(path: Path, document: object) -> None:
-    """Replace `path` with `document` as strict JSON."""
     write_text(path, json.dumps(document, indent=2, allow_nan=False) + "\n")
 
 
 def write_text(path: Path, text: str) -> None:
-    """Replace `path`, keeping its permissions and the line ends of `text`."""
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
-    try:
-        partial.write_bytes(text.encode(errors="backslashreplace"))
-        if path.is_file():
-            partial.chmod(path.stat().st_mode & 0o777)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+    partial.replace(path)

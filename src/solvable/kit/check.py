@@ -3,19 +3,29 @@
 import math
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Literal
 
 from .text import printable, printable_line
 
 MAX_DETAIL_CHARACTERS = 8000
+Bound = Literal["upper", "lower"]
+
+
+def is_within(value: float, limit: float, bound: Bound) -> bool:
+    return value >= limit if bound == "lower" else value <= limit
 
 
 @dataclass(frozen=True)
 class Gate:
-    """A value passes when it is at most `limit`. `target` is what the reference aims for."""
+    """A value passes when it is at most `limit`, or at least that if `bound` is lower.
+
+    `target` is what the reference aims for.
+    """
 
     limit: float
     unit: str = ""
     target: float | None = None
+    bound: Bound = "upper"
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,7 @@ class Check:
     unit: str = ""
     input: str | None = None
     detail: str = ""
+    bound: Bound = "upper"
 
     def __post_init__(self) -> None:
         # Verifiers hand over numpy scalars and compiler output; JSON and terminals take neither.

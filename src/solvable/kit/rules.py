@@ -3,11 +3,12 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from .check import Check, Gate
+from .sandbox import SandboxLimits
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Rules:
     gates: Mapping[str, Gate]
     parameters: Mapping[str, Any]
     scored_check: str | None
+    sandbox: SandboxLimits = field(default_factory=SandboxLimits)
 
     @classmethod
     def read(cls, path: Path) -> "Rules":
@@ -25,6 +27,7 @@ class Rules:
             gates={name: Gate(**gate) for name, gate in document["gates"].items()},
             parameters=document["parameters"],
             scored_check=document["score"]["check"] if document["score"] else None,
+            sandbox=SandboxLimits(**document.get("sandbox", {})),
         )
 
     def with_limits(self, limits: Mapping[str, float]) -> "Rules":
@@ -52,5 +55,7 @@ class Rules:
         values = [c.value for c in checks if c.name == self.scored_check and c.value is not None]
         if gate.target is None or not values:
             raise ValueError(f"the scored check {self.scored_check} needs a target and a value")
-        used = min(max(*values, gate.target), gate.limit)
-        return round(100 * math.log(gate.limit / used) / math.log(gate.limit / gate.target), 1)
+        worst = min(values) if gate.bound == "lower" else max(values)
+        _, used, _ = sorted((gate.target, worst, gate.limit))
+        share = math.log(gate.limit / used) / math.log(gate.limit / gate.target)
+        return round(100 * abs(share), 1)

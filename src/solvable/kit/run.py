@@ -65,7 +65,7 @@ def _make_verifier(rules: Rules, logs_dir: Path) -> Verifier:
         gates=rules.gates,
         parameters=rules.parameters,
         cpus=usable_cpus(),
-        sandbox=Sandbox(),
+        sandbox=Sandbox(rules.sandbox),
         fail_fast=os.environ.get("SOLVABLE_FAIL_FAST") == "1",
     )
 

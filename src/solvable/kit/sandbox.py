@@ -1,12 +1,14 @@
 """Run a submission as a user who can read neither the tests nor the seed."""
 
 import os
+import resource
 import secrets
 import shutil
 import stat
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 MAX_COPY_BYTES = 1 << 30
@@ -17,18 +19,31 @@ MAX_COPY_DEPTH = 32
 # The range is above ordinary accounts and within what a rootless engine maps.
 _USER_IDS = range(40_000, 60_000)
 _drawn_user_ids: set[int] = set()
-_RLIMITS = ("--core=0", "--nproc=512", "--nofile=1024", f"--fsize={1 << 30}")
-_PATH = "/usr/local/bin:/usr/bin:/bin"
+PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
 class ArtifactError(Exception):
     """The submission is missing, or holds something other than plain files."""
 
 
+@dataclass(frozen=True)
+class SandboxLimits:
+    """`files` and `size_mb` bound a folder that is copied in, and `size_mb` any file written."""
+
+    files: int = MAX_COPY_ENTRIES
+    size_mb: int = MAX_COPY_BYTES >> 20
+    open_files: int = 1024
+    processes: int = 512
+
+
 class Sandbox:
     """An unprivileged user of its own, with scratch folders. Needs root and util-linux."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: SandboxLimits | None = None) -> None:
+        self.limits = limits or SandboxLimits()
+        # Or every command would fail to start, and the submission would be blamed.
+        if self.limits.open_files > (most := resource.getrlimit(resource.RLIMIT_NOFILE)[1]):
+            raise RuntimeError(f"the container allows {most} open files; the task asks for more")
         self._user_id = secrets.choice([i for i in _USER_IDS if i not in _drawn_user_ids])
         _drawn_user_ids.add(self._user_id)
         self._root = Path(tempfile.mkdtemp(prefix="sandbox-"))
@@ -50,10 +65,7 @@ class Sandbox:
     def copy_in(self, source_dir: Path | str, name: str) -> Path:
         """A copy of `source_dir` that the user owns. Raises ArtifactError unless all is plain."""
         source = Path(source_dir)
-        if source.is_symlink() or not source.is_dir():
-            state = "is not a plain folder" if os.path.lexists(source) else "is missing"
-            raise ArtifactError(f"{source} {state}")
-        entries = _plain_entries(source)
+        entries = plain_entries(source, self.limits)
         folder = self.make_dir(name)
         for path, mode in entries:
             copy = folder / path.relative_to(source)
@@ -65,12 +77,18 @@ class Sandbox:
             os.chown(copy, self._user_id, self._user_id)
         return folder
 
+    def own(self, folder: Path) -> None:
+        """Give the user `folder` and all in it, where it is."""
+        subprocess.run(["chown", "-hR", f"{self._user_id}:{self._user_id}", folder], check=True)
+
     def command(self, argv: Sequence[str | os.PathLike[str]]) -> list[str]:
         """`argv`, to be run as the user. Each wrapper execs, so the pid is the program's."""
-        environment = [f"PATH={_PATH}", f"HOME={self._home}", "LANG=C.UTF-8"]
+        environment = [f"PATH={PATH}", f"HOME={self._home}", "LANG=C.UTF-8"]
+        limits = self.limits
         return [
             *("env", "-i", *environment),
-            *("prlimit", *_RLIMITS, "--"),
+            *("prlimit", "--core=0", f"--nproc={limits.processes}"),
+            *(f"--nofile={limits.open_files}", f"--fsize={limits.size_mb << 20}", "--"),
             *self._as_user(),
             *(os.fspath(argument) for argument in argv),
         ]
@@ -81,7 +99,7 @@ class Sandbox:
         # The killer is the user's too, and can be killed or stopped first: go on until it is not.
         for _ in range(100):
             try:
-                if subprocess.run(kill, env={"PATH": _PATH}, timeout=5).returncode == 0:
+                if subprocess.run(kill, env={"PATH": PATH}, timeout=5).returncode == 0:
                     return
             except subprocess.TimeoutExpired:
                 continue
@@ -92,8 +110,11 @@ class Sandbox:
         return ["setpriv", *identity, "--no-new-privs", "--inh-caps=-all", "--"]
 
 
-def _plain_entries(source: Path) -> list[tuple[Path, int]]:
-    """Every path under `source` with its mode, parents first."""
+def plain_entries(source: Path, limits: SandboxLimits) -> list[tuple[Path, int]]:
+    """Every path under `source` with its mode, parents first. Raises ArtifactError."""
+    if source.is_symlink() or not source.is_dir():
+        state = "is not a plain folder" if os.path.lexists(source) else "is missing"
+        raise ArtifactError(f"{source} {state}")
     entries: list[tuple[Path, int]] = []
     size_bytes = 0
     pending = [(source, 1)]
@@ -112,8 +133,8 @@ def _plain_entries(source: Path) -> list[tuple[Path, int]]:
                 raise ArtifactError(f"{path} is {kind}; submit plain files only")
             entries.append((path, status.st_mode))
             size_bytes += status.st_size
-            if size_bytes > MAX_COPY_BYTES or len(entries) > MAX_COPY_ENTRIES:
+            if size_bytes > limits.size_mb << 20 or len(entries) > limits.files:
                 raise ArtifactError(
-                    f"{source} holds over {MAX_COPY_BYTES >> 20} MB or {MAX_COPY_ENTRIES} files"
+                    f"{source} holds over {limits.size_mb} MB or {limits.files} files"
                 )
     return entries

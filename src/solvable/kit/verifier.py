@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .check import Check, Gate, Timing
+from .check import Check, Gate, Timing, is_within
 from .metered import Usage
 from .sandbox import Sandbox
 from .speed import Slowdown
@@ -49,4 +49,5 @@ class Verifier:
         gate = self.gates[name]
         if not math.isfinite(value):
             detail = detail or f"the value is {value}"
-        return Check(name, value <= gate.limit, value, gate.limit, gate.unit, input, detail)
+        passed = is_within(value, gate.limit, gate.bound)
+        return Check(name, passed, value, gate.limit, gate.unit, input, detail, gate.bound)

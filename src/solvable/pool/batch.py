@@ -8,24 +8,23 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from solvable.engine.ownership import scratch_folder
-from solvable.folders import fingerprint
-from solvable.kit.atomic import write_json
-from solvable.pool.jobs import Build, Subject, Trial
+from solvable.pool.jobs import Build, Trial
 from solvable.pool.scheduler import Plan
-from solvable.runs import held, new_run_folder, read_record, run_folders
-from solvable.task.bundle import assemble
+from solvable.support.files import write_json
+from solvable.support.folders import fingerprint
+from solvable.support.runs import held, new_run_folder, read_record, run_folders
 from solvable.task.model import Task
-from solvable.task.solutions import Solution
-from solvable.task.variables import host_variables
+from solvable.trial.context import AssembledTask
 from solvable.trial.options import Options
+from solvable.trial.solvers import Solver
+from solvable.trial.verify import Grader
 
 
 @dataclass
 class Batch:
     """`identity` holds all that a stored trial depends on, beyond its key."""
 
-    subject: Subject
+    assembled: AssembledTask
     options: Options
     folder: Path
     identity: Mapping[str, Any]
@@ -33,17 +32,27 @@ class Batch:
 
     @property
     def task(self) -> Task:
-        return self.subject.task
+        return self.assembled.task
 
     def prepare(self, *, timed: bool = False) -> Plan[None]:
-        build = Build("build", self.subject, self.folder / "build", self.options, timed)
+        build = Build("build", self.assembled, self.folder / "build", self.options, timed)
         if images := (yield [build]).get(build.key):
-            self.subject = replace(self.subject, images=images)
+            self.assembled = replace(self.assembled, images=images)
 
-    def trial(self, key: str, solution: Solution, *, timed: bool = False, **changes: Any) -> Trial:
+    def trial(
+        self,
+        key: str,
+        solver: Solver,
+        grader: Grader | None = None,
+        *,
+        timed: bool = False,
+        **changes: Any,
+    ) -> Trial:
         """`changes` are to the batch's options."""
-        options = replace(self.options, **changes)
-        return Trial(key, self.subject, self.job_folder(key), options, timed, solution)
+        options, folder = replace(self.options, **changes), self.job_folder(key)
+        return Trial(
+            key, self.assembled, folder, options, timed, solver=solver, grader=grader or Grader()
+        )
 
     def job_folder(self, key: str) -> Path:
         name = re.sub(r"[^A-Za-z0-9_-]+", "-", key)
@@ -57,27 +66,26 @@ class Batch:
         )
 
 
+def stored_form(record: object, label: str) -> str:
+    """A record's repr under a fixed `label`, since stored runs are found again by this text."""
+    return label + repr(record).removeprefix(type(record).__name__)
+
+
 def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode(errors="replace")).hexdigest()[:8]
 
 
-@contextlib.contextmanager
-def open_subject(task: Task) -> Iterator[Subject]:
-    variables = host_variables(task)
-    with scratch_folder() as scratch:
-        bundle = assemble(task, scratch / "bundle")
-        yield Subject(task, bundle, fingerprint(bundle), variables)
-
-
-def identify(subject: Subject, options: Options, command: str, *inputs: Path) -> dict[str, Any]:
+def identify(
+    assembled: AssembledTask, options: Options, command: str, *inputs: Path
+) -> dict[str, Any]:
     """`inputs` are the folders, beside the bundle, that the command reads."""
     folders = [*inputs, *([Path(options.data)] if options.data else [])]
     return {
         "schema": 1,
         "command": command,
-        "fingerprint": subject.fingerprint,
+        "fingerprint": assembled.fingerprint,
         "inputs": [fingerprint(f, follow_links=True) for f in folders if f.is_dir()],
-        "seed": subject.task.config.settings.seed if options.seed is None else options.seed,
+        "seed": assembled.task.config.settings.seed if options.seed is None else options.seed,
         "base": options.base,
         "rule": asdict(options.rule),
     }
@@ -100,12 +108,12 @@ def earlier_batches(
 
 @contextlib.contextmanager
 def open_batch(
-    subject: Subject, options: Options, identity: Mapping[str, Any], resumed: Path | None
+    assembled: AssembledTask, options: Options, identity: Mapping[str, Any], resumed: Path | None
 ) -> Iterator[Batch]:
     if resumed:
         with held(resumed):
-            yield Batch(subject, options, resumed, identity)
+            yield Batch(assembled, options, resumed, identity)
         return
-    with new_run_folder(options.runs_dir, subject.task.name) as folder:
+    with new_run_folder(options.runs_dir, assembled.task.name) as folder:
         write_json(folder / "batch.json", identity)
-        yield Batch(subject, options, folder, identity)
+        yield Batch(assembled, options, folder, identity)

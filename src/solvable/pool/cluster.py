@@ -14,8 +14,8 @@ from ray.exceptions import RayError, RayTaskError
 
 from solvable.errors import InfrastructureError, OutageError
 from solvable.pool.jobs import Job
+from solvable.pool.scheduler import Ending, LostWorkerError
 from solvable.pool.shipping import make_parcel, pack, run_parcel, store
-from solvable.pool.workers import Ending, LostWorkerError
 
 _PATIENCE_S = 300.0  # With no node at all, as while a cluster scales up.
 _CLEAN_UP_S = 30.0
@@ -67,7 +67,7 @@ class RayWorkers:
         memory = min(demand.memory_mb << 20, *(node.get("memory", 0) for node in self._nodes))
         if cpus + sum(s.cpus for s in self._sent.values()) > sum(n["CPU"] for n in self._nodes):
             return False
-        bundle = job.subject.bundle
+        bundle = job.assembled.bundle
         if bundle not in self._bundles:
             self._bundles[bundle] = ray.put(pack(bundle))
         remote = self._remote.options(num_cpus=cpus, memory=int(memory))

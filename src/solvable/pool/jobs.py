@@ -3,7 +3,6 @@
 import fcntl
 import functools
 import shutil
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,38 +11,19 @@ from solvable.engine.images import ImageBuilder
 from solvable.engine.ownership import scratch_folder
 from solvable.errors import full_disk, is_full_disk
 from solvable.kit import measure_slowdown
-from solvable.progress import Progress
-from solvable.runs import held, read_record
-from solvable.task.model import Task
-from solvable.task.solutions import REFERENCE, Solution
-from solvable.task.stages import solve_place, stages
-from solvable.trial.context import Context
+from solvable.support.progress import Progress
+from solvable.support.runs import held, read_record
+from solvable.task.steps import solve_environment, steps
+from solvable.trial.context import AssembledTask, Context, Images
 from solvable.trial.hooks import check_data
 from solvable.trial.options import Options
 from solvable.trial.result import Result, Verdict, parse_result
-from solvable.trial.run import run_in
+from solvable.trial.run import run_trial
+from solvable.trial.solvers import Solver
+from solvable.trial.verify import Grader
 
 # For a task that declares none.
 _ASSUMED_CPUS, _ASSUMED_MEMORY_MB = 1.0, 2048
-
-
-@dataclass(frozen=True)
-class Images:
-    """What an ImageBuilder has found out, so that the next need not ask the engine."""
-
-    built: Mapping[str, str] = field(default_factory=dict)
-    substitutions: Mapping[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Subject:
-    """A task, assembled once for all of its jobs."""
-
-    task: Task
-    bundle: Path
-    fingerprint: str
-    variables: Mapping[str, str]
-    images: Images = field(default_factory=Images)
 
 
 @dataclass(frozen=True)
@@ -60,16 +40,19 @@ class Job:
     """`key` names it among its task's jobs, and `folder` takes all that it writes."""
 
     key: str
-    subject: Subject
+    assembled: AssembledTask
     folder: Path
     options: Options
     timed: bool = False
 
     @property
     def demand(self) -> Demand:
-        config, bundle = self.subject.task.config, self.subject.bundle
-        places = [solve_place(config, bundle), *(s.verifier_place for s in stages(config, bundle))]
-        asked = [place.config for place in places if place]
+        config, bundle = self.assembled.task.config, self.assembled.bundle
+        environments = [
+            solve_environment(config, bundle),
+            *(s.verifier_environment for s in steps(config, bundle)),
+        ]
+        asked = [environment.config for environment in environments if environment]
         memory_mb = max(table.memory_limit_mb or _ASSUMED_MEMORY_MB for table in asked)
         return Demand(
             max(table.cpus or _ASSUMED_CPUS for table in asked),
@@ -100,13 +83,14 @@ class Build(Job):
         return Images(context.images.built, context.images.substitutions)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trial(Job):
-    solution: Solution = REFERENCE
+    solver: Solver
+    grader: Grader = field(default_factory=Grader)
 
     @property
     def kind(self) -> str:
-        return f"{self.solution.name} {self.options.conditions.contended}"
+        return f"{self.solver.name} {self.options.conditions.contended}"
 
     def stored(self) -> Result | None:
         try:
@@ -117,7 +101,7 @@ class Trial(Job):
 
     def perform(self, context: Context) -> Result:
         slowdown = _slowdown() if self.timed else None
-        return run_in(context, self.solution, self.subject.fingerprint, slowdown=slowdown)
+        return run_trial(context, self.solver, self.grader, slowdown=slowdown)
 
 
 @functools.cache
@@ -149,10 +133,9 @@ def empty_folder(folder: Path) -> None:
 
 
 def _context(job: Job, engine: Engine, progress: Progress, scratch: Path) -> Context:
-    subject, log = job.subject, job.folder / "build.log"
-    known = (dict(subject.images.substitutions), dict(subject.images.built))
+    assembled, log = job.assembled, job.folder / "build.log"
+    known = (dict(assembled.images.substitutions), dict(assembled.images.built))
     images = ImageBuilder(engine, log, progress, job.options.base, *known)
     return Context(
-        *(subject.task, job.options, engine, progress, images),
-        *(subject.bundle, job.folder, scratch, subject.variables),
+        assembled, job.options, engine, progress, images, job.folder, scratch, is_data_checked=True
     )

@@ -15,9 +15,9 @@ from solvable.engine.process import uninterrupted
 from solvable.errors import InfrastructureError, SilentEngineError
 from solvable.pool.jobs import Build, Demand, Job
 from solvable.pool.packing import Packer, Slot
+from solvable.pool.scheduler import Ending, LostWorkerError
 from solvable.pool.worker import Report
-from solvable.pool.workers import Ending, LostWorkerError
-from solvable.progress import Progress
+from solvable.support.progress import Progress
 
 # Isolated from the current folder, which may be a task with a module of any name.
 _SERVE = (

@@ -5,13 +5,44 @@ import time
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from solvable.errors import InfrastructureError, OutageError, UsageError
-from solvable.pool.jobs import Build, Images, Job
+from solvable.pool.jobs import Build, Job
 from solvable.pool.tally import Tally
-from solvable.pool.workers import Ending, LostWorkerError, Workers
-from solvable.progress import Progress
+from solvable.support.progress import Progress
+from solvable.trial.context import Images
+
+
+class LostWorkerError(InfrastructureError):
+    """A worker died. Its job is not at fault, and runs again."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    """`value` is what the job returned, or the error that it raised."""
+
+    job: Job
+    value: object
+
+
+class Workers(Protocol):
+    @property
+    def builds_ahead(self) -> bool:
+        """Whether one Build job serves all later jobs."""
+
+    def start(self, job: Job) -> bool:
+        """False if there is no room for it now."""
+
+    def wait(self, timeout_s: float) -> list[Ending]:
+        """The jobs that have ended; none if the time ran out first."""
+
+    def cancel(self, job: Job) -> None:
+        """Stop a running job, which then has no ending."""
+
+    def close(self) -> None:
+        """Stop every job, and leave no container."""
+
 
 T = TypeVar("T")
 # Yields one round of jobs after another, and is sent each round's values by key. A job that the
@@ -31,7 +62,7 @@ class Budget:
 
 
 @dataclass(eq=False)
-class _Run(Generic[T]):
+class _ActivePlan(Generic[T]):
     index: int
     plan: Plan[T]
     deadline: float
@@ -49,90 +80,93 @@ class Scheduler(Generic[T]):
     def __init__(self, workers: Workers, budget: Budget, progress: Progress) -> None:
         self._workers, self._budget, self._progress = workers, budget, progress
         self._tally = Tally()
-        self._owners: dict[int, _Run[T]] = {}
+        self._owners: dict[int, _ActivePlan[T]] = {}
 
     def run(
         self, plans: Sequence[Plan[T]]
     ) -> Iterator[tuple[int, T | UsageError | InfrastructureError]]:
         """Each plan's index as it ends, with its value or the error that ended it."""
         deadline = time.monotonic() + self._budget.total_s
-        runs = [_Run(index, plan, deadline) for index, plan in enumerate(plans)]
+        unfinished = [_ActivePlan(index, plan, deadline) for index, plan in enumerate(plans)]
         shown = ""
-        while runs:
-            for run in list(runs):
-                self._enforce_deadline(run)
+        while unfinished:
+            for active in list(unfinished):
+                self._enforce_deadline(active)
                 try:
-                    self._advance(run)
+                    self._advance(active)
                 except StopIteration as end:
-                    runs.remove(run)
-                    yield run.index, end.value
+                    unfinished.remove(active)
+                    yield active.index, end.value
                 except OutageError:
                     raise
                 except (UsageError, InfrastructureError) as error:
-                    runs.remove(run)
-                    yield run.index, error
+                    unfinished.remove(active)
+                    yield active.index, error
             if shown != (shown := str(self._tally)):
                 self._progress.count(shown)
-            if self._owners or any(run.waiting for run in runs):
+            if self._owners or any(active.waiting for active in unfinished):
                 for ending in self._workers.wait(_TICK_S):
                     self._finish(ending)
 
-    def _advance(self, run: _Run[T]) -> None:
+    def _advance(self, active: _ActivePlan[T]) -> None:
         """Start what there is room for, and ask for the next round once this one is over."""
         while True:
-            self._start_waiting(run)
-            if run.waiting or run.running:
+            self._start_waiting(active)
+            if active.waiting or active.running:
                 return
-            if run.error:
-                run.plan.close()
-                raise run.error
-            jobs = next(run.plan) if run.values is None else run.plan.send(run.values)
-            run.values = {}
+            if active.error:
+                active.plan.close()
+                raise active.error
+            jobs = next(active.plan) if active.values is None else active.plan.send(active.values)
+            active.values = {}
             for job in jobs:
                 if isinstance(job, Build) and not self._workers.builds_ahead:
-                    run.values[job.key] = Images()
+                    active.values[job.key] = Images()
                 elif (stored := job.stored()) is not None:
-                    run.values[job.key] = stored
+                    active.values[job.key] = stored
                     self._tally.stored += 1
                 else:
-                    run.waiting.append(job)
+                    active.waiting.append(job)
                     self._tally.add(job)
 
-    def _start_waiting(self, run: _Run[T]) -> None:
-        while run.waiting:
-            job, now = run.waiting[0], time.monotonic()
-            if run.error or now + self._tally.expected_s(job) >= run.deadline:
-                self._tally.drop(run.waiting.popleft())
+    def _start_waiting(self, active: _ActivePlan[T]) -> None:
+        while active.waiting:
+            job, now = active.waiting[0], time.monotonic()
+            if active.error or now + self._tally.expected_s(job) >= active.deadline:
+                self._tally.drop(active.waiting.popleft())
                 continue
             if not self._workers.start(job):
                 return
-            run.running[job.key] = run.waiting.popleft()
-            self._owners[id(job)] = run
+            active.running[job.key] = active.waiting.popleft()
+            self._owners[id(job)] = active
             self._tally.start(job)
-            if not run.has_begun and not isinstance(job, Build):
-                run.has_begun, run.deadline = True, min(run.deadline, now + self._budget.each_s)
+            if not active.has_begun and not isinstance(job, Build):
+                active.has_begun, active.deadline = (
+                    True,
+                    min(active.deadline, now + self._budget.each_s),
+                )
 
     def _finish(self, ending: Ending) -> None:
         job, value = ending.job, ending.value
-        run = self._owners.pop(id(job))
-        del run.running[job.key]
+        active = self._owners.pop(id(job))
+        del active.running[job.key]
         if isinstance(value, OutageError):
             raise value
-        if isinstance(value, LostWorkerError) and run.losses[job.key] < _MAX_LOSSES:
-            self._progress.notice(f"{job.subject.task.name} {job.key}: {value}; trying again.")
-            run.losses[job.key] += 1
-            run.waiting.appendleft(job)
+        if isinstance(value, LostWorkerError) and active.losses[job.key] < _MAX_LOSSES:
+            self._progress.notice(f"{job.assembled.task.name} {job.key}: {value}; trying again.")
+            active.losses[job.key] += 1
+            active.waiting.appendleft(job)
         elif isinstance(value, UsageError | InfrastructureError):
-            run.error = run.error or value
+            active.error = active.error or value
             self._tally.drop(job)
         else:
-            assert run.values is not None
-            run.values[job.key] = value
+            assert active.values is not None
+            active.values[job.key] = value
             self._tally.finish(job)
 
-    def _enforce_deadline(self, run: _Run[T]) -> None:
-        while run.running and time.monotonic() >= run.deadline:
-            _, job = run.running.popitem()
+    def _enforce_deadline(self, active: _ActivePlan[T]) -> None:
+        while active.running and time.monotonic() >= active.deadline:
+            _, job = active.running.popitem()
             self._workers.cancel(job)
             del self._owners[id(job)]
             self._tally.drop(job)

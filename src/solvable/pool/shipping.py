@@ -16,21 +16,21 @@ from solvable import __version__
 from solvable.engine.detect import find_engine
 from solvable.engine.ownership import cache_folder, scratch_folder
 from solvable.errors import InfrastructureError, OutageError, UsageError
-from solvable.folders import walk
-from solvable.kit.atomic import write_json
 from solvable.pool.jobs import Job, Trial
 from solvable.pool.local import usable_cores
 from solvable.pool.worker import outcome_of
-from solvable.progress import Progress
+from solvable.support.files import write_json
+from solvable.support.folders import walk
+from solvable.support.progress import Progress
 from solvable.trial.result import Result, parse_result
 
 
 @dataclass(frozen=True)
 class Parcel:
-    """`solution` holds the archives of the folders that a trial's solution reads."""
+    """`folders` holds the archives of the folders that a trial's solver reads."""
 
     job: Job
-    solution: Mapping[Path, bytes]
+    folders: Mapping[Path, bytes]
     engine: str | None
     version: str = __version__
 
@@ -52,7 +52,7 @@ def unpack(content: bytes, folder: Path) -> Path:
 
 
 def make_parcel(job: Job, engine: str | None) -> Parcel:
-    folders = job.solution.folders if isinstance(job, Trial) else []
+    folders = job.solver.folders if isinstance(job, Trial) else []
     return Parcel(job, {folder: pack(folder) for folder in folders}, engine)
 
 
@@ -86,22 +86,18 @@ def store(content: bytes, folder: Path) -> None:
 
 def _at_home(parcel: Parcel, bundle: Path, scratch: Path, cores: tuple[int, ...]) -> Job:
     job = parcel.job
-    subject = replace(job.subject, task=replace(job.subject.task, folder=bundle), bundle=bundle)
+    assembled = replace(
+        job.assembled, task=replace(job.assembled.task, folder=bundle), bundle=bundle
+    )
     options = replace(job.options, cores=cores, plots=False)
-    job = replace(job, subject=subject, folder=scratch / "out", options=options)
+    job = replace(job, assembled=assembled, folder=scratch / "out", options=options)
     if not isinstance(job, Trial):
         return job
     homes = {
         folder: unpack(content, scratch / f"solution-{index}")
-        for index, (folder, content) in enumerate(parcel.solution.items())
+        for index, (folder, content) in enumerate(parcel.folders.items())
     }
-    script_folder, patch = job.solution.script_folder, job.solution.patch
-    solution = replace(
-        job.solution,
-        script_folder=script_folder and homes[script_folder],
-        patch=patch and homes[patch.parent] / patch.name,
-    )
-    return replace(job, solution=solution)
+    return replace(job, solver=job.solver.relocated(homes))
 
 
 def _readdressed(result: Result, here: Path, there: Path) -> Result:

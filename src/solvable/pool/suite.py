@@ -8,14 +8,13 @@ from typing import Generic, TypeVar
 
 from solvable.engine.detect import find_engine
 from solvable.errors import InfrastructureError, OutageError, UsageError
-from solvable.pool.batch import Batch, earlier_batches, identify, open_batch, open_subject
+from solvable.pool.batch import Batch, earlier_batches, identify, open_batch
 from solvable.pool.local import LocalWorkers
-from solvable.pool.scheduler import Budget, Plan, Scheduler
-from solvable.pool.workers import Workers
-from solvable.progress import Progress
+from solvable.pool.scheduler import Budget, Plan, Scheduler, Workers
+from solvable.support.progress import Progress
 from solvable.task.loading import load_task
 from solvable.task.model import Task
-from solvable.trial.context import check_data_folder
+from solvable.trial.context import check_data_folder, open_assembled
 from solvable.trial.options import Options
 
 T = TypeVar("T")
@@ -99,8 +98,8 @@ def _plan(
     progress: Progress,
 ) -> Plan[T | Unchanged]:
     task = load_task(folder)
-    with open_subject(task) as subject:
-        identity = identify(subject, options, procedure.command, *procedure.inputs(task))
+    with open_assembled(task) as assembled:
+        identity = identify(assembled, options, procedure.command, *procedure.inputs(task))
         earlier = list(earlier_batches(options.runs_dir, task, identity, procedure.request))
         # The newest that came to an end decides, so a later failure is not hidden.
         ended = [(path, passed) for path, passed in earlier if passed is not None]
@@ -109,6 +108,6 @@ def _plan(
         resumed = earlier[0][0] if settings.resume and earlier else None
         if settings.resume and not resumed:
             progress.notice(f"{task.name}: no run with these files and options to resume.")
-        with open_batch(subject, options, identity, resumed) as batch:
+        with open_batch(assembled, options, identity, resumed) as batch:
             batch.request = procedure.request
             return (yield from procedure.plan(batch))

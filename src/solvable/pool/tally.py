@@ -60,4 +60,4 @@ class Tally:
 
 
 def _kind(job: Job) -> tuple[str, str]:
-    return job.subject.task.name, job.kind
+    return job.assembled.task.name, job.kind

@@ -1,19 +1,17 @@
 """`verify` as a procedure of the pool."""
 
 from solvable.engine.client import Engine
-from solvable.folders import fingerprint
 from solvable.pool.batch import Batch, identify
-from solvable.pool.jobs import Subject
 from solvable.pool.scheduler import Plan
 from solvable.pool.suite import Procedure
-from solvable.progress import Progress
+from solvable.support.progress import Progress
 from solvable.task.model import Task
 from solvable.task.solutions import Solution, find_solution
 from solvable.trial.context import open_context
-from solvable.trial.hooks import check_data
 from solvable.trial.options import Options
 from solvable.trial.result import Result
-from solvable.trial.run import run_in
+from solvable.trial.run import run_trial
+from solvable.trial.solvers import ScriptSolver
 
 
 def verifying(solution_name: str = "reference") -> Procedure[Result | None]:
@@ -22,7 +20,7 @@ def verifying(solution_name: str = "reference") -> Procedure[Result | None]:
     def plan(batch: Batch) -> Plan[Result | None]:
         solution, timed = find_solution(batch.task, solution_name), batch.task.is_timed
         yield from batch.prepare(timed=timed)
-        values = yield [batch.trial("verify", solution, timed=timed)]
+        values = yield [batch.trial("verify", ScriptSolver(solution), timed=timed)]
         if result := values.get("verify"):
             batch.close(passed=result.outcome.passed)
         return result
@@ -37,10 +35,10 @@ def verify_alone(
 ) -> Result:
     """In this process, so that its steps show. `--changed` can count on it afterwards."""
     with open_context(task, options, engine, progress) as context:
-        subject = Subject(task, context.bundle, fingerprint(context.bundle), context.variables)
-        identity = identify(subject, options, _command(solution.name), *solution.folders)
-        result = run_in(context, solution, subject.fingerprint, before=check_data)
-        Batch(subject, options, context.folder, identity).close(passed=result.outcome.passed)
+        assembled = context.assembled
+        identity = identify(assembled, options, _command(solution.name), *solution.folders)
+        result = run_trial(context, ScriptSolver(solution))
+        Batch(assembled, options, context.folder, identity).close(passed=result.outcome.passed)
     return result
 
 

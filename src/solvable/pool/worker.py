@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from solvable.engine.client import Engine
 from solvable.errors import InfrastructureError, UsageError
 from solvable.pool.jobs import Job, execute
-from solvable.progress import Progress
+from solvable.support.progress import Progress
 
 
 @dataclass(frozen=True)

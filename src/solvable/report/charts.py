@@ -1,66 +1,66 @@
-"""The report's charts. They are laid out in percent, so they fit any width and keep their text."""
+"""The report's charts, as shares of their width, so that they fit any page and keep their text."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from solvable.calibrate.records import Calibration, Judgement
-from solvable.report.markup import Markup, tag
-from solvable.report.sheet import duration, percent, quantity
+from solvable.report.summary import percent, quantity
 from solvable.score.board import Standing, TaskStanding
 
 
-def _mark(kind: str, left: float, width: float | None = None, title: str | None = None) -> Markup:
-    style = f"left:{100 * left:.2f}%" + ("" if width is None else f";width:{100 * width:.2f}%")
-    return tag("i", class_=kind, style=style, title=title)
+@dataclass(frozen=True)
+class Mark:
+    """`kind` is a class of the style sheet. `left` and `width` are from 0 to 1."""
+
+    kind: str
+    left: float
+    width: float | None = None
+    title: str = ""
 
 
-def _lane(label: str, value: str, marks: Sequence[Markup]) -> Markup:
-    words = tag("div", tag("span", label), tag("span", value, class_="value"), class_="label")
-    return tag("div", words, tag("div", marks, class_="track"), class_="lane")
+@dataclass(frozen=True)
+class Lane:
+    label: str
+    value: str
+    marks: Sequence[Mark]
 
 
-def _figure(lanes: Sequence[Markup], *caption: str) -> Markup:
-    return tag("figure", lanes, tag("figcaption", caption)) if lanes else Markup()
+@dataclass(frozen=True)
+class LimitCurve:
+    """A task's pass rate against its limit. `outline` is an SVG path in a box of 100 by 100."""
+
+    task: str
+    outline: str
+    longest_s: float
+    advice_s: float | None
 
 
-def pass_rates(standings: Sequence[Standing]) -> Markup:
-    lanes = [
-        _lane(
+def pass_rates(standings: Sequence[Standing]) -> list[Lane]:
+    return [
+        Lane(
             standing.model,
             percent(rate.value),
-            [_mark("bar", 0, rate.value), _mark("whisker", rate.low, rate.high - rate.low)],
+            [Mark("bar", 0, rate.value), Mark("whisker", rate.low, rate.high - rate.low)],
         )
         for standing in standings
         for rate in [standing.pass_at_1]
     ]
-    return _figure(lanes, "pass@1 from 0 to 100%, with its 95% interval over tasks.")
 
 
-def time_use(standings: Sequence[Standing]) -> Markup:
-    lanes = [
-        _lane(standing.model, percent(share), [_mark("bar", 0, share)])
+def time_use(standings: Sequence[Standing]) -> list[Lane]:
+    return [
+        Lane(standing.model, percent(share), [Mark("bar", 0, share)])
         for standing in standings
         if (share := standing.median_time_share) is not None
     ]
-    return _figure(lanes, "The median share of the time limit that a run used.")
 
 
-def timing_samples(calibration: Calibration) -> Markup:
-    lanes = [_limit_lane(calibration, limit) for limit in calibration.limits]
-    key = [
-        tag("span", tag("i", class_=kind), words, class_="key")
-        for kind, words in (
-            ("idle", "idle"),
-            ("contended", "contended"),
-            ("slow", "too slow"),
-            ("present", "present limit"),
-            ("proposed", "proposed"),
-        )
-    ]
-    return _figure([lane for lane in lanes if lane], *key, "Scales are logarithmic.")
+def timing_samples(calibration: Calibration) -> list[Lane]:
+    return [lane for limit in calibration.limits if (lane := _limit_lane(calibration, limit))]
 
 
-def _limit_lane(calibration: Calibration, limit: Judgement) -> Markup:
+def _limit_lane(calibration: Calibration, limit: Judgement) -> Lane | None:
     points = [
         (
             "slow" if s.role == "too slow" else "contended" if s.contended else "idle",
@@ -71,32 +71,23 @@ def _limit_lane(calibration: Calibration, limit: Judgement) -> Markup:
         if (used := s.used.get(limit.name, 0)) > 0
     ]
     if not points or limit.present <= 0:
-        return Markup()
+        return None
     points.append(("present", limit.present, "present limit"))
     points += [("proposed", limit.proposed, "proposed")] if limit.proposed else []
     points = [point for point in points if point[1] > 0]
     least, most = (extreme(value for _, value, _ in points) for extreme in (min, max))
     low, high = math.log(least / 1.3), math.log(most * 1.3)
     marks = [
-        _mark(kind, (math.log(x) - low) / (high - low), title=f"{name}: {quantity(x, limit.unit)}")
+        Mark(kind, (math.log(x) - low) / (high - low), title=f"{name}: {quantity(x, limit.unit)}")
         for kind, x, name in points
     ]
-    return _lane(limit.name, f"{quantity(least)} to {quantity(most, limit.unit)}", marks)
+    return Lane(limit.name, f"{quantity(least)} to {quantity(most, limit.unit)}", marks)
 
 
-def limit_curve(task: TaskStanding) -> Markup:
+def limit_curve(task: TaskStanding) -> LimitCurve | None:
     curve = task.advice.curve
     if not curve or curve[-1][0] <= 0:
-        return Markup()
+        return None
     longest_s = curve[-1][0]
     steps = "".join(f"H{100 * s / longest_s:.1f}V{100 - 100 * rate:.1f}" for s, rate in curve)
-    shapes = [tag("path", d=f"M0 100{steps}V100Z", class_="curve")]
-    advice = ""
-    if limit_s := task.advice.limit_s:
-        shapes.append(tag("path", d=f"M{100 * limit_s / longest_s:.1f} 0V100", class_="advice"))
-        advice = f" The dashed line is the recommended {duration(limit_s)}."
-    picture = tag("svg", shapes, viewBox="0 0 100 100", preserveAspectRatio="none", role="img")
-    return _figure(
-        [tag("div", task.task, class_="label"), picture],
-        f"Pass rate, 0 to 100%, against a limit of 0 to {duration(longest_s)}.{advice}",
-    )
+    return LimitCurve(task.task, f"M0 100{steps}V100Z", longest_s, task.advice.limit_s)

@@ -12,11 +12,11 @@ from pydantic import TypeAdapter
 from solvable.audit.records import Audit
 from solvable.calibrate.records import Calibration
 from solvable.errors import UsageError
-from solvable.folders import MAX_DEPTH
-from solvable.runs import read_record, run_folders
 from solvable.score.board import Scoreboard
 from solvable.score.documents import read_json, text
 from solvable.score.runs import Skipped
+from solvable.support.folders import MAX_DEPTH
+from solvable.support.runs import read_record, run_folders
 from solvable.trial.result import Result, parse_result
 
 _KINDS: dict[str, type] = {"calibration": Calibration, "audit": Audit, "score": Scoreboard}

@@ -1,22 +1,22 @@
-"""Sheets as JUnit XML: a suite for each task, and a case for each row and for the verdict."""
+"""Summaries as JUnit XML: a suite for each task, and a case for each row and for the verdict."""
 
 import re
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from solvable.kit.text import printable
-from solvable.report.sheet import TONES, Sheet
+from solvable.report.summary import TONES, Summary
 
 _KINDS = {"bad": "failure", "skipped": "skipped"}
 _VERDICT_KINDS = {"error": "error", "invalid": "error", "incomplete": "error", "left out": "error"}
 
 
-def to_junit(sheets: Sequence[Sheet]) -> str:
+def to_junit(summaries: Sequence[Summary]) -> str:
     suites = Element("testsuites", name="solvable")
-    for sheet in sheets:
-        name = _clean(f"{sheet.command}.{sheet.subject}")
+    for summary in summaries:
+        name = _clean(f"{summary.command}.{summary.subject}")
         suite = SubElement(suites, "testsuite", name=name)
-        for title, kind, message, text in _cases(sheet):
+        for title, kind, message, text in _cases(summary):
             case = SubElement(suite, "testcase", classname=name, name=_clean(title))
             if kind:
                 SubElement(case, kind, message=_clean(message)).text = _clean(text)
@@ -35,8 +35,8 @@ def to_junit(sheets: Sequence[Sheet]) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(suites, encoding="unicode")}\n'
 
 
-def _cases(sheet: Sheet) -> Iterator[tuple[str, str | None, str, str]]:
-    for table in sheet.tables:
+def _cases(summary: Summary) -> Iterator[tuple[str, str | None, str, str]]:
+    for table in summary.tables:
         for row in table.rows:
             message = "; ".join(
                 f"{name} {cell}"
@@ -44,8 +44,8 @@ def _cases(sheet: Sheet) -> Iterator[tuple[str, str | None, str, str]]:
                 if cell
             )
             yield row.cells[0], _KINDS.get(row.tone), message, row.detail
-    kind = _VERDICT_KINDS.get(sheet.verdict) or _KINDS.get(TONES[sheet.verdict])
-    yield "verdict", kind, sheet.verdict, "\n".join([*sheet.notes, sheet.closing])
+    kind = _VERDICT_KINDS.get(summary.verdict) or _KINDS.get(TONES[summary.verdict])
+    yield "verdict", kind, summary.verdict, "\n".join([*summary.notes, summary.closing])
 
 
 def _clean(text: str) -> str:

@@ -1,28 +1,28 @@
-"""Sheets as Markdown, such as a hosted CI shows beside a run."""
+"""Summaries as Markdown, such as a hosted CI shows beside a run."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from solvable.kit.text import printable, printable_line
-from solvable.report.sheet import Sheet, Table
+from solvable.report.summary import Summary, Table
 
 
-def to_markdown(sheets: Sequence[Sheet]) -> str:
-    return "\n\n".join(block for sheet in sheets for block in _blocks(sheet)) + "\n"
+def to_markdown(summaries: Sequence[Summary]) -> str:
+    return "\n\n".join(block for summary in summaries for block in _blocks(summary)) + "\n"
 
 
-def _blocks(sheet: Sheet) -> Iterator[str]:
-    verdict = f": {sheet.verdict}" if sheet.verdict else ""
-    yield f"## {sheet.command} {_escaped(sheet.subject)}{verdict}"
-    for table in sheet.tables:
+def _blocks(summary: Summary) -> Iterator[str]:
+    verdict = f": {summary.verdict}" if summary.verdict else ""
+    yield f"## {summary.command} {_escaped(summary.subject)}{verdict}"
+    for table in summary.tables:
         if table.rows:
             yield from (f"### {table.title}", "\n".join(_lines(table)))
-    for detail in map(printable, sheet.details):
+    for detail in map(printable, summary.details):
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", detail)))
         yield f"{fence}text\n{detail}\n{fence}"
-    if sheet.notes:
-        yield "\n".join(f"- {_escaped(note)}" for note in sheet.notes)
-    yield _escaped(sheet.closing)
+    if summary.notes:
+        yield "\n".join(f"- {_escaped(note)}" for note in summary.notes)
+    yield _escaped(summary.closing)
 
 
 def _lines(table: Table) -> Iterator[str]:

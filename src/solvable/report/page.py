@@ -1,69 +1,44 @@
-"""One HTML file that needs nothing else, and runs no script."""
+"""One HTML file that needs nothing else, and runs no script. templates/ holds its markup."""
 
 import base64
 from collections.abc import Iterator
 from pathlib import Path
 
 from solvable.audit.records import GROUPS
-from solvable.report import charts
+from solvable.kit.text import printable
+from solvable.report import charts, score_summary, task_summaries
 from solvable.report.gathering import Gathered, TaskResults
-from solvable.report.markup import Markup, tag
-from solvable.report.score_sheet import (
-    describe,
-    effort_table,
-    leaderboard,
-    leftover_tables,
-    score_sheet,
-    task_table,
-)
-from solvable.report.sheet import TONES, Row, Sheet, Table, Tone
-from solvable.report.task_sheets import audit_sheet, calibration_sheet, verify_sheet
-from solvable.score.board import Scoreboard
+from solvable.report.summary import TONES, Row, Table, Tone, duration
+from solvable.trial.result import Result
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-_MAX_PLOT_BYTES, _MAX_PLOTS, _MAX_ROWS, _MAX_CURVES = 4 << 20, 12, 500, 50
+_MAX_PLOT_BYTES = 4 << 20
 
 
 def render_page(gathered: Gathered) -> str:
-    tasks = dict(enumerate(sorted(gathered.tasks.items())))
-    head = tag(
-        "head",
-        tag("meta", charset="utf-8"),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
-        tag("title", "solvable report"),
-        tag("style", Markup(Path(__file__).with_name("page.css").read_text(encoding="utf-8"))),
+    import jinja2
+
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        # Markup is a macro's own, and has been through here already.
+        finalize=lambda value: value if hasattr(value, "__html__") else printable(str(value)),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
-    skipped = Table(
-        "", ("file not read", "why"), [Row((s.path, s.reason)) for s in gathered.skipped]
+    pages.globals |= {"charts": charts, "scores": score_summary, "summaries": task_summaries}
+    pages.globals |= {"TONES": TONES, "duration": duration}
+    skipped = [Row((entry.path, entry.reason)) for entry in gathered.skipped]
+    return pages.get_template("page.html").render(
+        tasks=sorted(gathered.tasks.items()),
+        board=gathered.board,
+        skipped=Table("", ("file not read", "why"), skipped),
+        answers=_answers,
+        mixes_versions=_mixes_versions,
+        toolchain_table=_toolchain_table,
+        data_url=_data_url,
     )
-    overview = tag(
-        "div",
-        _matrix(tasks) if tasks else "",
-        _scores(gathered.board) if gathered.board else (),
-        _table(skipped),
-        id="overview",
-    )
-    pages = (_task_page(index, name, results) for index, (name, results) in tasks.items())
-    body = tag("body", tag("h1", "solvable report"), pages, overview)
-    return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
-
-
-def _badge(word: str, tone: Tone) -> Markup:
-    return tag("span", word, class_=f"badge {tone}")
-
-
-def _matrix(tasks: dict[int, tuple[str, TaskResults]]) -> Markup:
-    heading = tag("tr", (tag("th", t) for t in ("task", "solvable", "limits sound", "audit clean")))
-    rows = [
-        tag(
-            "tr",
-            tag("th", tag("a", name, href=f"#task-{index}"), scope="row"),
-            (tag("td", _badge(*answer)) for answer in _answers(results)),
-        )
-        for index, (name, results) in tasks.items()
-    ]
-    return tag("table", tag("thead", heading), tag("tbody", rows), id="matrix")
 
 
 def _answers(results: TaskResults) -> Iterator[tuple[str, Tone]]:
@@ -98,69 +73,17 @@ def _answers(results: TaskResults) -> Iterator[tuple[str, Tone]]:
         yield words.get(audit.verdict, audit.verdict), TONES[audit.verdict]
 
 
-def _task_page(index: int, name: str, results: TaskResults) -> Markup:
-    result, calibration, audit = results.result, results.calibration, results.audit
-    parts = [tag("p", tag("a", "← All tasks", href="#")), tag("h2", name)]
-    if len({record.fingerprint for record in (result, calibration, audit) if record}) > 1:
-        parts.append(
-            tag("p", "These results are of different versions of the task.", class_="note")
-        )
-    if result:
-        parts += [*_sheet(verify_sheet(result)), *map(_plot, results.plots[:_MAX_PLOTS])]
-    if calibration:
-        parts += [*_sheet(calibration_sheet(calibration)), charts.timing_samples(calibration)]
-    if audit:
-        parts += _sheet(audit_sheet(audit))
-    if result:
-        machine = result.machine
-        facts = {**result.toolchain, "engine": machine.engine, "CPUs": str(machine.cpus)}
-        rows = [Row(fact) for fact in facts.items()]
-        parts += [tag("h3", "Toolchain"), _table(Table("", ("tool", "version"), rows))]
-    return tag("section", parts, id=f"task-{index}", class_="task")
+def _mixes_versions(results: TaskResults) -> bool:
+    records = (results.result, results.calibration, results.audit)
+    return len({record.fingerprint for record in records if record}) > 1
 
 
-def _sheet(sheet: Sheet) -> Iterator[Markup]:
-    yield tag("h3", f"{sheet.command} ", _badge(sheet.verdict, TONES[sheet.verdict]))
-    yield from map(_table, sheet.tables)
-    yield from (tag("pre", detail) for detail in sheet.details)
-    yield from (tag("p", note, class_="note") for note in (*sheet.notes, sheet.closing))
+def _toolchain_table(result: Result) -> Table:
+    facts = {**result.toolchain, "engine": result.machine.engine, "CPUs": str(result.machine.cpus)}
+    return Table("", ("tool", "version"), [Row(fact) for fact in facts.items()])
 
 
-def _table(table: Table) -> Markup:
-    def line(kind: str, row: Row) -> Markup:
-        cells = (
-            tag(kind, cell, class_="number" if index in table.right_aligned else None)
-            for index, cell in enumerate(row.cells)
-        )
-        return tag("tr", cells, class_=row.tone)
-
-    if not table.rows:
-        return Markup()
-    head = tag("thead", line("th", Row(table.heading)))
-    body = tag("tbody", (line("td", row) for row in table.rows[:_MAX_ROWS]))
-    hidden = len(table.rows) - _MAX_ROWS
-    more = tag("p", f"The JSON has {hidden} more rows.", class_="note") if hidden > 0 else ""
-    return tag("div", tag("table", head, body), more, class_="scroll", tabindex=0)
-
-
-def _plot(file: Path) -> Markup:
-    if not file.is_file() or file.stat().st_size > _MAX_PLOT_BYTES:
-        return tag("p", f"{file} is too large to include.", class_="note")
-    source = f"data:image/png;base64,{base64.b64encode(file.read_bytes()).decode()}"
-    return tag("img", src=source, alt=file.stem)
-
-
-def _scores(board: Scoreboard) -> Iterator[Markup]:
-    yield from (tag("h2", "Leaderboard"), charts.pass_rates(board.models))
-    yield _table(leaderboard(board))
-    notes = [describe(board.comparison)] if board.comparison else []
-    for note in (*notes, board.rule, score_sheet(board).closing):
-        yield tag("p", note, class_="note")
-    if board.domains:
-        yield from (tag("h2", "Domains"), _table(effort_table("", board.domains)))
-    yield from (tag("h2", "Time use"), charts.time_use(board.models))
-    yield from (_table(effort_table("", board.models)), _table(task_table(board)))
-    yield tag("div", map(charts.limit_curve, board.tasks[:_MAX_CURVES]), class_="curves")
-    for table in leftover_tables(board):
-        if table.rows:
-            yield tag("details", tag("summary", f"{table.title}: {len(table.rows)}"), _table(table))
+def _data_url(plot: Path) -> str | None:
+    if not plot.is_file() or plot.stat().st_size > _MAX_PLOT_BYTES:
+        return None
+    return f"data:image/png;base64,{base64.b64encode(plot.read_bytes()).decode()}"

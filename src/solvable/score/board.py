@@ -17,13 +17,13 @@ from solvable.score.rates import (
     pass_rate,
     rerun_error,
 )
-from solvable.score.runs import Counting, Reading, Run, Skipped
+from solvable.score.runs import AgentRun, Counting, Reading, Skipped
 
 NO_DOMAIN = "(none)"
 
 
 @dataclass(frozen=True)
-class Request:
+class ScoreRequest:
     """Without `k`, each model's is the fewest runs that it has of a task."""
 
     counting: Counting = field(default_factory=Counting)
@@ -91,7 +91,7 @@ class Scoreboard:
         return {"schema": 1, "kind": "score", **asdict(self)}
 
 
-def make_scoreboard(reading: Reading, request: Request) -> Scoreboard:
+def make_scoreboard(reading: Reading, request: ScoreRequest) -> Scoreboard:
     scored = _with_zeros([run for run in map(request.counting.counted, reading.runs) if run])
     by_model = _grouped(scored, lambda run: run.model)
     models = [_standing(runs, None, request.k) for runs in by_model.values()]
@@ -130,7 +130,7 @@ def make_scoreboard(reading: Reading, request: Request) -> Scoreboard:
     )
 
 
-def _with_zeros(runs: Sequence[Run]) -> list[Run]:
+def _with_zeros(runs: Sequence[AgentRun]) -> list[AgentRun]:
     """A failure scores 0, but only on a task that has scores."""
     tasks = {run.task for run in runs if run.score is not None}
     return [
@@ -141,14 +141,14 @@ def _with_zeros(runs: Sequence[Run]) -> list[Run]:
     ]
 
 
-def _grouped(runs: Iterable[Run], key: Callable[[Run], str]) -> dict[str, list[Run]]:
+def _grouped(runs: Iterable[AgentRun], key: Callable[[AgentRun], str]) -> dict[str, list[AgentRun]]:
     groups = defaultdict(list)
     for run in runs:
         groups[key(run)].append(run)
     return dict(sorted(groups.items()))
 
 
-def _tallies(runs: Iterable[Run]) -> dict[str, Tally]:
+def _tallies(runs: Iterable[AgentRun]) -> dict[str, Tally]:
     by_task = _grouped(runs, lambda run: run.task)
     return {task: (sum(run.passed for run in own), len(own)) for task, own in by_task.items()}
 
@@ -158,7 +158,7 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return statistics.fmean(known) if known else None
 
 
-def _standing(runs: Sequence[Run], domain: str | None, k: int | None) -> Standing:
+def _standing(runs: Sequence[AgentRun], domain: str | None, k: int | None) -> Standing:
     tallies = list(_tallies(runs).values())
     k = k or min(count for _, count in tallies)
     graded = [run for run in runs if run.state == "graded"]
@@ -185,7 +185,7 @@ def _standing(runs: Sequence[Run], domain: str | None, k: int | None) -> Standin
     )
 
 
-def _task_standing(runs: Sequence[Run], domain: str, coverage: float) -> TaskStanding:
+def _task_standing(runs: Sequence[AgentRun], domain: str, coverage: float) -> TaskStanding:
     agents = [run for run in runs if run.is_agent]
     runs = agents or runs
     passes = sum(run.passed for run in runs)
@@ -204,7 +204,7 @@ def _task_standing(runs: Sequence[Run], domain: str, coverage: float) -> TaskSta
 
 
 def _comparison(
-    by_model: Mapping[str, Sequence[Run]], ranked: Sequence[str], pair: tuple[str, str] | None
+    by_model: Mapping[str, Sequence[AgentRun]], ranked: Sequence[str], pair: tuple[str, str] | None
 ) -> Comparison | None:
     """By default, of the two leading agents."""
     names = [_find_model(name, ranked) for name in pair or ()]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from solvable.score.catalogue import Catalogue
 from solvable.score.documents import Table, read_json, table, tables, text
-from solvable.score.runs import AGENT_ERRORS, Run, Skipped, amount
+from solvable.score.runs import AGENT_ERRORS, AgentRun, Skipped, amount
 from solvable.score.trajectories import read_effort, total
 from solvable.trial.options import PassRule
 
@@ -24,7 +24,7 @@ _SERVICE_ERROR = re.compile(
 class Trial(NamedTuple):
     """`regrade` holds when it ended and its source's id, if it grades an earlier attempt again."""
 
-    run: Run
+    run: AgentRun
     id: str
     identity: str
     regrade: tuple[str, str] | None
@@ -50,7 +50,7 @@ def read_trial(result: Table, folder: str, rule: PassRule, catalogue: Catalogue)
 
 def _run(
     result: Table, folder: str, rule: PassRule, catalogue: Catalogue, skipped: list[Skipped]
-) -> Run:
+) -> AgentRun:
     config = table(result, "config")
     task = text(result, "task_name") or _configured_task(config)
     model, is_agent = _model(table(result, "agent_info"), config)
@@ -73,7 +73,7 @@ def _run(
     episodes = total(table(context, "metadata").get("n_episodes") for context in contexts)
     places = [f"steps/{os.path.basename(text(step, 'step_name'))}/" for step in parts[1:]]
     effort = read_effort([f"{folder}/{p}agent/trajectory.json" for p in places or [""]], skipped)
-    return Run(
+    return AgentRun(
         model=model,
         task=sys.intern(task),
         source=folder,
@@ -93,10 +93,10 @@ def _run(
     )
 
 
-def unfinished_run(config: Table, folder: str) -> Run:
+def unfinished_run(config: Table, folder: str) -> AgentRun:
     model, is_agent = _model({}, config)
     task = _configured_task(config)
-    return Run(model, task, folder, "unfinished", error="never finished", is_agent=is_agent)
+    return AgentRun(model, task, folder, "unfinished", error="never finished", is_agent=is_agent)
 
 
 def _configured_task(config: Table) -> str:

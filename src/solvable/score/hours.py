@@ -3,11 +3,11 @@
 import math
 import statistics
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from solvable.score.runs import Run
-from solvable.score.tails import mean_excess_s
+from solvable.score.runs import AgentRun
 
 LEAST_PASSES = 10
 SHOWN_SHARES = (0.25, 0.5, 1)  # Of the present limit. The curve has a point at each.
@@ -41,7 +41,7 @@ class _Incidence:
         return self.times_s[index] if index < len(self.rates) else None
 
 
-def advise(runs: Sequence[Run], coverage: float, present_s: float | None = None) -> Advice:
+def advise(runs: Sequence[AgentRun], coverage: float, present_s: float | None = None) -> Advice:
     """The least limit that keeps `coverage` of the passes that no limit at all would give."""
     timed = sorted(
         (seconds, run.timed_out and not run.passed, run.passed, run.limit_s or math.inf)
@@ -67,7 +67,7 @@ def advise(runs: Sequence[Run], coverage: float, present_s: float | None = None)
     return Advice(limit_s, low_s, high_s, f"keeps {coverage:.0%} of passes", curve)
 
 
-def _seconds(run: Run) -> float:
+def _seconds(run: AgentRun) -> float:
     """A run that timed out was stopped at its limit, however long the stopping took."""
     if run.timed_out and run.limit_s:
         return min(run.seconds or run.limit_s, run.limit_s)
@@ -104,8 +104,35 @@ def _passes_beyond(timed: Sequence[_Timed], incidence: _Incidence) -> float:
     latest = finished[-max(LEAST_PASSES, len(finished) // 10) :]
     by_outcome = incidence.open_share * statistics.fmean(latest)
     passes = [(s, max(s, min(cut_s, longest_s))) for s, _, passed, cut_s in timed if passed]
-    start_s, mean_s = mean_excess_s(passes)
+    start_s, mean_s = _mean_excess_s(passes)
     in_tail = incidence.rates[-1] - incidence.at(start_s)
     return min(
         by_outcome, in_tail / math.expm1(min(max((longest_s - start_s) / mean_s, 1e-9), 700))
     )
+
+
+_TAIL_SHARE, _LEAST_IN_TAIL = 0.3, 8
+
+
+def _mean_excess_s(passes: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    """Where the tail starts, and the mean of the exponential that fits it best.
+
+    Each of `passes`, in order of time, is a time and the limit that it ran under. That limit cut
+    off any longer one, so the likelihood is that of a truncated exponential.
+    """
+    count = min(len(passes) - 1, max(_LEAST_IN_TAIL, int(_TAIL_SHARE * len(passes))))
+    start_s, tail = passes[-count - 1][0], passes[-count:]
+    seen_s = sum(seconds - start_s for seconds, _ in tail)
+    rooms_s = Counter(limit_s - start_s for _, limit_s in tail if limit_s > start_s)
+
+    def expected_s(mean_s: float) -> float:
+        return sum(
+            times * (mean_s - room_s / math.expm1(min(room_s / mean_s, 700)))
+            for room_s, times in rooms_s.items()
+        )
+
+    low_s, high_s = 1e-9 * passes[-1][0], 100 * passes[-1][0]
+    for _ in range(40):
+        mean_s = math.sqrt(low_s * high_s)
+        low_s, high_s = (mean_s, high_s) if expected_s(mean_s) < seen_s else (low_s, mean_s)
+    return start_s, low_s

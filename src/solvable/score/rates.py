@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from solvable.distributions import exact_interval, t_bound, t_tails
+from solvable.support.intervals import exact_interval, t_bound, t_tails
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
 Tally = tuple[int, int]  # Of one task: passes, runs.

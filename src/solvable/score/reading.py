@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from solvable.errors import UsageError
-from solvable.folders import MAX_DEPTH
 from solvable.score import harbor
-from solvable.score.ahead import ReadAhead
 from solvable.score.catalogue import Catalogue
 from solvable.score.documents import Table, read_json, tables, text
-from solvable.score.runs import Reading, Run, Skipped
+from solvable.score.parallel import ParallelReader
+from solvable.score.runs import AgentRun, Reading, Skipped
 from solvable.score.spreadsheet import NoHeaderError, read_csv
+from solvable.support.folders import MAX_DEPTH
 from solvable.trial.options import PassRule
 from solvable.trial.result import Verdict, parse_result
 
@@ -25,7 +25,7 @@ _CSV_SUFFIXES = (".csv", ".tsv")
 
 def read_runs(paths: Sequence[Path], task_folders: Sequence[Path], rule: PassRule) -> Reading:
     reader = _Reader(task_folders, rule)
-    with contextlib.closing(reader.ahead):
+    with contextlib.closing(reader.parallel):
         for path in paths:
             reader.path(path)
     reader.add_trials_known_only_to_their_jobs()
@@ -37,7 +37,7 @@ class _Reader:
     def __init__(self, task_folders: Sequence[Path], rule: PassRule) -> None:
         self.reading, self._rule = Reading(), rule
         self._catalogue = Catalogue(list(task_folders), self.reading.skipped)
-        self.ahead = ReadAhead(rule, self._catalogue)
+        self.parallel = ParallelReader(rule, self._catalogue)
         self._files_seen: set[tuple[int, int]] = set()
         self._trials_seen: dict[str, str] = {}
         self._jobs_with_trials: list[str] = []
@@ -85,7 +85,7 @@ class _Reader:
         if "config.json" in entries and self._unfinished_trial(folder):
             return
         paths = [entries[name].path for name in sorted(entries) if not name.startswith(".")]
-        for path, found in zip(paths, self.ahead.trials(paths), strict=True):
+        for path, found in zip(paths, self.parallel.trials(paths), strict=True):
             if found or os.path.isdir(path):
                 self.folder(path, depth + 1, found)
             elif path.lower().endswith(_CSV_SUFFIXES) and os.path.isfile(path):
@@ -199,14 +199,14 @@ class _Reader:
         if self._is_first(f"{document.get('fingerprint')} {document.get('folder')}", path):
             self.reading.runs.append(self._own_run(document, path))
 
-    def _own_run(self, document: Table, path: str) -> Run:
+    def _own_run(self, document: Table, path: str) -> AgentRun:
         try:
             result = parse_result(document)
         except ValueError:
             raise ValueError("is damaged, or from a later version of solvable") from None
         outcome, entry = result.outcome, self._catalogue[result.task]
         solving_s = [phase.wall_s for phase in result.phases if phase.name == "solve"]
-        return Run(
+        return AgentRun(
             *(sys.intern(result.solution), sys.intern(result.task), path),
             state="lost" if outcome.verdict is Verdict.ERROR else "graded",
             passed=outcome.passed,

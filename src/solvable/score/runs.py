@@ -21,7 +21,7 @@ AGENT_ERRORS = frozenset(
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class AgentRun:
     """`is_agent` is false for a reference or another script, whose time says nothing of a limit."""
 
     model: str
@@ -41,12 +41,12 @@ class Run:
     seconds: float | None = None
     limit_s: float | None = None
 
-    def __reduce__(self) -> tuple[type["Run"], tuple[object, ...]]:
+    def __reduce__(self) -> tuple[type["AgentRun"], tuple[object, ...]]:
         """Several times quicker to pickle than by a dataclass's own way."""
-        return Run, _RUN_FIELDS(self)
+        return AgentRun, _RUN_FIELDS(self)
 
 
-_RUN_FIELDS = attrgetter(*(each.name for each in fields(Run)))
+_RUN_FIELDS = attrgetter(*(each.name for each in fields(AgentRun)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ class Skipped:
 
 @dataclass
 class Reading:
-    runs: list[Run] = field(default_factory=list)
+    runs: list[AgentRun] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
 
 
@@ -66,7 +66,7 @@ class Counting:
     lost: Literal["rerun", "fail"] = "rerun"
     timeouts: Literal["graded", "zero"] = "graded"
 
-    def counted(self, run: Run) -> Run | None:
+    def counted(self, run: AgentRun) -> AgentRun | None:
         """The run as it is scored, or None if it is not."""
         if run.state == "unfinished" or (run.state == "lost" and self.lost == "rerun"):
             return None

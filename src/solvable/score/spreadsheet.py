@@ -1,9 +1,9 @@
 """Runs from a CSV file, as people and spreadsheets save one."""
 
-import codecs
 import csv
 import functools
 import io
+import json
 import re
 import sys
 import unicodedata
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from solvable.errors import UsageError, suggest
 from solvable.score.catalogue import Catalogue
-from solvable.score.runs import AGENT_ERRORS, Run, Skipped, amount
+from solvable.score.runs import AGENT_ERRORS, AgentRun, Skipped, amount
 
 MAX_BYTES = 256 << 20
 _REQUIRED = ("model", "task", "passed")
@@ -32,7 +32,7 @@ class NoHeaderError(UsageError):
     """The file is some other CSV file."""
 
 
-def read_csv(path: Path, catalogue: Catalogue, skipped: list[Skipped]) -> list[Run]:
+def read_csv(path: Path, catalogue: Catalogue, skipped: list[Skipped]) -> list[AgentRun]:
     text = unicodedata.normalize("NFC", _decode(path))
     lines = io.StringIO(text, newline="")
     header, separator, header_line = _find_header(path, lines)
@@ -90,10 +90,8 @@ def _decode(path: Path) -> str:
     content = path.read_bytes()
     if content.startswith(b"PK\x03\x04"):
         raise NoHeaderError(f"{path}: is a workbook or an archive; save it as CSV")
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
     try:
-        return content.decode("utf-8-sig")
+        return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise NoHeaderError(f"{path}: line {line}: is not UTF-8; save it as CSV UTF-8") from error
@@ -135,7 +133,7 @@ def _rows(
 
 def _run(
     row: Mapping[str, str], place: str, separator: str, point: str | None, catalogue: Catalogue
-) -> Run:
+) -> AgentRun:
     for name in ("model", "task"):
         if not row.get(name) or "\n" in row[name]:
             raise ValueError(f"{name} is empty or has a quote left open; give a name")
@@ -148,7 +146,7 @@ def _run(
     limit_s = numbers["limit_seconds"] or entry.limit_s
     said_timeout = bool(_TIMEOUT.fullmatch(error))
     is_lost = bool(error) and not said_timeout and error not in AGENT_ERRORS
-    return Run(
+    return AgentRun(
         *(sys.intern(row["model"]), sys.intern(row["task"]), place),
         state="lost" if is_lost else "graded",
         passed=_TRUTHS.get(word, False),

@@ -8,20 +8,19 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import tomli_w
+import tomlkit
 
-from solvable import kit
-from solvable.dockerfile import replace_bases
 from solvable.errors import UsageError
-from solvable.folders import is_runs_folder
+from solvable.support.dockerfile import replace_bases
+from solvable.support.folders import is_runs_folder
 from solvable.task.instruction import render_instruction
 from solvable.task.model import Task
 from solvable.task.settings import Settings
-from solvable.task.sources import copy_files, files_under, plan_sources, write_file
+from solvable.task.sources import copy_files, kit_files, plan_sources, write_file
 from solvable.task.toolchain import load_toolchain
 
 # These point into the repository, or would fix the inputs of an attempt's grading.
-_SOURCE_ONLY_KEYS = ("image", "seed", "bundle", "hooks", "audit")
+_SOURCE_ONLY_KEYS = ("image", "seed", "bundle", "hooks", "audit", "development")
 
 
 def assemble(task: Task, folder: Path, base: str | None = None) -> Path:
@@ -33,7 +32,7 @@ def assemble(task: Task, folder: Path, base: str | None = None) -> Path:
     for name, path in sources.items():
         in_bundle = "environment" / name if name.parts[0] == "starter" else name
         copy_files({in_bundle: path}, folder)
-    copy_files(files_under(Path(kit.__file__).parent), folder / "tests/solvable/kit")
+    copy_files(kit_files(), folder / "tests/solvable/kit")
     write_file(folder, "tests/solvable/__init__.py", b"")
     write_file(folder, "tests/gates.json", _gates_json(settings))
     write_file(folder, "environment/starter/gates.json", _gates_json(settings))
@@ -41,7 +40,7 @@ def assemble(task: Task, folder: Path, base: str | None = None) -> Path:
     write_file(folder, "task.toml", _bundle_toml(task))
 
     # The one COPY comes last, so that an edit rebuilds a single small layer.
-    toolchain = load_toolchain(task.root, settings.image)
+    toolchain = load_toolchain(task.root, settings.image, task)
     toolchain = replace(toolchain, base=base or toolchain.base)
     workdir = f"\nWORKDIR {task.workdir}\n"
     toolchain.write_context(folder / "environment", f"{workdir}COPY starter .\n")
@@ -102,15 +101,18 @@ def _gates_json(settings: Settings) -> bytes:
     def whole(number: float | None) -> float | None:
         return int(number) if number is not None and float(number).is_integer() else number
 
-    document = {
+    document: dict[str, object] = {
         "schema": 1,
         "gates": {
             name: {"limit": whole(gate.limit), "unit": gate.unit, "target": whole(gate.target)}
+            | ({"bound": gate.bound} if gate.bound == "lower" else {})
             for name, gate in settings.gates.items()
         },
         "parameters": settings.parameters,
         "score": settings.score.model_dump() if settings.score else None,
     }
+    if limits := settings.sandbox.model_dump(exclude_defaults=True):
+        document["sandbox"] = limits
     return json.dumps(document, indent=2).encode() + b"\n"
 
 
@@ -118,4 +120,4 @@ def _bundle_toml(task: Task) -> bytes:
     document = copy.deepcopy(dict(task.document))
     for key in _SOURCE_ONLY_KEYS:
         document["metadata"]["solvable"].pop(key, None)
-    return tomli_w.dumps(document).encode()
+    return tomlkit.dumps(document).encode()

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from solvable.task.fields import AbsolutePath, Seconds, Table, Text, rule
+from solvable.task.fields import AbsolutePath, Env, Seconds, Table, Text, rule
 from solvable.task.settings import Settings
 
 
@@ -35,7 +35,6 @@ def _size_to_mb(size: object) -> int:
     return int(float(match[1]) * {"K": 1 / 1024, "M": 1, "G": 1024}[match[2]])
 
 
-_Env = dict[Annotated[str, rule(lambda v: v and "=" not in v, "must be a variable's name")], Text]
 _MainService = Annotated[str | None, _unsupported("Compose services", "main")]
 _NetworkMode = Annotated[
     Literal["public", "no-network", "allowlist"], AfterValidator(_refuse_allowlist)
@@ -97,7 +96,7 @@ class AgentConfig(_Phase):
 
 
 class SolutionConfig(Table):
-    env: _Env = Field(default_factory=dict)
+    env: Env = Field(default_factory=dict)
 
 
 class EnvironmentConfig(Table):
@@ -111,7 +110,7 @@ class EnvironmentConfig(Table):
     network_mode: _NetworkMode | None = None
     allow_internet: bool = True
     workdir: AbsolutePath | None = None
-    env: _Env = Field(default_factory=dict)
+    env: Env = Field(default_factory=dict)
     os: Annotated[str, _unsupported("systems other than Linux", "linux", "Linux")] = "linux"
     allowed_hosts: Annotated[Any, _unsupported("allow lists")] = None
     gpus: Annotated[Any, _unsupported("GPUs")] = None
@@ -132,7 +131,7 @@ class EnvironmentConfig(Table):
 
 class VerifierConfig(_Phase):
     timeout_sec: Seconds = 600
-    env: _Env = Field(default_factory=dict)
+    env: Env = Field(default_factory=dict)
     environment_mode: Literal["shared", "separate"] | None = None
     environment: EnvironmentConfig | None = None
     collect: list[Collect] = Field(default_factory=list)

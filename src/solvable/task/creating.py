@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from solvable.errors import UsageError
-from solvable.resources import repository_root
+from solvable.support.folders import repository_root
 from solvable.task.sources import copy_files, files_under
 
 

@@ -51,5 +51,6 @@ AbsolutePath = Annotated[
 RelativePath = Annotated[
     str, rule(lambda v: _is_path(v, absolute=False), "must be a relative path without ..")
 ]
+Env = dict[Annotated[str, rule(lambda v: v and "=" not in v, "must be a variable's name")], Text]
 Positive = Annotated[float, Field(gt=0)]
 Seconds = Annotated[float, Field(gt=0, le=2_000_000)]

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from solvable.errors import UsageError, suggest
-from solvable.folders import is_runs_folder
-from solvable.resources import repository_root
+from solvable.support.folders import is_runs_folder, repository_root
 
 MAX_SUITE_DEPTH = 3
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from solvable.errors import Problem
 from solvable.task.model import Task
 from solvable.task.sources import saved_on_windows
-from solvable.task.stages import Stage, stages
+from solvable.task.steps import Step, steps
 
 
 def layout_problems(task: Task) -> Iterator[Problem]:
@@ -23,21 +23,23 @@ def layout_problems(task: Task) -> Iterator[Problem]:
     names = [step.name.casefold() for step in config.steps]
     if len(set(names)) < len(names):
         yield Problem(task.config_file, "steps", "two steps have one name; rename one")
-    for stage in stages(config, folder):
-        yield from _stage_problems(stage)
+    for step in steps(config, folder):
+        yield from _step_problems(step)
 
 
-def _stage_problems(stage: Stage) -> Iterator[Problem]:
-    if not (stage.folder / "instruction.md").is_file():
-        yield Problem(stage.folder / "instruction.md", "", "is missing")
-    tests = [folder / "test.sh" for folder in stage.tests]
-    prebuilt = stage.image_holds_tests and stage.verifier_place and stage.verifier_place.prebuilt
+def _step_problems(step: Step) -> Iterator[Problem]:
+    if not (step.folder / "instruction.md").is_file():
+        yield Problem(step.folder / "instruction.md", "", "is missing")
+    tests = [folder / "test.sh" for folder in step.tests]
+    prebuilt = (
+        step.image_holds_tests and step.verifier_environment and step.verifier_environment.prebuilt
+    )
     if not prebuilt and not any(script.is_file() for script in tests):
-        yield Problem(stage.folder / "tests/test.sh", "", "is missing")
-    for script in (stage.solution / "solve.sh", *tests):
+        yield Problem(step.folder / "tests/test.sh", "", "is missing")
+    for script in (step.solution / "solve.sh", *tests):
         if script.is_file() and saved_on_windows(script.read_bytes()):
             message = "has Windows line ends or a byte order mark; save it as UTF-8 with LF"
             yield Problem(script, "line 1", message)
-    for folder in (stage.solution, *stage.tests):
+    for folder in (step.solution, *step.tests):
         for file in folder.rglob(".harborignore"):
             yield Problem(file, "", "solvable does not support .harborignore; remove what it names")

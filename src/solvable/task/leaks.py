@@ -1,12 +1,11 @@
 """Refuse a starter that gives away the reference, the verifier or a wrong solution."""
 
-import codecs
 import hashlib
 from pathlib import Path
 
 from solvable.errors import Problem
 from solvable.task.model import Task
-from solvable.task.sources import Sources, files_under
+from solvable.task.sources import Sources, as_saved_on_linux, files_under
 
 
 def find_leaks(task: Task, sources: Sources, toolchain_files: Sources) -> list[Problem]:
@@ -44,5 +43,5 @@ def find_leaks(task: Task, sources: Sources, toolchain_files: Sources) -> list[P
 
 def content_digest(content: bytes) -> bytes:
     """Blind to white space; empty for a file with nothing to give away."""
-    content = content.removeprefix(codecs.BOM_UTF8).translate(None, b" \t\r\n")
+    content = as_saved_on_linux(content).translate(None, b" \t\r\n")
     return hashlib.sha256(content).digest() if content else b""

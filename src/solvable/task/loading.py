@@ -14,6 +14,7 @@ from solvable.task.reading import read_text, read_toml, salvage
 from solvable.task.solutions import read_expectation, solution_folders, solution_in
 from solvable.task.sources import plan_sources
 from solvable.task.toolchain import load_toolchain
+from solvable.task.upstream import upstream_problems
 
 _OURS = "metadata.solvable"
 # A check that rests on a key with a bad value is left out, since it would only echo that problem.
@@ -41,6 +42,9 @@ def load_task(folder: Path) -> Task:
     if known(f"{_OURS}.gates", f"{_OURS}.parameters"):
         problems += _calibration_problems(task)
     problems += _image_problems(task)
+    problems += _development_problems(task)
+    if known(f"{_OURS}.gates", f"{_OURS}.upstream", "artifacts"):
+        problems += upstream_problems(task)
     problems += _source_problems(task, known) if config.settings.image else layout_problems(task)
     if problems:
         raise InvalidTaskError(list(dict.fromkeys(problems)))
@@ -76,16 +80,24 @@ def _score_problems(task: Task) -> Iterator[Problem]:
         gate = settings.gates.get(name)
         if gate is None:
             yield Problem(task.config_file, key, f"names no gate; {suggest(name, settings.gates)}")
+        elif gate.bound == "lower":
+            if gate.target is None or not 0 < gate.limit < gate.target:
+                message = f"{name} needs a limit over 0, and a target over that"
+                yield Problem(task.config_file, key, message)
         elif gate.target is None or not 0 < gate.target < gate.limit:
             yield Problem(task.config_file, key, f"{name} needs a target between 0 and its limit")
 
 
 def _calibration_problems(task: Task) -> Iterator[Problem]:
     settings, key = task.config.settings, f"{_OURS}.calibration"
-    seconds = [name for name, gate in settings.gates.items() if gate.unit == "s"]
+    seconds = [
+        name for name, gate in settings.gates.items() if gate.unit == "s" and gate.bound == "upper"
+    ]
     for name in settings.calibration.limits:
         if name not in seconds:
-            message = f'{name} is no gate with the unit "s"; {suggest(name, seconds)}'
+            message = (
+                f'{name} is no gate with the unit "s" and an upper bound; {suggest(name, seconds)}'
+            )
             yield Problem(task.config_file, f"{key}.limits", message)
     seconds += [n for n, value in settings.parameters.items() if isinstance(value, int | float)]
     for name in settings.calibration.waits:
@@ -96,11 +108,32 @@ def _calibration_problems(task: Task) -> Iterator[Problem]:
 
 def _image_problems(task: Task) -> Iterator[Problem]:
     settings = task.config.settings
-    images = {f"hooks.{name}.image": hook.image for name, hook in settings.hooks if hook}
-    if settings.image:
-        images["image"] = settings.image
+    images: dict[str, str | None] = {
+        f"hooks.{name}.image": hook.image for name, hook in settings.hooks if hook
+    }
+    development = settings.development
+    images |= {
+        "development.image": development.image,
+        "development.lint.image": development.lint.image,
+    }
+    images["image"] = settings.image
     for key, image in images.items():
-        yield from _raised(task.config_file, load_toolchain, task.root, image, key=f"{_OURS}.{key}")
+        if image:
+            arguments = (task.root, image, task)
+            yield from _raised(task.config_file, load_toolchain, *arguments, key=f"{_OURS}.{key}")
+
+
+def _development_problems(task: Task) -> Iterator[Problem]:
+    settings = task.config.settings.development
+    for key, paths in (
+        ("python_paths", settings.python_paths),
+        ("folders", settings.folders),
+        ("lint.clang_format", settings.lint.clang_format),
+    ):
+        for path in paths:
+            if not (task.root / path).is_dir():
+                message = f"{path} is no folder; give one within {task.root}"
+                yield Problem(task.config_file, f"{_OURS}.development.{key}", message)
 
 
 def _source_problems(task: Task, known: Callable[..., bool]) -> Iterator[Problem]:
@@ -132,7 +165,7 @@ def _source_problems(task: Task, known: Callable[..., bool]) -> Iterator[Problem
         if name.startswith("wrong/") or (folder / "expect.toml").exists():
             yield from _raised(task.folder, read_expectation, folder)
     try:
-        toolchain_files = load_toolchain(task.root, config.settings.image or "").files
+        toolchain_files = load_toolchain(task.root, config.settings.image or "", task).files
     except UsageError:
         toolchain_files = {}  # Reported with the settings.
     yield from find_leaks(task, sources, toolchain_files)

@@ -1,21 +1,21 @@
 """Turn a task's text files into validated records, and their faults into problems."""
 
-import codecs
 import copy
 import re
-import tomllib
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
+import tomlkit
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
+from tomlkit.exceptions import TOMLKitError
 
 from solvable.errors import InvalidTaskError, Problem, suggest
 
 MAX_TEXT_BYTES = 256 << 10
 MAX_NESTING = 32
 
-# tomllib takes quadratic time and memory over the parts of a dotted key.
+# A parser takes quadratic time and memory over the parts of a dotted key.
 _LONG_DOTTED_KEY = re.compile(
     rf"""(?:^|[\[{{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.)"""
     rf"{{{MAX_NESTING}}}",
@@ -33,28 +33,28 @@ def read_text(path: Path) -> str:
     if not path.is_file():
         raise _invalid(path, "is missing")
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_TEXT_BYTES + 1)
-        if len(content) > MAX_TEXT_BYTES:
+        if path.stat().st_size > MAX_TEXT_BYTES:
             raise _invalid(path, f"is over the limit of {MAX_TEXT_BYTES >> 10} KiB; shorten it")
-        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content:
-            raise _invalid(path, "is UTF-16 or binary; save it as UTF-8")
-        return re.sub("\r\n?", "\n", content.decode("utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise _invalid(path, f"cannot be read: {error.strerror}") from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise _invalid(path, "is not UTF-8; save the file as UTF-8", f"line {line}") from error
+        message = "is not UTF-8, but perhaps UTF-16 or Latin-1; save the file as UTF-8"
+        raise _invalid(path, message, f"line {line}") from error
+    if "\0" in text:
+        raise _invalid(path, "is UTF-16 or binary; save it as UTF-8")
+    return text
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path)
     try:
-        if not _LONG_DOTTED_KEY.search(text) and _fits(document := tomllib.loads(text)):
+        if not _LONG_DOTTED_KEY.search(text) and _fits(document := tomlkit.parse(text).unwrap()):
             return document
     except RecursionError:
         pass
-    except ValueError as error:
+    except (ValueError, TOMLKitError) as error:
         raise _invalid(path, f"is not valid TOML: {error}") from error
     raise _invalid(path, f"is nested over {MAX_NESTING} levels deep; flatten it")
 

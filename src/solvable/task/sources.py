@@ -1,15 +1,18 @@
 """Which repository file goes where in a bundle, and how it is copied."""
 
-import codecs
 import stat
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
+from solvable import kit
 from solvable.errors import InvalidTaskError, Problem, UsageError
-from solvable.folders import walk
+from solvable.support.folders import walk
 from solvable.task.model import Task
 
 Sources = dict[PurePosixPath, Path]
+
+KIT = Path(kit.__file__).parent
+BENCH_MODULE = "bench.py"
 
 _GENERATED = (
     "starter/gates.json",
@@ -25,6 +28,11 @@ def files_under(source: Path) -> Sources:
     paths = walk(source, follow_links=True) if source.is_dir() else [source]
     relative = {PurePosixPath(path.relative_to(source)): path for path in paths if path.is_file()}
     return {name: path for name, path in relative.items() if ".git" not in name.parts}
+
+
+def kit_files() -> Sources:
+    """What a verifier needs of the kit, by path within it."""
+    return {name: path for name, path in files_under(KIT).items() if str(name) != BENCH_MODULE}
 
 
 def plan_sources(task: Task) -> tuple[Sources, list[Problem]]:
@@ -59,8 +67,14 @@ def _merge(sources: Sources, target: PurePosixPath, files: Sources) -> None:
 
 
 def saved_on_windows(content: bytes) -> bool:
-    first_line = content[:4096].partition(b"\n")[0]
-    return first_line.endswith(b"\r") or first_line.startswith(codecs.BOM_UTF8)
+    first_line = content[:4096].partition(b"\n")[0] + b"\n"
+    return as_saved_on_linux(first_line) != first_line
+
+
+def as_saved_on_linux(content: bytes) -> bytes:
+    """With no byte order mark and no CRLF. All other bytes stay, text or not."""
+    text = content.decode("utf-8-sig", errors="surrogateescape")
+    return text.replace("\r\n", "\n").encode(errors="surrogateescape")
 
 
 def copy_files(sources: Mapping[PurePosixPath, Path], folder: Path) -> None:
@@ -71,9 +85,9 @@ def copy_files(sources: Mapping[PurePosixPath, Path], folder: Path) -> None:
         except OSError as error:
             problem = Problem(source, "", f"cannot be read: {error.strerror}")
             raise InvalidTaskError([problem]) from error
-        is_script = content.startswith((b"#!", codecs.BOM_UTF8 + b"#!")) or name.suffix == ".sh"
+        is_script = as_saved_on_linux(content[:8]).startswith(b"#!") or name.suffix == ".sh"
         if (is_script or name.suffix == ".patch") and saved_on_windows(content):
-            content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+            content = as_saved_on_linux(content)
         is_binary_program = content.startswith(b"\x7fELF") and source.stat().st_mode & stat.S_IXUSR
         write_file(folder, name, content, runs=bool(is_script or is_binary_program))
 

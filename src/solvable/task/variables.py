@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from solvable.errors import InvalidTaskError, Problem
 from solvable.task.model import Task
-from solvable.task.stages import stages
+from solvable.task.steps import steps
 
 _TEMPLATE = re.compile(r"\$\{([^}:]+)(?::-(.*))?\}")
 
@@ -14,10 +14,10 @@ _TEMPLATE = re.compile(r"\$\{([^}:]+)(?::-(.*))?\}")
 def host_variables(task: Task) -> dict[str, str]:
     """The host's variables that the task asks for. One with no value or default is a problem."""
     tables: list[Mapping[str, str]] = [task.config.environment.env, task.config.solution.env]
-    for stage in stages(task.config, task.folder):
-        tables.append(stage.verifier.env)
-        if stage.verifier_place:
-            tables.append(stage.verifier_place.config.env)
+    for step in steps(task.config, task.folder):
+        tables.append(step.verifier.env)
+        if step.verifier_environment:
+            tables.append(step.verifier_environment.config.env)
     asked = [
         (key, match)
         for table in tables

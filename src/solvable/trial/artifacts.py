@@ -7,40 +7,50 @@ from solvable.engine.container import Command, Container
 from solvable.engine.download import Allowance, DownloadRefusedError, MissingPathError
 from solvable.engine.upload import Upload
 from solvable.kit import Check
-from solvable.kit.atomic import write_json
-from solvable.runs import read_record
+from solvable.support.files import write_json
+from solvable.support.folders import MAX_ENTRIES
+from solvable.support.runs import read_record
 from solvable.task.config import Artifact
 from solvable.task.model import Task
-from solvable.task.stages import Stage
+from solvable.task.steps import Step
+from solvable.trial.result import Outcome, Verdict
+from solvable.trial.workspace import Workspace
 
 _LINKS_FILE = "links.json"
 _MAX_LINKS = 500
 
 
-def _artifacts(task: Task, stage: Stage) -> list[Artifact]:
+def _artifacts(task: Task, step: Step) -> list[Artifact]:
     # Harbor also carries /logs/artifacts, and other people's tasks may count on it.
     conventional = [] if task.config.is_ours else [Artifact(source="/logs/artifacts")]
-    return [*stage.artifacts, *conventional]
+    return [*step.artifacts, *conventional]
 
 
-def run_collect_commands(task: Task, stage: Stage, container: Container, log: Path) -> list[str]:
-    """Remarks on those that failed, which under Harbor stops nothing."""
-    workdir = task.config.environment.workdir
-    return [
-        f"the collect command `{collect.command}` failed; the log is {log}"
-        for collect in stage.collect
-        for command in [Command(["bash", "-c", collect.command], {}, collect.user, workdir)]
-        if container.run(command, log, collect.timeout_sec).code != 0
-    ]
+def collect(workspace: Workspace, step: Step) -> Outcome | None:
+    """Save the artifacts for a verifier with a container of its own. Returns a refusal, if any."""
+    context, folder = workspace.context, workspace.context.step_folder(step)
+    workdir, log = context.task.config.environment.workdir, folder / "solve.log"
+    for hook in step.collect:
+        command = Command(["bash", "-c", hook.command], {}, hook.user, workdir)
+        if workspace.container.run(command, log, hook.timeout_sec).code != 0:
+            # Under Harbor this stops nothing.
+            note = f"the collect command `{hook.command}` failed; the log is {log}"
+            workspace.journal.notes.append(note)
+    if step.verifier_environment is None:
+        return None
+    workspace.hold_still(step)
+    refusal = save_artifacts(context.task, step, workspace.container, folder / "artifacts")
+    return Outcome(Verdict.FAIL, checks=(refusal,)) if refusal else None
 
 
-def collect_artifacts(task: Task, stage: Stage, container: Container, folder: Path) -> Check | None:
+def save_artifacts(task: Task, step: Step, container: Container, folder: Path) -> Check | None:
     """Copy the artifacts to their paths under `folder`. A failed check tells of a refusal."""
-    allowance = Allowance(task.config.settings.artifact_limit_mb)
+    settings = task.config.settings
+    allowance = Allowance(settings.artifact_limit_mb, min(settings.sandbox.files, MAX_ENTRIES))
     strict = task.config.is_ours
     links: dict[str, str] = {}
     try:
-        for artifact in _artifacts(task, stage):
+        for artifact in _artifacts(task, step):
             source, exclude = artifact.source, artifact.exclude
             target = folder / source.lstrip("/")
             try:
@@ -65,6 +75,6 @@ def artifact_links(folder: Path) -> dict[str, str]:
     return read_record(folder.with_name(_LINKS_FILE))
 
 
-def artifact_uploads(task: Task, stage: Stage, folder: Path) -> list[Upload]:
-    saved = {a.source: folder / a.source.lstrip("/") for a in _artifacts(task, stage)}
+def artifact_uploads(task: Task, step: Step, folder: Path) -> list[Upload]:
+    saved = {a.source: folder / a.source.lstrip("/") for a in _artifacts(task, step)}
     return [Upload(source, path) for path, source in saved.items() if source.exists()]

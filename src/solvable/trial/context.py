@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from solvable.engine.client import Engine
@@ -13,45 +13,83 @@ from solvable.engine.images import ImageBuilder
 from solvable.engine.ownership import scratch_folder
 from solvable.engine.upload import Upload
 from solvable.errors import UsageError
-from solvable.folders import walk
-from solvable.progress import Progress
-from solvable.runs import new_run_folder
+from solvable.support.folders import fingerprint, walk
+from solvable.support.progress import Progress
+from solvable.support.runs import new_run_folder
 from solvable.task.bundle import assemble
 from solvable.task.model import Task
-from solvable.task.stages import Place, Stage, solve_place, stages
+from solvable.task.steps import Environment, Step, solve_environment, steps
 from solvable.task.toolchain import load_toolchain
 from solvable.task.variables import host_variables, resolve
 from solvable.trial.options import Options
 
 
 @dataclass(frozen=True)
-class Context:
-    """`variables` are those of the host that the task asks for."""
+class Images:
+    """What an ImageBuilder has found out, so that the next need not ask the engine."""
+
+    built: Mapping[str, str] = field(default_factory=dict)
+    substitutions: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class AssembledTask:
+    """A task with its bundle. `variables` are those of the host that it asks for."""
 
     task: Task
+    bundle: Path
+    fingerprint: str
+    variables: Mapping[str, str]
+    images: Images = field(default_factory=Images)
+
+
+@contextlib.contextmanager
+def open_assembled(task: Task) -> Iterator[AssembledTask]:
+    variables = host_variables(task)
+    with scratch_folder() as scratch:
+        bundle = assemble(task, scratch / "bundle")
+        yield AssembledTask(task, bundle, fingerprint(bundle), variables)
+
+
+@dataclass(frozen=True)
+class Context:
+    """`folder` takes all that the run keeps. The pool checks the data once, for all trials."""
+
+    assembled: AssembledTask
     options: Options
     engine: Engine
     progress: Progress
     images: ImageBuilder
-    bundle: Path
     folder: Path
     scratch: Path
-    variables: Mapping[str, str]
+    is_data_checked: bool = False
+
+    @property
+    def task(self) -> Task:
+        return self.assembled.task
+
+    @property
+    def bundle(self) -> Path:
+        return self.assembled.bundle
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        return self.assembled.variables
 
     @property
     def seed(self) -> int | None:
         return self.task.config.settings.seed if self.options.seed is None else self.options.seed
 
     @property
-    def stages(self) -> list[Stage]:
-        return stages(self.task.config, self.bundle)
+    def steps(self) -> list[Step]:
+        return steps(self.task.config, self.bundle)
 
     @property
-    def solve_place(self) -> Place:
-        return solve_place(self.task.config, self.bundle)
+    def solve_environment(self) -> Environment:
+        return solve_environment(self.task.config, self.bundle)
 
-    def stage_folder(self, stage: Stage) -> Path:
-        folder = self.folder / "steps" / stage.name if stage.name else self.folder
+    def step_folder(self, step: Step) -> Path:
+        folder = self.folder / "steps" / step.name if step.name else self.folder
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
@@ -71,37 +109,43 @@ class Context:
             return []
         return [Upload(Path(self.options.data), "/data", folder_mode=0o700, follow_links=True)]
 
-    def image(self, place: Place) -> str:
-        if place.prebuilt:
-            return self.images.obtain(place.prebuilt)
+    def image(self, environment: Environment) -> str:
+        if environment.prebuilt:
+            return self.images.obtain(environment.prebuilt)
         timeout_s = self.task.config.environment.build_timeout_sec
-        return self.images.build(f"{self.task.name} {place.role}", place.folder, timeout_s)
+        return self.images.build(
+            f"{self.task.name} {environment.role}", environment.folder, timeout_s
+        )
 
     def build_images(self) -> None:
-        for place in (self.solve_place, *(stage.verifier_place for stage in self.stages)):
-            if place:
-                self.image(place)
+        for environment in (
+            self.solve_environment,
+            *(step.verifier_environment for step in self.steps),
+        ):
+            if environment:
+                self.image(environment)
 
     def container(
-        self, place: Place, *, network: bool
+        self, environment: Environment, *, network: bool
     ) -> contextlib.AbstractContextManager[Container]:
-        memory_mb = place.config.memory_limit_mb
+        memory_mb = environment.config.memory_limit_mb
         spec = ContainerSpec(
-            self.image(place),
-            cpus=place.config.cpus,
+            self.image(environment),
+            cpus=environment.config.cpus,
             memory_mb=memory_mb and int(memory_mb * self.options.conditions.memory_factor),
             network=network,
-            env=resolve(place.config.env, self.variables),
+            env=resolve(environment.config.env, self.variables),
             cores=self.options.cores,
+            open_files=self.task.config.settings.sandbox.open_files,
             entrypoint=not self.task.config.settings.image,
         )
         return start_container(self.engine, spec)
 
 
-def toolchain_image(images: ImageBuilder, root: Path, name: str) -> str:
-    """The tag of images/`name`, built if need be."""
+def toolchain_image(images: ImageBuilder, root: Path, name: str, task: Task | None = None) -> str:
+    """The tag of images/`name`, built if need be, with the upstream project of `task`."""
     with scratch_folder() as folder:
-        load_toolchain(root, name).write_context(folder)
+        load_toolchain(root, name, task).write_context(folder)
         return images.build(name, folder, timeout_s=3600)
 
 
@@ -111,15 +155,11 @@ def open_context(
 ) -> Iterator[Context]:
     """With a new run's folder."""
     check_data_folder(options.data)
-    variables = host_variables(task)
-    engine.remove_orphans()
-    with scratch_folder() as scratch:
-        bundle = assemble(task, scratch / "bundle")
+    with open_assembled(task) as assembled, scratch_folder() as scratch:
+        engine.remove_orphans()
         with new_run_folder(options.runs_dir, task.name) as folder:
             images = ImageBuilder(engine, folder / "build.log", progress, options.base)
-            yield Context(
-                task, options, engine, progress, images, bundle, folder, scratch, variables
-            )
+            yield Context(assembled, options, engine, progress, images, folder, scratch)
 
 
 def check_data_folder(data: str | None) -> None:

@@ -12,7 +12,7 @@ from solvable.engine.detect import find_engine
 from solvable.engine.images import ImageBuilder
 from solvable.engine.ownership import scratch_folder
 from solvable.errors import InfrastructureError
-from solvable.progress import Progress
+from solvable.support.progress import Progress
 
 _BASE = "python:3.12-slim-bookworm"
 _ADVISED_DISK_GB = 10

@@ -2,18 +2,41 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
 
 from solvable.engine.container import Command, Container, ContainerSpec, start_container
 from solvable.engine.download import Allowance, DownloadRefusedError
 from solvable.engine.process import Exit
 from solvable.engine.upload import Upload
 from solvable.errors import InfrastructureError, UsageError
+from solvable.kit.bench import FIGURES_FILE, Figure
+from solvable.support.runs import read_record
 from solvable.task.settings import Hook
+from solvable.task.sources import BENCH_MODULE, KIT
 from solvable.trial.context import Context, toolchain_image
 
 _REFUSAL_CODE = 2
 _MAX_OUTPUT_MB = 1024
+
+
+@dataclass(frozen=True)
+class Bench:
+    """`succeeded` is the hook's word, by its exit code. A missed target is no failure."""
+
+    task: str
+    revision: int
+    seed: int | None
+    succeeded: bool
+    figures: tuple[Figure, ...]
+    folder: str
+
+    def document(self) -> dict[str, Any]:
+        figures = [figure.document() for figure in self.figures]
+        return {"schema": 1, "kind": "bench", **vars(self), "figures": figures}
 
 
 def check_data(context: Context) -> None:
@@ -55,8 +78,8 @@ def plot(context: Context) -> str | None:
     return None
 
 
-def bench(context: Context, on_line: Callable[[str], None]) -> bool:
-    """Whether the hook succeeded. What it writes to /out lands in the run's bench/."""
+def bench(context: Context, on_line: Callable[[str], None]) -> Bench:
+    """What it writes to /out lands in the run's bench/."""
     hook = context.task.config.settings.hooks.bench
     if hook is None:
         raise UsageError(f"{context.task.config_file} has no metadata.solvable.hooks.bench")
@@ -64,10 +87,29 @@ def bench(context: Context, on_line: Callable[[str], None]) -> bool:
     with _hook_container(context, hook, {"/repo": context.task.root}) as container:
         context.progress.step("Benchmarking")
         container.upload(*_verifier_inputs(context), Upload(None, "/out"))
+        container.upload(Upload(KIT / BENCH_MODULE, f"/tests/solvable/kit/{BENCH_MODULE}"))
         command = Command(hook.command, context.private_env())
         ended = container.run(command, context.folder / "bench.log", None, on_line)
         _keep_output(container, context.folder / "bench")
-    return ended.code == 0
+    return Bench(
+        task=context.task.name,
+        revision=context.task.config.settings.revision,
+        seed=context.seed,
+        succeeded=ended.code == 0,
+        figures=_read_figures(context.folder / "bench" / FIGURES_FILE),
+        folder=str(context.folder),
+    )
+
+
+def _read_figures(file: Path) -> tuple[Figure, ...]:
+    if not file.exists():
+        return ()
+    try:
+        return TypeAdapter(tuple[Figure, ...]).validate_python(read_record(file).get("figures"))
+    except ValueError as error:
+        raise InfrastructureError(
+            f"{file} is malformed; write it with solvable.kit.bench"
+        ) from error
 
 
 @contextlib.contextmanager
@@ -76,11 +118,12 @@ def _hook_container(
 ) -> Iterator[Container]:
     environment = context.task.config.environment
     spec = ContainerSpec(
-        toolchain_image(context.images, context.task.root, hook.image),
+        toolchain_image(context.images, context.task.root, hook.image, context.task),
         cpus=environment.cpus,
         memory_mb=environment.memory_limit_mb,
         env={"PYTHONUNBUFFERED": "1"},
         mounts=mounts,
+        open_files=context.task.config.settings.sandbox.open_files,
     )
     with start_container(context.engine, spec) as container:
         yield container

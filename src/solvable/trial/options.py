@@ -30,23 +30,6 @@ class Conditions:
 
 
 @dataclass(frozen=True)
-class Probe:
-    """What an audit adds to a trial.
-
-    `keeps_rewards` and `links` (path to target) let through what this runner would stop, so that
-    it is the verifier which is tested. The `traces` folder of the verifier's container is kept.
-    `keeps_changes` keeps the files that solving wrote. With `needs_solved`, a solve.sh that fails
-    ends the trial.
-    """
-
-    keeps_rewards: bool = False
-    links: Mapping[str, str] = field(default_factory=dict)
-    traces: str | None = None
-    keeps_changes: bool = False
-    needs_solved: bool = False
-
-
-@dataclass(frozen=True)
 class Options:
     """`data` is the path as the user typed it. Without `seed`, the task's own is used."""
 
@@ -57,7 +40,6 @@ class Options:
     rule: PassRule = field(default_factory=PassRule)
     fail_fast: bool = False
     plots: bool = True
-    attempts: int = 3
+    max_tries: int = 3
     cores: tuple[int, ...] = ()
     conditions: Conditions = field(default_factory=Conditions)
-    probe: Probe = field(default_factory=Probe)

@@ -43,7 +43,7 @@ def script_command(
 
 def run_phase(
     name: PhaseName,
-    step: str | None,
+    step_name: str | None,
     container: Container,
     command: Command,
     log: Path,
@@ -63,6 +63,6 @@ def run_phase(
         peak_mb=None if after.peak_mb is None else round(after.peak_mb, 1),
         cache_mb=round(after.cache_mb, 1),
         exit_code=ended.code,
-        step=step,
+        step=step_name,
     )
     return PhaseEnd(phase, ended, after.oom_kills - before.oom_kills, timeout_s, log)

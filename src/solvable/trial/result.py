@@ -77,6 +77,7 @@ class Result:
     substitutions: Mapping[str, str]
     machine: Machine
     folder: str
+    revision: int = 1
 
     @property
     def wall_s(self) -> float:
@@ -91,7 +92,8 @@ class Result:
     @property
     def broke_before_verifying(self) -> bool:
         """An `error` that says nothing of the verifier."""
-        return self.outcome.verdict is Verdict.ERROR and self.phases[-1].name != "verify"
+        last = self.phases[-1].name if self.phases else None
+        return self.outcome.verdict is Verdict.ERROR and last != "verify"
 
     @property
     def gave_no_reward(self) -> bool:

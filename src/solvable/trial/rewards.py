@@ -1,5 +1,6 @@
-"""Read a verdict from the files that a verifier wrote."""
+"""Read a verdict from the files that a verifier wrote, and combine those of a task's steps."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from pydantic import BaseModel, FiniteFloat, TypeAdapter, ValidationError
 
 from solvable.errors import UsageError, suggest
 from solvable.kit import Check, Timing
+from solvable.task.steps import Step
 from solvable.trial.options import PassRule
 from solvable.trial.result import Outcome, Verdict
 
@@ -70,3 +72,33 @@ def _read(path: Path) -> str:
     if not path.is_file() or path.stat().st_size > _MAX_FILE_BYTES:
         raise ValueError(f"the verifier's {path.name} is no file under {_MAX_FILE_BYTES >> 20} MB")
     return path.read_text(encoding="utf-8-sig", errors="replace").strip()
+
+
+def ends_the_trial(step: Step, outcome: Outcome) -> bool:
+    return not outcome.rewards or any(
+        outcome.rewards.get(key, -math.inf) < least for key, least in step.least_rewards.items()
+    )
+
+
+def combine(outcomes: Mapping[str | None, Outcome], strategy: str, rule: PassRule) -> Outcome:
+    """By Harbor's strategies: each key's mean over the steps that ran, or the last step's."""
+    name, last = list(outcomes.items())[-1]
+    if name is None:  # The task has no steps.
+        return last
+    if not last.rewards:
+        return replace(last, reason=last.reason and f"step {name}: {last.reason}")
+    rewards = last.rewards
+    if strategy == "mean":
+        keys = dict.fromkeys(key for outcome in outcomes.values() for key in outcome.rewards)
+        rewards = {
+            key: math.fsum(o.rewards.get(key, 0) for o in outcomes.values()) / len(outcomes)
+            for key in keys
+        }
+    notes = tuple(
+        f"step {name}: {', '.join(f'{key} {value:g}' for key, value in outcome.rewards.items())}"
+        for name, outcome in outcomes.items()
+    )
+    combined = judge_rewards(rewards, rule)
+    if combined.verdict is Verdict.FAIL:
+        combined = next((o for o in outcomes.values() if o.phase), combined)
+    return replace(combined, notes=notes)

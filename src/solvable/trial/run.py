@@ -1,61 +1,71 @@
-"""A whole trial: attempts until one is no error, then plots and result.json."""
+"""The life of a trial: build, solve, collect, verify; then plots and result.json."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from dataclasses import replace
 
-from solvable.kit.atomic import write_json
-from solvable.task.solutions import Solution
-from solvable.trial.attempt import Attempt
+from solvable.support.files import write_json
+from solvable.trial.artifacts import collect
 from solvable.trial.context import Context
-from solvable.trial.hooks import plot
-from solvable.trial.result import Machine, Outcome, Result, Verdict
+from solvable.trial.hooks import check_data, plot
+from solvable.trial.journal import Journal
+from solvable.trial.result import Machine, Outcome, Phase, Result, Verdict
+from solvable.trial.rewards import combine, ends_the_trial
+from solvable.trial.solvers import Solver, solve
+from solvable.trial.verify import Grader, verify
+from solvable.trial.workspace import contention, open_workspace
 
 
-def run_in(
-    context: Context,
-    solution: Solution,
-    bundle_fingerprint: str,
-    *,
-    before: Callable[[Context], None] = lambda _: None,
-    slowdown: float | None = None,
+def run_steps(context: Context, solver: Solver, grader: Grader, journal: Journal) -> Outcome:
+    """One try at a trial. A failure to solve or to collect leaves nothing to verify."""
+    outcomes = {}
+    build(context, journal)
+    with contention(context), open_workspace(context, journal) as workspace:
+        for step in context.steps:
+            solved = solve(workspace, step, solver)
+            outcome = solved.failure or collect(workspace, step) or verify(workspace, step, grader)
+            outcomes[step.name] = solved.explain(outcome)
+            if ends_the_trial(step, outcome):
+                break
+    return combine(outcomes, context.task.config.multi_step_reward_strategy, context.options.rule)
+
+
+def build(context: Context, journal: Journal) -> None:
+    journal.phase = "build"
+    if not context.is_data_checked:
+        check_data(context)
+    started = time.monotonic()
+    context.build_images()
+    journal.phases.append(Phase("build", round(time.monotonic() - started, 2)))
+
+
+def run_trial(
+    context: Context, solver: Solver, grader: Grader | None = None, *, slowdown: float | None = None
 ) -> Result:
-    """`before` is the first step of each attempt."""
-    engine = context.engine
-    for number in range(1, context.options.attempts + 1):
-        attempt = Attempt(context, solution)
-        outcome = attempt.run(before)
-        if outcome.verdict is not Verdict.ERROR or number == context.options.attempts:
-            break
-        folder = _set_aside(context, number)
-        context.progress.notice(
-            f"Attempt {number} broke in {outcome.phase} ({folder}); trying again."
-        )
+    """Try until there is a verdict, or no try is left, and store the result."""
+    engine, journal = context.engine, Journal(context)
+    outcome = journal.retrying(
+        lambda: run_steps(context, solver, grader or Grader(), journal),
+        context.folder,
+        "trying again",
+    )
     warning = plot(context) if context.options.plots else None
-    notes = [*attempt.notes, *_remarks(context), *([warning] if warning else [])]
+    notes = [*journal.notes, *_remarks(context), *([warning] if warning else [])]
     result = Result(
         task=context.task.name,
-        solution=solution.name,
+        solution=solver.name,
         outcome=_completed(outcome, context, notes),
-        fingerprint=bundle_fingerprint,
-        attempts=number,
-        phases=tuple(attempt.phases),
-        toolchain=attempt.toolchain,
+        fingerprint=context.assembled.fingerprint,
+        attempts=journal.tries,
+        phases=tuple(journal.phases),
+        toolchain=journal.toolchain,
         substitutions=context.images.substitutions,
         machine=Machine(engine.cpus, engine.memory_mb, f"{engine.name} {engine.version}", slowdown),
         folder=str(context.folder),
+        revision=context.task.config.settings.revision,
     )
     write_json(context.folder / "result.json", result.document())
     return result
-
-
-def _set_aside(context: Context, number: int) -> str:
-    """Move a broken attempt's files out of the next one's way."""
-    files = [path for path in context.folder.iterdir() if not path.name.startswith("attempt-")]
-    folder = context.folder / f"attempt-{number}"
-    folder.mkdir()
-    for path in files:
-        path.rename(folder / path.name)
-    return str(folder)
 
 
 def _completed(outcome: Outcome, context: Context, notes: list[str]) -> Outcome:

@@ -1,41 +1,47 @@
-"""Let a person work in the container that an attempt gets."""
+"""A person as the solver, in the container that an attempt gets."""
 
 import sys
 
-from solvable.engine.container import Command, Container
+from solvable.engine.container import Command
 from solvable.engine.process import uninterrupted
 from solvable.engine.upload import Upload
 from solvable.kit import Check
-from solvable.trial.artifacts import collect_artifacts
-from solvable.trial.context import Context
-from solvable.trial.setup import log_folders, prepare_place, prepare_step
+from solvable.task.steps import Step
+from solvable.trial.artifacts import save_artifacts
+from solvable.trial.result import Outcome, Verdict
+from solvable.trial.solvers import Solver, SolveResult
+from solvable.trial.workspace import Workspace, log_folders
 
 _ASK_TO_GO_BACK = 'read -rp "Go back to the shell? [Y/n] " answer && [[ $answer != [nN]* ]]'
 
 
-def run_shell(context: Context) -> Check | None:
-    """Keeps the artifacts in the run's folder, or returns why they were refused."""
-    config, place, stage = context.task.config, context.solve_place, context.stages[0]
-    with context.container(place, network=stage.agent.network) as container:
-        prepare_place(container, place, context.folder / "setup.log")
-        prepare_step(container, place, stage, context.folder / "setup.log")
-        instruction = Upload(stage.folder / "instruction.md", "/instruction.md")
-        container.upload(instruction, *log_folders())
-        kept = ", ".join(config.artifact_paths) or "nothing"
+class ShellSolver(Solver):
+    """It saves the artifacts itself, while the person can still mend what is refused."""
+
+    @property
+    def name(self) -> str:
+        return "shell"
+
+    def solve(self, workspace: Workspace, step: Step) -> SolveResult:
+        context = workspace.context
+        instruction = Upload(step.folder / "instruction.md", "/instruction.md")
+        workspace.container.upload(instruction, *log_folders())
+        kept = ", ".join(context.task.config.artifact_paths) or "nothing"
         context.progress.notice(f"The task is in /instruction.md. On exit, {kept} is kept.")
         try:
-            return _work(context, container)
+            refusal = _work(workspace, step)
         except KeyboardInterrupt:  # Also a closed terminal, or a dropped connection.
-            _rescue(context, container)
+            _rescue(workspace, step)
             raise
+        return SolveResult(failure=Outcome(Verdict.FAIL, checks=(refusal,)) if refusal else None)
 
 
-def _work(context: Context, container: Container) -> Check | None:
-    config = context.task.config
-    shell = Command(["bash"], user=context.stages[0].agent.user, workdir=config.environment.workdir)
+def _work(workspace: Workspace, step: Step) -> Check | None:
+    context, container = workspace.context, workspace.container
+    shell = Command(["bash"], user=step.agent.user, workdir=context.task.config.environment.workdir)
     while True:
         container.attach(shell)
-        refusal = _keep(context, container)
+        refusal = _keep(workspace, step)
         if refusal is None or not sys.stdin.isatty():
             return refusal
         # Hours of work should not go with the container over one stray file.
@@ -44,16 +50,17 @@ def _work(context: Context, container: Container) -> Check | None:
             return refusal
 
 
-def _rescue(context: Context, container: Container) -> None:
+def _rescue(workspace: Workspace, step: Step) -> None:
+    context = workspace.context
     with uninterrupted():
-        container.stop()
-        refusal = _keep(context, container)
+        workspace.container.stop()
+        refusal = _keep(workspace, step)
     if refusal:
         context.progress.notice(f"Nothing was kept: {refusal.detail}")
     else:
         context.progress.notice(f"Your work is kept in {context.folder}")
 
 
-def _keep(context: Context, container: Container) -> Check | None:
-    folder = context.folder / "artifacts"
-    return collect_artifacts(context.task, context.stages[0], container, folder)
+def _keep(workspace: Workspace, step: Step) -> Check | None:
+    context = workspace.context
+    return save_artifacts(context.task, step, workspace.container, context.folder / "artifacts")

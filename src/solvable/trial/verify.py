@@ -1,6 +1,5 @@
 """Run the verifier, and turn what it leaves into an outcome."""
 
-import contextlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,35 +8,92 @@ from solvable.engine.download import Allowance, DownloadRefusedError, MissingPat
 from solvable.engine.upload import Upload
 from solvable.kit import Check
 from solvable.kit.verifier import PROGRESS_PREFIX
-from solvable.task.stages import Stage
+from solvable.task.steps import Environment, Step
 from solvable.task.variables import resolve
 from solvable.trial.artifacts import artifact_links, artifact_uploads
 from solvable.trial.context import Context
+from solvable.trial.journal import Journal
 from solvable.trial.phases import PhaseEnd, run_phase, script_command
 from solvable.trial.result import Outcome, Verdict
 from solvable.trial.rewards import read_outcome
-from solvable.trial.setup import log_folders
+from solvable.trial.workspace import Workspace, log_folders, prepare_environment
 
 MAX_LOGS_MB = 2048
-_MAX_TRACES_MB = 64
-_DROP_REWARDS = "rm -rf /logs/verifier/reward.json /logs/verifier/reward.txt"
-_TELL_TOOLCHAIN = "head -c 65536 /etc/toolchain-versions 2>/dev/null; exit 0"
+_REMOVE_AND_TELL_TOOLCHAIN = (
+    'rm -rf "$@"; head -c 65536 /etc/toolchain-versions 2>/dev/null; exit 0'
+)
 
 
 @dataclass(frozen=True)
-class Verification:
-    """`toolchain` holds the `NAME VERSION` lines that the image wrote about itself."""
+class Grader:
+    """Runs the task's verifier. `stale_files` go first, so that no planted reward counts."""
 
-    outcome: Outcome
-    end: PhaseEnd
-    toolchain: dict[str, str]
+    stale_files: tuple[str, ...] = ("/logs/verifier/reward.json", "/logs/verifier/reward.txt")
+
+    def prepare(self, context: Context, container: Container, step: Step) -> dict[str, str]:
+        """Put the verifier's inputs in place. Returns the image's versions, by tool."""
+        uploads, artifacts = log_folders(), context.step_folder(step) / "artifacts"
+        if context.task.config.settings.upstream:  # Or a file that the attempt deleted would stay.
+            container.output("rm", "-rf", "--", *context.task.config.artifact_paths)
+        if step.verifier_environment:
+            uploads += artifact_uploads(context.task, step, artifacts)
+        if not step.image_holds_tests:
+            uploads += [Upload(folder, "/tests") for folder in step.tests]
+        container.upload(*uploads, *context.data_uploads())
+        container.link(artifact_links(artifacts))
+        listing = container.output("sh", "-c", _REMOVE_AND_TELL_TOOLCHAIN, "sh", *self.stale_files)
+        lines = [line.split(maxsplit=1) for line in listing.splitlines()]
+        return dict(words for words in lines if len(words) == 2)
+
+    def read(self, context: Context, container: Container, folder: Path) -> Outcome:
+        """Keep the verifier's logs in `folder`, and read the verdict in them."""
+        logs = folder / "verifier"
+        try:
+            container.download("/logs/verifier", logs, Allowance(MAX_LOGS_MB), strict=False)
+        except MissingPathError:
+            pass  # So there is no reward, which is what gets reported.
+        except DownloadRefusedError as refusal:
+            return Outcome(Verdict.FAIL, checks=(Check("logs", False, detail=str(refusal)),))
+        rule = context.options.rule
+        return read_outcome(logs, expects_checks=context.task.config.is_ours, rule=rule)
 
 
-def verify(context: Context, container: Container, stage: Stage, *, stops: bool) -> Verification:
-    """With `stops`, the container's processes end before its logs are read."""
-    context.progress.step(f"Verifying {stage.name or ''}".strip())
-    folder, options = context.stage_folder(stage), context.options
-    listing = _prepare(context, container, stage)
+def verify(workspace: Workspace, step: Step, grader: Grader) -> Outcome:
+    """A verifier in a container of its own needs only the saved artifacts to be tried again."""
+    context, journal, environment = workspace.context, workspace.journal, step.verifier_environment
+    journal.phase = "verify"
+    if environment:
+        return journal.retrying(
+            lambda: _verify_apart(journal, step, environment, grader),
+            context.step_folder(step),
+            "grading the saved artifacts again",
+        )
+    workspace.set_network(_has_network(context, step))
+    workspace.holds_tests = True
+    end = _run_verifier(journal, workspace.container, step, grader)
+    workspace.hold_still(step)
+    return _judge(grader.read(context, workspace.container, context.step_folder(step)), end)
+
+
+def _verify_apart(
+    journal: Journal, step: Step, environment: Environment, grader: Grader
+) -> Outcome:
+    context, folder = journal.context, journal.context.step_folder(step)
+    with context.container(environment, network=_has_network(context, step)) as container:
+        prepare_environment(container, environment, folder / "setup.log")
+        end = _run_verifier(journal, container, step, grader)
+        container.stop()
+        return _judge(grader.read(context, container, folder), end)
+
+
+def _has_network(context: Context, step: Step) -> bool:
+    return step.verifier.network and not context.options.conditions.offline_verifier
+
+
+def _run_verifier(journal: Journal, container: Container, step: Step, grader: Grader) -> PhaseEnd:
+    context = journal.context
+    context.progress.step(f"Verifying {step.name or ''}".strip())
+    journal.toolchain = grader.prepare(context, container, step)
 
     def show_progress(line: str) -> None:
         if line.startswith(PROGRESS_PREFIX):
@@ -45,45 +101,15 @@ def verify(context: Context, container: Container, stage: Stage, *, stops: bool)
 
     command = script_command(
         "chmod +x /tests/test.sh 2>/dev/null; /tests/test.sh",
-        {**resolve(stage.verifier.env, context.variables), **context.private_env()},
-        stage.verifier.user,
-        (stage.verifier_place or context.solve_place).config.workdir,
+        {**resolve(step.verifier.env, context.variables), **context.private_env()},
+        step.verifier.user,
+        (step.verifier_environment or context.solve_environment).config.workdir,
     )
-    timeout_s = options.conditions.timeouts_s.get(stage.name, stage.verifier.timeout_s)
-    log = folder / "verify.log"
-    end = run_phase("verify", stage.name, container, command, log, timeout_s, show_progress)
-    if stops:
-        container.stop()
-    if traces := options.probe.traces:
-        with contextlib.suppress(DownloadRefusedError):
-            container.download(traces, folder / "traces", Allowance(_MAX_TRACES_MB), strict=False)
-    versions = dict(line.split(maxsplit=1) for line in listing if len(line.split()) > 1)
-    return Verification(_judge(_collect_outcome(context, container, folder), end), end, versions)
-
-
-def _prepare(context: Context, container: Container, stage: Stage) -> list[str]:
-    uploads, artifacts = log_folders(), context.stage_folder(stage) / "artifacts"
-    if stage.verifier_place:
-        uploads += artifact_uploads(context.task, stage, artifacts)
-    if not stage.image_holds_tests:
-        uploads += [Upload(folder, "/tests") for folder in stage.tests]
-    container.upload(*uploads, *context.data_uploads())
-    probe = context.options.probe
-    container.link({**artifact_links(artifacts), **probe.links})
-    script = _TELL_TOOLCHAIN if probe.keeps_rewards else f"{_DROP_REWARDS}; {_TELL_TOOLCHAIN}"
-    return container.output("sh", "-c", script).splitlines()
-
-
-def _collect_outcome(context: Context, container: Container, folder: Path) -> Outcome:
-    logs = folder / "verifier"
-    try:
-        container.download("/logs/verifier", logs, Allowance(MAX_LOGS_MB), strict=False)
-    except MissingPathError:
-        pass  # So there is no reward, which is what gets reported.
-    except DownloadRefusedError as refusal:
-        return Outcome(Verdict.FAIL, checks=(Check("logs", False, detail=str(refusal)),))
-    rule = context.options.rule
-    return read_outcome(logs, expects_checks=context.task.config.is_ours, rule=rule)
+    timeout_s = context.options.conditions.timeouts_s.get(step.name, step.verifier.timeout_s)
+    log = context.step_folder(step) / "verify.log"
+    end = run_phase("verify", step.name, container, command, log, timeout_s, show_progress)
+    journal.record(end)
+    return end
 
 
 def _judge(outcome: Outcome, end: PhaseEnd) -> Outcome:

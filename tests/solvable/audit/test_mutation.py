@@ -85,3 +85,48 @@ def test_an_output_is_spoiled_even_if_the_script_exits_early(tmp_path):
         subprocess.run(["sh", "-c", mutant.apply(script), "sh", output], check=True)
         spoiled.add(output.read_text())
     assert spoiled == {"junk\njunk\n", "a2\nb1\n", "a1\n"}
+
+
+def patch_adding(file, text):
+    lines = text.split("\n")
+    added = "".join(f"+{line}\n" for line in lines)
+    return f"--- a/{file}\n+++ b/{file}\t2020-01-01\n@@ -0,0 +1,{len(lines)} @@\n{added}"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "changes"),
+    [
+        ("a.ml", "\tflush ctx out;", {"();"}),
+        ("a.ml", "\tHashtbl.clear(table); (* why *)", {"();"}),
+        ("a.ml", "\tcount := next;", {"();"}),
+        ("a.ml", "\tname = value;", set()),
+        (
+            "a.ml",
+            "let x = if a = b then c +. d",
+            {"let x = if a <> b then c +. d", "let x = if a = b then c -. d"},
+        ),
+        ("a.ml", "(* if a < b\nthen c + d *)", set()),
+        ("a.cc", "std::sort(a, b);", {"{}"}),
+        ("a.cpp", "*next = a * b;", {"*next = a + b;"}),
+        ("a.hh", "DECLARE(a)", set()),
+        ("a.cc", "++ a;\nflush();", {"{}"}),
+        ("a.rs", "self.flush(out)?;", {"();"}),
+        ("a.rs", "Ok(total)", set()),
+        ("a.rs", "if a && b { // or a < b", {"if a || b { // or a < b"}),
+        ("a.py", "flush(out)", {"pass"}),
+        ("a.py", "return a // b - c, 'd - e'", {"return a // b + c, 'd - e'"}),
+        (
+            "a.mzn",
+            "constraint a /\\ b; % c < d",
+            {"constraint a \\/ b; % c < d", "constraint true;"},
+        ),
+        ("a.mzn", "predicate p(int: a = b) = a = c;", {"predicate p(int: a = b) = a != c;"}),
+        ("a.mzn", "int: n = m div k;", {"int: n = m mod k;"}),
+        ("notes.md", "if a < b, flush(out)", set()),
+    ],
+)
+def test_a_line_changes_in_its_own_language_in_a_file_and_in_a_patch(file, text, changes):
+    assert changed_lines(file, text) == changes
+    other = patch_adding("z.py", "close(out)")
+    in_patch = changed_lines("x.patch", patch_adding(file, text) + other)
+    assert {line[1:].strip() for line in in_patch} == changes | {"pass"}

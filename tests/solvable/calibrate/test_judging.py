@@ -7,18 +7,17 @@ from dataclasses import replace
 import pytest
 from scipy import stats
 
-from solvable.calibrate.judging import Run, judge, need_of, pass_rate
-from solvable.calibrate.limits import Limit, limits_of
-from solvable.calibrate.plan import Request, _Course
+from solvable.calibrate.judging import Measurement, judge, need_of, pass_rate
+from solvable.calibrate.limits import Limit, limits_of, write_limits
+from solvable.calibrate.plan import CalibrationRequest, _Calibrator
 from solvable.calibrate.policy import Policy, round_up
 from solvable.calibrate.separation import TooSlow, separate
-from solvable.calibrate.writing import write_limits
 from solvable.errors import UsageError
 from solvable.kit import Check
 from solvable.pool.batch import Batch
-from solvable.pool.jobs import Subject
 from solvable.task.loading import load_task
 from solvable.task.solutions import Solution
+from solvable.trial.context import AssembledTask
 from solvable.trial.options import Options
 from solvable.trial.result import Machine, Outcome, Phase, Result, Verdict
 
@@ -32,7 +31,10 @@ def timed(seconds, passed=True, slowdown=1.0, cpu_s=0):
 
 
 def judged(present, times_s, kind="gate", waits_s=0, **how):
-    limit, runs = Limit(kind, "t", (), present), [Run(timed(s, **how), False) for s in times_s]
+    limit, runs = (
+        Limit(kind, "t", (), present),
+        [Measurement(timed(s, **how), False) for s in times_s],
+    )
     return judge(limit, need_of(limit, runs, Policy(), waits_s), runs, Policy())
 
 
@@ -69,7 +71,9 @@ def test_on_a_fast_machine_only_the_work_is_scaled_to_the_reference():
 
 @pytest.mark.parametrize(("passes", "runs"), [(0, 3), (16, 20), (8, 8), (499, 500)])
 def test_the_pass_rate_has_the_exact_binomial_interval(passes, runs):
-    rate = pass_rate("reference", [Run(timed(1, n < passes), False) for n in range(runs)], [])
+    rate = pass_rate(
+        "reference", [Measurement(timed(1, n < passes), False) for n in range(runs)], []
+    )
     due = stats.binomtest(passes, runs).proportion_ci()
     assert (rate.low, rate.high) == pytest.approx((due.low, due.high), abs=1e-4)
 
@@ -80,7 +84,7 @@ def test_the_pass_rate_has_the_exact_binomial_interval(passes, runs):
 def test_a_limit_is_lowered_to_keep_the_too_slow_out_while_there_is_room(
     slow_s, separated, proposed
 ):
-    limit, runs = Limit("gate", "t", (), 20), [Run(timed(10), False)] * 3
+    limit, runs = Limit("gate", "t", (), 20), [Measurement(timed(10), False)] * 3
     needs = {"t": need_of(limit, runs, Policy())}
     judgements = {"t": judge(limit, needs["t"], runs, Policy())}
     found = separate(
@@ -127,7 +131,7 @@ def test_each_containers_memory_is_judged_by_what_ran_in_it(harbor_task):
     toml += "environment.memory_mb = 128"
     task = load_task(harbor_task(toml=toml, more={"tests/Dockerfile": "FROM scratch"}))
     phases = (Phase("solve", 1, peak_mb=900), Phase("verify", 1, peak_mb=120))
-    runs = [Run(replace(timed(1), phases=phases), False)] * 3
+    runs = [Measurement(replace(timed(1), phases=phases), False)] * 3
     verdicts = {
         limit.name: judge(limit, need_of(limit, runs, Policy()), runs, Policy()).verdict
         for limit in limits_of(task)
@@ -144,12 +148,12 @@ def test_a_cut_run_gives_way_only_to_a_repeat_that_needed_the_time(
     harbor_task, tmp_path, repeat_s, kept_s
 ):
     task = load_task(harbor_task(toml="verifier.timeout_sec = 2"))
-    batch = Batch(Subject(task, task.folder, "", {}), Options(), tmp_path, {"seed": 0})
-    course = _Course(Request(idle=1, contended=0), batch)
-    plan = course.measure()
+    batch = Batch(AssembledTask(task, task.folder, "", {}), Options(), tmp_path, {"seed": 0})
+    calibrator = _Calibrator(CalibrationRequest(idle=1, contended=0), batch)
+    plan = calibrator.measure()
     [first] = next(plan)
     cut = replace(timed(8), outcome=Outcome(Verdict.TIMEOUT), phases=(Phase("verify", 8),))
     [repeat] = plan.send({first.key: cut})
     with pytest.raises(StopIteration):
         plan.send({repeat.key: timed(repeat_s)})
-    assert [run.result.wall_s for run in course.runs] == [kept_s]
+    assert [run.result.wall_s for run in calibrator.runs] == [kept_s]

@@ -158,3 +158,40 @@ def test_the_closing_line_promises_plots_only_if_there_are_some(solvable, add):
     assert "Logs and plots: runs/" in solvable("verify", add).stdout
     (add / "hooks/plot.sh").write_text("true")
     assert "Logs: runs/" in solvable("verify", add).stdout
+
+
+def test_a_lower_bound_and_a_revision_show_in_the_table_and_the_result(
+    solvable, add, edit, tmp_path
+):
+    edit(add / "task.toml", "limit = 900, target = 9,", 'limit = 9, target = 36, bound = "lower",')
+    edit(add / "task.toml", "seed = 7", "seed = 7\nrevision = 3")
+    lines = solvable("verify", add, "--json", "out.json").stdout.splitlines()
+    assert lines[2].split() == ["size", "18", "B", "≥", "9", "B", "+100%", "pass"]
+    assert lines[-1].startswith("PASS add (reference, revision 3, score 50, seed 7)")
+    result = json.loads((tmp_path / "out.json").read_text())
+    assert (result["revision"], result["checks"][1]["bound"]) == (3, "lower")
+
+
+BENCH = """PYTHONPATH=/tests exec python3 -c '
+from solvable.kit.bench import Figure, report_figures
+report_figures([
+    Figure("[b]time", 2, "s", peer=8, target=4),
+    Figure("hits", 0.5, target=0.9, bound="lower"),
+    Figure("threads", float("nan"), target=2),
+])'"""
+
+
+def test_a_bench_reports_its_figures_as_a_table_and_as_json(solvable, add, tmp_path):
+    (add / "hooks/bench.sh").write_text(BENCH)
+    run = solvable("bench", add, "--json", "out.json")
+    assert run.returncode == 0
+    assert [" ".join(line.split()) for line in run.stdout.strip().splitlines()[:4]] == [
+        "figure ours peer ours / peer target verdict",
+        "[b]time 2 s 8 s 0.25 4 s met",
+        "hits 0.5 ≥ 0.9 missed",
+        "threads 2 not measured",
+    ]
+    figures = json.loads((tmp_path / "out.json").read_text())["figures"]
+    assert [(f["value"], f["peer"], f["target"], f["verdict"]) for f in figures] == [
+        *((2, 8, 4, "met"), (0.5, None, 0.9, "missed"), (None, None, 2, "not measured"))
+    ]

@@ -15,7 +15,7 @@ from solvable.engine.images import ImageBuilder
 from solvable.engine.process import MAX_LOG_BYTES
 from solvable.engine.upload import Upload
 from solvable.errors import InfrastructureError
-from solvable.progress import Progress
+from solvable.support.progress import Progress
 
 
 @pytest.fixture

@@ -53,3 +53,13 @@ def test_a_cgroup_v2_quota_bounds_the_cores(tmp_path):
     assert usable_cpus(tmp_path) == unlimited
     (tmp_path / "cpu.max").write_text("50000 100000\n")
     assert usable_cpus(tmp_path) == 1
+
+
+@pytest.mark.parametrize(
+    ("value", "passed", "score"),
+    [(0.009, False, 0), (0.01, True, 0), (0.1, True, 50), (2, True, 100), (math.inf, False, 0)],
+)
+def test_a_lower_bound_passes_from_its_limit_up_and_scores_towards_its_target(value, passed, score):
+    rules = Rules({"hits": Gate(limit=0.01, target=1, bound="lower")}, {}, "hits")
+    check = Verifier(0, None, None, rules.gates, {}, 1, None).measure("hits", value)
+    assert (check.passed, rules.score([check])) == (passed, score)

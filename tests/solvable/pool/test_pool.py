@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 from solvable.errors import OutageError
-from solvable.pool.batch import earlier_batches, identify, open_batch, open_subject
+from solvable.pool.batch import earlier_batches, identify, open_batch
 from solvable.pool.jobs import Job, execute
-from solvable.progress import Progress
+from solvable.support.progress import Progress
 from solvable.task.loading import load_task
+from solvable.trial.context import open_assembled
 from solvable.trial.options import Options
 
 SMALL = """
@@ -134,8 +135,8 @@ def test_a_full_disk_under_the_runs_is_an_outage(harbor_task, engine, tmp_path):
         def perform(self, context):
             Path("/dev/full").write_text("x")
 
-    with open_subject(load_task(harbor_task())) as subject:
-        job = Writes("writes", subject, tmp_path / "job", Options())
+    with open_assembled(load_task(harbor_task())) as assembled:
+        job = Writes("writes", assembled, tmp_path / "job", Options())
         with pytest.raises(OutageError, match="the disk is full"):
             execute(job, engine, Progress())
 
@@ -167,12 +168,12 @@ def test_clean_removes_old_runs_and_images_of_ours_alone(solvable, harbor_task, 
 
 
 def test_a_pass_of_a_smaller_request_does_not_stand_for_a_larger(harbor_task, tmp_path):
-    with open_subject(load_task(harbor_task())) as subject:
+    with open_assembled(load_task(harbor_task())) as assembled:
         options = Options(runs_dir=tmp_path / "runs")
-        identity = identify(subject, options, "audit")
-        with open_batch(subject, options, identity, None) as batch:
+        identity = identify(assembled, options, "audit")
+        with open_batch(assembled, options, identity, None) as batch:
             batch.request = "no mutants"
             batch.close(passed=True)
     for request, due in (("no mutants", True), ("20 mutants", None)):
-        found = earlier_batches(options.runs_dir, subject.task, identity, request)
+        found = earlier_batches(options.runs_dir, assembled.task, identity, request)
         assert list(found) == [(batch.folder, due)]

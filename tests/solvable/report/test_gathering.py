@@ -3,13 +3,15 @@ import json
 import pytest
 
 from solvable import score_runs
-from solvable.audit.records import GROUPS, Audit, Item
+from solvable.audit.records import GROUPS, Audit, AuditCheck
 from solvable.report.gathering import gather
 from solvable.report.page import render_page
 
 
 def audit(task="t", groups=GROUPS):
-    return Audit(task, "pass", "f", tuple(Item(g, g, "ok") for g in groups), (), "").document()
+    return Audit(
+        task, "pass", "f", tuple(AuditCheck(g, g, "ok") for g in groups), (), ""
+    ).document()
 
 
 def page_of(folder, document, file="results.json"):

@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from solvable import UsageError, score_runs
-from solvable.score.ahead import LEAST_FOLDERS
-from solvable.score.board import Request, make_scoreboard
+from solvable.score.board import ScoreRequest, make_scoreboard
+from solvable.score.parallel import LEAST_FOLDERS
 from solvable.score.reading import read_runs
 from solvable.score.runs import Counting
 from solvable.trial.options import PassRule
@@ -38,7 +38,7 @@ def trial(tmp_path):
 
 
 def board(path, **counting):
-    return make_scoreboard(read_runs([path], [], PassRule()), Request(Counting(**counting)))
+    return make_scoreboard(read_runs([path], [], PassRule()), ScoreRequest(Counting(**counting)))
 
 
 def test_the_published_counts_give_56_percent(solvable, tmp_path):

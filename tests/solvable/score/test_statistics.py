@@ -6,21 +6,20 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from solvable.distributions import beta_cdf, t_bound
 from solvable.score.hours import advise
 from solvable.score.rates import compare, pass_at_k, pass_rate, rerun_error
-from solvable.score.runs import Run
+from solvable.score.runs import AgentRun
+from solvable.support.intervals import exact_interval, t_bound, t_tails
 
 
-@pytest.mark.parametrize(("a", "b"), [(0.5, 0.5), (1, 30), (7.3, 2), (4000, 5000)])
-def test_the_beta_distribution_is_scipys(a, b):
-    for x in (1e-6, 0.1, 0.44, 0.5, 0.97):
-        assert beta_cdf(x, a, b) == pytest.approx(stats.beta(a, b).cdf(x), abs=1e-9)
+def test_an_exact_interval_with_no_failure_or_no_pass_has_its_closed_form():
+    assert exact_interval(8, 8) == pytest.approx((0.025 ** (1 / 8), 1))
+    assert exact_interval(0, 2.5) == pytest.approx((0, 1 - 0.025 ** (1 / 2.5)))
 
 
-@pytest.mark.parametrize("degrees", [1, 2, 19, 5000])
-def test_students_bound_is_scipys(degrees):
-    assert t_bound(degrees) == pytest.approx(stats.t(degrees).ppf(0.975))
+def test_students_t_with_one_degree_is_cauchys_distribution():
+    assert t_bound(1) == pytest.approx(math.tan(0.475 * math.pi))
+    assert t_tails(-3, 1) == pytest.approx(1 - 2 * math.atan(3) / math.pi)
 
 
 def test_pass_at_k_is_the_share_of_subsets_that_hold_a_pass():
@@ -65,7 +64,7 @@ def simulated(seed, times, limits_s, count=4000, stuck=0.0):
         passes, limit_s = draw.random() < 0.6, draw.choice(limits_s)
         seconds = seconds if passes else math.inf if draw.random() < stuck else 0.8 * seconds
         late = seconds > limit_s
-        yield Run(
+        yield AgentRun(
             "m",
             "t",
             "",

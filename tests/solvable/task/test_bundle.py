@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from solvable.errors import UsageError
-from solvable.folders import fingerprint
+from solvable.support.folders import fingerprint
 from solvable.task.bundle import assemble, export
 from solvable.task.loading import load_task
 

@@ -5,10 +5,14 @@ import pytest
 
 from solvable.errors import UsageError
 from solvable.pool.verifying import verify_alone
-from solvable.progress import Progress
+from solvable.support.progress import Progress
 from solvable.task.loading import load_task
 from solvable.task.solutions import find_solution
+from solvable.trial.context import open_context
 from solvable.trial.options import Options
+from solvable.trial.run import run_trial
+from solvable.trial.solvers import Solver, SolveResult
+from solvable.trial.verify import Grader
 
 SMALL = """
 [environment]
@@ -25,6 +29,17 @@ class Steps(Progress):
 
     def step(self, text):
         self.seen.append(text)
+
+
+class Counting(Solver):
+    """A solver that is no script."""
+
+    name, calls = "counting", 0
+
+    def solve(self, workspace, step):
+        self.calls += 1
+        workspace.container.output("sh", "-c", f"echo {self.calls} >/out")
+        return SolveResult()
 
 
 @pytest.fixture
@@ -153,3 +168,57 @@ def test_a_verifier_without_a_reward_is_an_error_tried_three_times(trial, harbor
     assert (result.outcome.verdict, result.outcome.phase, result.attempts) == ("error", "verify", 3)
     assert "it broke" in result.outcome.reason
     assert Path(result.folder, "attempt-2/verify.log").is_file()
+
+
+def test_a_broken_verifier_grades_the_saved_artifacts_again_without_solving_again(
+    engine, harbor_task, tmp_path
+):
+    toml = 'artifacts = ["/out"]\nverifier.environment_mode = "separate"' + SMALL
+    test = 'echo "saw $(cat /out)"; [ ! -e /mended ] || echo 1 >/logs/verifier/reward.txt'
+    solver, gradings = Counting(), []
+
+    class BreaksOnce(Grader):
+        def prepare(self, context, container, step):
+            gradings.append(container.name)
+            container.output("touch", "/mended" if len(gradings) > 1 else "/broken")
+            return super().prepare(context, container, step)
+
+    task, options = (
+        load_task(harbor_task(test=test, toml=toml)),
+        Options(runs_dir=tmp_path / "runs"),
+    )
+    with open_context(task, options, engine, Progress()) as context:
+        result = run_trial(context, solver, BreaksOnce())
+    assert (result.outcome.verdict, result.solution, result.attempts) == ("pass", "counting", 2)
+    assert (solver.calls, len(set(gradings))) == (1, 2)
+    assert [phase.name for phase in result.phases] == ["build", "verify"]
+    for log in ("attempt-1/verify.log", "verify.log"):
+        assert Path(result.folder, log).read_text() == "saw 1\n"
+
+
+def test_a_verifier_that_never_mends_costs_one_solve_and_keeps_its_artifacts(trial, add):
+    (add / "tests/test.sh").write_text("exit 1")
+    steps = Steps()
+    result = trial(add, progress=steps)
+    assert (result.outcome.verdict, result.attempts) == ("error", 3)
+    assert (steps.seen.count("Solving with reference"), steps.seen.count("Verifying")) == (1, 3)
+    assert Path(result.folder, "artifacts/app/src/add.sh").is_file()
+
+
+def test_a_log_has_both_streams_in_the_order_that_they_were_written(trial, harbor_task):
+    test = "for n in $(seq 500); do echo out $n; echo err $n >&2; done"
+    result = trial(harbor_task(test=test, toml=SMALL), max_tries=1)
+    lines = [f"{stream} {n}" for n in range(1, 501) for stream in ("out", "err")]
+    assert Path(result.folder, "verify.log").read_text().splitlines() == lines
+    assert result.outcome.reason.endswith("\n".join(lines[-12:]))
+
+
+def test_a_task_can_raise_the_sandboxs_limits(trial, add, script):
+    with (add / "task.toml").open("a") as file:
+        file.write(
+            "[metadata.solvable.sandbox]\nfiles = 20100\nsize_mb = 2048\nopen_files = 5000\n"
+        )
+    # The shell counts a file's size in blocks of 512 bytes.
+    program = f'[ "$(ulimit -n) $(ulimit -f)" = "5000 {2048 << 11}" ] && expr $1 + $2'
+    solve = f"echo '{program}' >src/add.sh; cd src; seq 20050 | xargs touch"
+    assert trial(add, script(solve)).outcome.verdict == "pass"

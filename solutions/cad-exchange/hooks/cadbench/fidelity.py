@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from cadbench.contestants import Contestant, Time
-from cadbench.report import Target, losses, print_table
+from cadbench.report import losses, print_table
 from cadharness.compare import differences
 from cadharness.recipe import FORMATS, Recipe
 from cadharness.tree import Tree, parse
@@ -13,6 +13,7 @@ from cadharness.worker import CallError, WorkerLostError
 from cadverifier.exchanges import IN_CADQUERY, IN_FILE, Exchanges
 from cadverifier.families import FAMILIES, Case
 from cadverifier.foreign import as_foreign
+from solvable.kit.bench import Figure
 
 _STAGES = ("export", "import", "round trip")
 
@@ -77,7 +78,7 @@ class Record:
         return losses(found, has_part_names=self.contestant.name == "reference")
 
 
-def compare_cases(cases: list[Case], ours: Record, theirs: Record) -> list[Target]:
+def compare_cases(cases: list[Case], ours: Record, theirs: Record) -> list[Figure]:
     for case in cases:
         ours.run(case)
         theirs.run(case)
@@ -103,8 +104,7 @@ def compare_cases(cases: list[Case], ours: Record, theirs: Record) -> list[Targe
     columns = ("format", "stage", "cases", "reference", "2.8.0")
     print_table("CPU (wall) seconds over the cases that both finish", [columns, *timings])
     exact, tried = ours.exact.total(), ours.tried.total()
-    measured = f"{exact} of {tried} exact; 2.8.0: {theirs.exact.total()}"
     return [
-        Target("nothing lost in generated cases", measured, exact == tried),
-        Target("never slower than 2.8.0 on them", f"at most {worst:.2f} of its time", worst <= 1),
+        Figure("exact generated cases", exact, "", theirs.exact.total(), tried, "lower"),
+        Figure("generated cases: time over 2.8.0's", worst, target=1, note="the worst"),
     ]

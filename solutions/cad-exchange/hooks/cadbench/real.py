@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from cadbench.contestants import Contestant, Time
-from cadbench.report import Target, losses, print_table
+from cadbench.report import losses, print_table
 from cadbench.scale import best_time
 from cadharness.compare import View, differences
 from cadharness.encoding import plain
@@ -14,13 +14,14 @@ from cadharness.worker import CallError, WorkerLostError
 from cadverifier.exchanges import Exchanges
 from cadverifier.real_files import real_view
 from cadverifier.user_data import linked_files
+from solvable.kit.bench import Figure
 
 _LIMIT = 1.3
 
 
 def compare_real_files(
     files: dict[str, bytes], exchanges: Exchanges, contestants: list[Contestant]
-) -> list[Target]:
+) -> list[Figure]:
     """`contestants` are the reference, the peer and bare OpenCascade."""
     files = {name: plain(content) for name, content in files.items()}
     folder_of = cache(lambda party: party.give(files))
@@ -45,20 +46,19 @@ def compare_real_files(
         print("measured:", *rows[-1], file=sys.stderr)
     head = ("file", "reference", "bare", "2.8.0", "reference loses", "2.8.0 loses")
     print_table("Real files, loaded and exported to STEP, in CPU (wall) seconds", [head, *rows])
-    measured = f"{exact[0]} of {len(rows)} exact; 2.8.0: {exact[1]}"
     return [
-        Target("nothing lost in real files", measured, exact[0] == len(rows)),
-        *_within(f"within {_LIMIT} times bare OpenCascade on them", over_bare, _LIMIT),
-        *_within("never slower than 2.8.0 on them", over_peer, 1.0),
+        Figure("exact real files", exact[0], "", exact[1], len(rows), "lower"),
+        *_worst("real files: time over bare OpenCascade's", over_bare, _LIMIT),
+        *_worst("real files: time over 2.8.0's", over_peer, 1.0),
     ]
 
 
-def _within(statement: str, ratios: dict[str, float], limit: float) -> list[Target]:
+def _worst(name: str, ratios: dict[str, float], limit: float) -> list[Figure]:
     if not ratios:
         return []
     worst, over = max(ratios, key=ratios.__getitem__), sum(r > limit for r in ratios.values())
-    measured = f"{min(ratios.values()):.2f} to {ratios[worst]:.2f} ({worst}); {over} over"
-    return [Target(statement, measured, not over)]
+    note = f"the worst, {worst}; the best is {min(ratios.values()):.2f}, and {over} are over"
+    return [Figure(name, ratios[worst], target=limit, note=note)]
 
 
 def _round_trip(

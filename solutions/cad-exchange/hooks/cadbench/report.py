@@ -1,16 +1,8 @@
-"""Tables and targets."""
+"""Tables of what lies behind the figures."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from cadharness.compare import Mismatch
-
-
-@dataclass(frozen=True)
-class Target:
-    statement: str
-    measured: str
-    met: bool
 
 
 def print_table(title: str, rows: Sequence[Sequence[object]]) -> None:

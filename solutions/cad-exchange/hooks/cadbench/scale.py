@@ -3,10 +3,11 @@
 import sys
 
 from cadbench.contestants import Contestant, Time
-from cadbench.report import Target, print_table
+from cadbench.report import print_table
 from cadharness.recipe import FORMATS, Recipe
 from cadverifier.exchanges import Exchanges
 from cadverifier.families import large_recipe
+from solvable.kit.bench import Figure
 
 _SMALL, _LARGE, _GROUPED = (1000, 1000), (10_000, 10_000), (10_000, 100)
 # Ten times the instances may take this many times as long and still count as linear.
@@ -32,7 +33,7 @@ def _with_distinct_names(recipe: Recipe) -> Recipe:
 
 def compare_sizes(
     seed: int, exchanges: Exchanges, ours: Contestant, theirs: Contestant
-) -> list[Target]:
+) -> list[Figure]:
     loads: dict[tuple[str, tuple[int, int]], list[Time]] = {}
     rows, worst = [], 0.0
     for file_format in reversed(FORMATS):  # The quickest first.
@@ -52,19 +53,19 @@ def compare_sizes(
     head = ("format", "instances", "per level", "export", "by 2.8.0", "load", "by 2.8.0")
     print_table("Large assemblies, in CPU (wall) seconds", [head, *rows])
 
-    def faster(file_format: str, size: tuple[int, int], times: int) -> Target:
+    def faster(file_format: str, size: tuple[int, int], times: int) -> Figure:
         own, other = loads[file_format, size]
-        statement = f"{file_format}: loads {size[0]}, {size[1]} a level, {times} times faster"
-        ratio = other.cpu_s / own.cpu_s
-        return Target(statement, f"{ratio:.1f} times", ratio >= times)
+        name, note = f"{file_format}: load {size[0]}, {size[1]} a level", f"{times} times faster"
+        return Figure(name, own.cpu_s, "s", other.cpu_s, other.cpu_s / times, note=note)
 
-    def linear(file_format: str) -> Target:
-        growth = loads[file_format, _LARGE][0].cpu_s / loads[file_format, _SMALL][0].cpu_s
-        measured = f"{growth:.1f} times as long for 10 times as many"
-        return Target(f"{file_format}: loading is linear", measured, growth <= _LINEAR)
+    def linear(file_format: str) -> Figure:
+        pairs = zip(loads[file_format, _LARGE], loads[file_format, _SMALL], strict=True)
+        own, other = (large.cpu_s / small.cpu_s for large, small in pairs)
+        name = f"{file_format}: growth of loading time"
+        return Figure(name, own, "times", other, _LINEAR, note="for 10 times as many instances")
 
     return [
-        Target("never slower than 2.8.0 on these", f"at most {worst:.2f} of its time", worst <= 1),
+        Figure("large assemblies: time over 2.8.0's", worst, target=1, note="the worst"),
         *map(linear, FORMATS),
         *(faster(each, size, 10) for each in ("xml", "xbf") for size in (_LARGE, _GROUPED)),
         faster("step", _LARGE, 5),

@@ -11,6 +11,7 @@ from chbench.reference import Reference
 from chbench.scaling import scaling
 from chverifier.fairness import Survey
 from chverifier.inputs import make_questions
+from solvable.kit.bench import report_figures
 
 
 def main() -> int:
@@ -23,8 +24,8 @@ def main() -> int:
         reference.build()
         data_dir = Path(data) if data else None
         questions = make_questions(seed, data_dir, survey, parameters["amplification"])
-        reached = race(reference, questions, gate, Path("/out/error-against-cpu.png"))
-        scaling(reference, gate)
+        reached, figures = race(reference, questions, gate, Path("/out/error-against-cpu.png"))
+        report_figures([*figures, *scaling(reference, gate)])
     return 0 if reached else 1
 
 

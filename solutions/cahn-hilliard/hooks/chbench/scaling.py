@@ -8,6 +8,7 @@ from random import Random
 from chbench.reference import Reference
 from chharness.instance import make_instance
 from chharness.question import Question, ask
+from solvable.kit.bench import Figure
 from solvable.kit.cpus import usable_cpus
 
 TARGET_SPEED_UP = 1.7
@@ -25,7 +26,7 @@ def parabola(epsilon: float) -> Question:
     return ask(make_instance("parabola", document, "parabola"), Random(0))
 
 
-def scaling(reference: Reference, gate: float) -> None:
+def scaling(reference: Reference, gate: float) -> list[Figure]:
     print("\nOne interface as it sharpens; wall times leave out the wait for the oracles")
     print(f"{'epsilon':>7} {'grid':>10} {'error':>8} {'CPU s':>7} {'wall s':>7} {'2 threads':>10}")
     unknowns, costs, speed_up = [], [], 0.0
@@ -41,8 +42,14 @@ def scaling(reference: Reference, gate: float) -> None:
             f"{one.wall_s:7.3f} {speed_up:9.2f}x"
         )
     exponent = statistics.linear_regression(unknowns, costs).slope
-    print(f"CPU time grows as unknowns^{exponent:.2f}")
-    verdict = "met" if speed_up >= TARGET_SPEED_UP else "missed"
-    if usable_cpus() < 2:
-        verdict = "not measurable on one core"
-    print(f"Two threads, on the finest grid: {speed_up:.2f}; target {TARGET_SPEED_UP}, {verdict}")
+    has_cores = usable_cpus() >= 2
+    return [
+        Figure("exponent of CPU time in the unknowns", exponent),
+        Figure(
+            "speed-up from a second thread",
+            speed_up if has_cores else None,
+            target=TARGET_SPEED_UP,
+            bound="lower",
+            note="on the finest grid" if has_cores else "there is only one core",
+        ),
+    ]

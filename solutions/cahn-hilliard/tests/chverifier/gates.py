@@ -3,12 +3,12 @@
 import statistics
 from collections.abc import Iterator, Sequence
 
-from chverifier.submission import Run
+from chverifier.submission import SolverRun
 from solvable.kit import Check, Verifier
 
 
-def judge(verifier: Verifier, runs: Sequence[Run]) -> Iterator[Check]:
-    def worst(gate: str, values: Sequence[tuple[float, Run]]) -> Check:
+def judge(verifier: Verifier, runs: Sequence[SolverRun]) -> Iterator[Check]:
+    def worst(gate: str, values: Sequence[tuple[float, SolverRun]]) -> Check:
         value, run = max(values, key=lambda pair: pair[0])
         return verifier.measure(gate, value, input=run.question.instance.name)
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chharness.instance import NUMBERS
-from chverifier.submission import Run
+from chverifier.submission import SolverRun
 
 
-def save_runs(logs_dir: Path, runs: Sequence[Run]) -> None:
+def save_runs(logs_dir: Path, runs: Sequence[SolverRun]) -> None:
     (logs_dir / "instances.json").write_text(json.dumps([_record(run) for run in runs]))
 
 
-def _record(run: Run) -> dict[str, object]:
+def _record(run: SolverRun) -> dict[str, object]:
     question = run.question
     error = question.error(run.answer) if run.answer else math.inf
     return {

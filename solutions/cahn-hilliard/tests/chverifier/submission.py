@@ -13,7 +13,7 @@ from solvable.kit import Check, Sandbox, Verifier, measure_slowdown, run_metered
 
 
 @dataclass(frozen=True)
-class Run:
+class SolverRun:
     """Times are in seconds of the reference machine. A run over a time limit has no answer."""
 
     question: Question
@@ -49,7 +49,7 @@ def build(verifier: Verifier, sources: Path) -> tuple[Path, Check]:
 
 def run(
     verifier: Verifier, solver: Path, oracle_user: Sandbox, oracle_program: Path, question: Question
-) -> Run:
+) -> SolverRun:
     parameters, name = verifier.parameters, question.instance.name
     limits = (f"--as={parameters['memory_mb'] << 20}", f"--fsize={parameters['output_mb'] << 20}")
     workdir = verifier.sandbox.make_dir("run")
@@ -77,18 +77,18 @@ def run(
     timing = verifier.record(name, usage, slowdown)
     times = (slowdown.cpu, timing.cpu_s, timing.wall_s)
 
-    def failed(check: str, detail: str) -> Run:
+    def failed(check: str, detail: str) -> SolverRun:
         fault = Check(check, False, input=name, detail=f"{detail}\n{log}".strip())
-        return Run(question, *times, log, fault=fault)
+        return SolverRun(question, *times, log, fault=fault)
 
     if usage.status is None:
-        return Run(question, *times, log)
+        return SolverRun(question, *times, log)
     if refusal:
         return failed("protocol", refusal)
     if usage.status:
         return failed("exit", _describe(usage.status))
     try:
-        return Run(question, *times, log, question.read_answer(text))
+        return SolverRun(question, *times, log, question.read_answer(text))
     except AnswerError as error:
         return failed("answer", str(error))
 

@@ -1,9 +1,9 @@
 """Reads a numeric CSV file the way people really save one, remembering each row's number."""
 
-import codecs
 import csv
 import gzip
 import io
+import json
 import math
 import zlib
 from collections.abc import Iterator, Mapping
@@ -53,9 +53,8 @@ def read_text(path: Path, label: str) -> str:
         raise DriveError(f"{label}: cannot be read ({reason}); copy or compress it again") from None
     if len(data) > MAX_FILE_BYTES:
         raise DriveError(f"{label}: larger than {MAX_FILE_BYTES >> 20} MiB; split the drive")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Only numbers and ASCII names matter, so text in another encoding may be garbled.
-    return data.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def read_table(path: Path, label: str, columns: Mapping[str, Column]) -> Table:

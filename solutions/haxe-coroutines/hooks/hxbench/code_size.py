@@ -1,10 +1,11 @@
 """How the generated JavaScript grows with a coroutine's source."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from hxbench.tools import REFERENCE, run, verdict
+from hxbench.tools import REFERENCE, run
 from hxverifier.batch import source_folder
+from solvable.kit.bench import Figure
 
 _SIZES = (25, 50, 100, 200, 400)
 # Longer numbers of states and variables add a little.
@@ -23,17 +24,16 @@ _SHAPES: dict[str, Callable[[int], str]] = {
 }
 
 
-def report() -> None:
+def measure() -> Iterator[Figure]:
     print("Generated JavaScript in bytes, less white space and the runtime, by repetitions")
-    print(f"  {'':20}{''.join(f'{size:9}' for size in _SIZES)}  exponent")
+    print(f"  {'':20}{''.join(f'{size:9}' for size in _SIZES)}")
     empty_bytes = _compile("")
     for name, shape in _SHAPES.items():
         sizes_bytes = [_compile(shape(size)) - empty_bytes for size in _SIZES]
         exponent = math.log(sizes_bytes[-1] / sizes_bytes[0]) / math.log(_SIZES[-1] / _SIZES[0])
-        print(
-            f"  {name:20}{''.join(f'{size:9}' for size in sizes_bytes)}{exponent:10.2f}"
-            f"  linear: {verdict(exponent <= _LINEAR_EXPONENT)}",
-            flush=True,
+        print(f"  {name:20}{''.join(f'{size:9}' for size in sizes_bytes)}", flush=True)
+        yield Figure(
+            f"JavaScript's growth: {name}", exponent, target=_LINEAR_EXPONENT, note="exponent"
         )
 
 

@@ -1,18 +1,19 @@
 """The cost of a resumption on Node, beside JavaScript's own generators."""
 
 import statistics
+from collections.abc import Iterator
 from pathlib import Path
 
-from hxbench.tools import REFERENCE, run, verdict
+from hxbench.tools import REFERENCE, run
 from hxverifier.batch import source_folder
+from solvable.kit.bench import Figure
 
 _SCENARIOS = {"yield": "a Generator's next value", "resume": "suspend, then resume"}
 _PROCESSES = 5
 
 
-def report() -> None:
-    print("A resumption on Node, in nanoseconds of CPU time")
-    print(f"  {'':36}{'ours':>6}{'native':>8}{'ratio':>7}")
+def measure() -> Iterator[Figure]:
+    print("Timing resumptions on Node", flush=True)
     source = Path(__file__).with_name("Resumptions.hx").read_text()
     with source_folder({"Resumptions": source}) as folder:
         flags = ("-dce", "full", "-D", "analyzer-optimize", "-D", "js-es=6")
@@ -20,11 +21,8 @@ def report() -> None:
         for scenario, label in _SCENARIOS.items():
             for company in ("alone", "crowded"):
                 ours_ns, native_ns = _time(folder, scenario, company)
-                print(
-                    f"  {f'{label}, {company}':36}{ours_ns:6.1f}{native_ns:8.1f}"
-                    f"{ours_ns / native_ns:7.2f}  target 1: {verdict(ours_ns <= native_ns)}",
-                    flush=True,
-                )
+                note = "CPU time, beside a native generator's"
+                yield Figure(f"{label}, {company}", ours_ns, "ns", native_ns, native_ns, note=note)
 
 
 def _time(folder: Path, scenario: str, company: str) -> tuple[float, float]:

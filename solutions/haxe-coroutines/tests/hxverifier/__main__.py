@@ -3,19 +3,21 @@
 import sys
 from collections.abc import Iterator
 
-from hxverifier import submission
 from hxverifier.grading import Grader
 from solvable.kit import Check, Verifier, run_verifier
+from solvable.kit.upstream import Project, build, lay_over
 
 
 def grade(verifier: Verifier) -> Iterator[Check]:
     verifier.progress("rebuilding the compiler")
-    compiler, checks = submission.build(verifier)
-    yield from checks
-    if compiler is None:
+    project = Project.read()
+    lay_over(verifier, project)
+    built, build_time = build(verifier, project)
+    yield from (built, build_time)
+    if not built.passed:
         return
 
-    grader = Grader(verifier, compiler)
+    grader = Grader(verifier, project)
     first = grader.first_program()
     yield first
     if not first.passed:
@@ -25,7 +27,7 @@ def grade(verifier: Verifier) -> Iterator[Check]:
     yield from grader.generated_programs()
     yield from grader.library_suite()
     yield from grader.existing_suites()
-    yield verifier.measure("test-time", round(grader.used_s, 1))
+    yield grader.account.check()
 
 
 if __name__ == "__main__":

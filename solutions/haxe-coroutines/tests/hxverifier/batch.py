@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hxsuites.launcher import Finished, Launcher
 from hxverifier.program import TESTS, Program, Setup, read_support
+from solvable.kit.upstream import Finished, Runner
 
 _GUARD = TESTS / "support/guard.js"
 
@@ -22,12 +22,12 @@ class Output:
 
 
 def run_batch(
-    launcher: Launcher, programs: Sequence[Program], setup: Setup
+    runner: Runner, programs: Sequence[Program], setup: Setup
 ) -> Iterator[tuple[Program, Output]]:
     """Yields each result when it is known, so that the caller can stop at any one."""
     if not programs:
         return
-    finished = compile_and_run(launcher, _batch_modules(programs), "Batch", setup)
+    finished = compile_and_run(runner, _batch_modules(programs), "Batch", setup)
     for index, program in enumerate(programs):
         _, began, rest = finished.stdout.partition(f"#begin {program.name}\n")
         text, ended, _ = rest.partition(f"#end {program.name}\n")
@@ -35,26 +35,26 @@ def run_batch(
             yield program, Output(text)
         elif began or len(programs) == 1:
             yield program, Output(text, finished.describe())
-            yield from run_batch(launcher, programs[index + 1 :], setup)
+            yield from run_batch(runner, programs[index + 1 :], setup)
             return
         else:
             middle = (index + len(programs)) // 2
-            yield from run_batch(launcher, programs[index:middle], setup)
-            yield from run_batch(launcher, programs[middle:], setup)
+            yield from run_batch(runner, programs[index:middle], setup)
+            yield from run_batch(runner, programs[middle:], setup)
             return
 
 
 def compile_and_run(
-    launcher: Launcher, modules: Mapping[str, str], main: str, setup: Setup, *flags: str
+    runner: Runner, modules: Mapping[str, str], main: str, setup: Setup, *flags: str
 ) -> Finished:
     command = ["haxe", "--main", main, *setup.flags, *flags]
     with source_folder(modules) as folder:
         if not setup.is_js:
-            return launcher.run([*command, "--interp"], folder)
-        compiled = launcher.run([*command, "--js", "out.js"], folder)
+            return runner.run([*command, "--interp"], folder)
+        compiled = runner.run([*command, "--js", "out.js"], folder)
         if compiled.status != 0:
             return compiled
-        return launcher.run(["node", "--require", f"./{_GUARD.name}", "out.js"], folder)
+        return runner.run(["node", "--require", f"./{_GUARD.name}", "out.js"], folder)
 
 
 @contextmanager

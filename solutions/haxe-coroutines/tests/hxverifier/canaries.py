@@ -2,40 +2,24 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-from hxsuites.outcome import Outcome
+from solvable.kit.upstream import Canaries
 
 
-@dataclass(frozen=True)
-class Canaries:
-    """How many tests were added to a suite, and which of them are meant to fail."""
-
-    tests: int = 0
-    failing: frozenset[str] = frozenset()
-
-    def remove_from(self, outcome: Outcome) -> Outcome:
-        failures = {name: why for name, why in outcome.failures.items() if name not in self.failing}
-        for name in sorted(self.failing - outcome.failures.keys()):
-            failures[name] = "passed, though it asserts something false"
-        return Outcome(outcome.tests - self.tests, failures, outcome.assertions)
+def plant(suite: str, seed: int, folder: Path) -> Canaries:
+    """`folder` is a copy of the suite's."""
+    planter, place = {
+        "unit-eval": (_plant_unit, "src/unit/issues"),
+        "unit-js": (_plant_unit, "src/unit/issues"),
+        "optimization": (_plant_optimization, "src/issues"),
+        "nullsafety": (_plant_nullsafety, "src/cases/TestAbstract.hx"),
+        "sourcemaps": (_plant_sourcemaps, "src/cases/Trace.hx"),
+    }[suite]
+    return planter(folder / place, random.Random(f"{seed} {suite} canaries"))
 
 
-def plant(root: Path, seed: int) -> dict[str, Canaries]:
-    """By suite. `root` is a workspace's."""
-    draw = random.Random(f"{seed} canaries")
-    unit = _plant_unit(root / "unit/src/unit/issues", draw)
-    return {
-        "unit-eval": unit,
-        "unit-js": unit,
-        "optimization": _plant_optimization(root / "optimization/src/issues", draw),
-        "nullsafety": _plant_nullsafety(root / "nullsafety/src/cases/TestAbstract.hx", draw),
-        "sourcemaps": _plant_sourcemaps(root / "sourcemaps/src/cases/Trace.hx", draw),
-    }
-
-
-def _plant_unit(folder: Path, draw: random.Random) -> Canaries:
+def _plant_unit(folder: Path, draw: random.Random, /) -> Canaries:
     name = f"Issue{draw.randrange(20_000, 100_000)}"
     methods, failing = [], set()
     for number in range(draw.randint(30, 60)):
@@ -50,7 +34,7 @@ def _plant_unit(folder: Path, draw: random.Random) -> Canaries:
     return Canaries(len(methods), frozenset(failing))
 
 
-def _plant_optimization(folder: Path, draw: random.Random) -> Canaries:
+def _plant_optimization(folder: Path, draw: random.Random, /) -> Canaries:
     name = f"Issue{draw.randrange(20_000, 100_000)}"
     methods = [
         f"@:js('return {2 * n};') static function test{n}() {{ var a = {n}; return a + a; }}"
@@ -60,7 +44,7 @@ def _plant_optimization(folder: Path, draw: random.Random) -> Canaries:
     return Canaries(len(methods))
 
 
-def _plant_nullsafety(file: Path, draw: random.Random) -> Canaries:
+def _plant_nullsafety(file: Path, draw: random.Random, /) -> Canaries:
     count = draw.randint(10, 200)
     _insert(
         file, "Validator.shouldFail(", count, "Validator.shouldFail(var v{}:String = null);".format
@@ -68,7 +52,7 @@ def _plant_nullsafety(file: Path, draw: random.Random) -> Canaries:
     return Canaries(2 * count)  # The suite runs for two targets.
 
 
-def _plant_sourcemaps(file: Path, draw: random.Random) -> Canaries:
+def _plant_sourcemaps(file: Path, draw: random.Random, /) -> Canaries:
     count = draw.randint(10, 200)
     test = """expect(trace('{}'), [Js => "console.log", Php => "(Log::$trace)"]);"""
     _insert(file, "expect(", count, test.format)

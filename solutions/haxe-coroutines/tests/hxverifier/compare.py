@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
-from hxsuites.launcher import Launcher
 from hxverifier.batch import Output, run_batch
 from hxverifier.program import SETUPS, Program, Setup
+from solvable.kit.upstream import Runner
 
-Run = Callable[[Launcher, Sequence[Program], Setup], Iterator[tuple[Program, Output]]]
+ProgramRunner = Callable[[Runner, Sequence[Program], Setup], Iterator[tuple[Program, Output]]]
 
 _MAX_SAVED_CHARACTERS = 200_000
 
@@ -42,17 +42,17 @@ class Mismatch:
 
 
 def find_mismatches(
-    launcher: Launcher,
+    runner: Runner,
     programs: Sequence[Program],
     jobs: int,
     tolerated: int,
-    run: Run = run_batch,
+    run: ProgramRunner = run_batch,
 ) -> list[Mismatch]:
     """A crash or a hang costs a new run, so a setup stops at one once it is past `tolerated`."""
 
     def in_setup(setup: Setup) -> list[Mismatch]:
         mismatches = []
-        for program, output in run(launcher, programs, setup):
+        for program, output in run(runner, programs, setup):
             if output.problem or output.text != program.expected:
                 mismatches.append(Mismatch(program, setup, output))
             if output.problem and len(mismatches) > tolerated:

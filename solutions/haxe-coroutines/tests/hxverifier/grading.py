@@ -2,24 +2,21 @@
 
 import json
 import math
-import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from hxsuites.launcher import Launcher
-from hxsuites.outcome import read_baseline
-from hxsuites.suites import SUITES
-from hxsuites.workspace import Workspace
+from hxsuites.compiler import with_compiler
+from hxsuites.suites import READERS, run_suite
 from hxverifier import canaries, library, user_programs
 from hxverifier.batch import run_batch
-from hxverifier.compare import Run, find_mismatches, first_of_each
+from hxverifier.compare import ProgramRunner, find_mismatches, first_of_each
 from hxverifier.generate.families import Family, make_family, share_out
 from hxverifier.program import Program, read_support
-from solvable.kit import Check, Verifier, measure_slowdown
+from solvable.kit import Check, Verifier
+from solvable.kit.upstream import Project, Runner, TimeAccount, read_tap
 
 _LISTED_PROBLEMS = 5
 _FIRST_PROGRAM = """import haxe.coro.Coroutine;
@@ -28,13 +25,10 @@ function main() Coroutine.start(answer, result -> Out.line("" + result));
 """
 
 
-@dataclass
 class Grader:
-    """`used_s` is the time that the submission has had, in the reference machine's seconds."""
-
-    verifier: Verifier
-    compiler: Path
-    used_s: float = 0.0
+    def __init__(self, verifier: Verifier, project: Project) -> None:
+        self.verifier, self.project = verifier, project
+        self.account = TimeAccount(verifier, "test-time")
 
     def first_program(self) -> Check:
         modules = read_support("Out") | {"First": _FIRST_PROGRAM}
@@ -71,61 +65,43 @@ class Grader:
         self.verifier.progress("running the library's suite")
         yield self._all_must_pass("library", library.read_tests())
         rejections = library.read_rejections()
-        with self._turn("program_command_s") as launcher:
-            problems = library.find_wrongly_accepted(launcher, rejections, self.verifier.cpus)
+        with self._turn("program_command_s") as runner:
+            problems = library.find_wrongly_accepted(runner, rejections, self.verifier.cpus)
         detail = _summarise(problems) or f"{len(rejections)} wrong programs are rejected"
         yield Check("compile-errors", not problems, detail=detail)
 
     def existing_suites(self) -> Iterator[Check]:
         verifier = self.verifier
-        baseline = read_baseline()
-        counts = {name: outcome.tests for name, outcome in baseline.items()}
-        if counts != verifier.parameters["suite_tests"]:
-            raise RuntimeError(f"task.toml has other counts than the unpatched compiler: {counts}")
-        root = Path(tempfile.mkdtemp(prefix="suites-"))
-        workspace = Workspace.create(root, Launcher(self.compiler), verifier.cpus)
-        planted = canaries.plant(root, verifier.seed)
-        for name, suite in SUITES.items():
+        for name, suite in self.project.suites.items():
             verifier.progress(f"running the compiler's suite {name}")
-            with self._turn("suite_command_s") as launcher:
-                outcome = suite(replace(workspace, launcher=launcher))
-            outcome = planted.get(name, canaries.Canaries()).remove_from(outcome)
-            problems = outcome.regressions(baseline[name])
-            detail = _summarise(problems) or f"{outcome.tests} tests, no new failure"
-            yield Check(f"suite-{name}", not problems, detail=detail)
+            plant = partial(canaries.plant, name, verifier.seed)
+            with self._turn("suite_command_s") as runner:
+                result = run_suite(suite, runner, verifier.cpus, plant)
+            yield suite.check(result, READERS.get(name, read_tap))
 
-    def _all_must_pass(self, name: str, programs: Sequence[Program], run: Run = run_batch) -> Check:
+    def _all_must_pass(
+        self, name: str, programs: Sequence[Program], run: ProgramRunner = run_batch
+    ) -> Check:
         tolerated = 0 if run is run_batch else len(programs)
         failed, problems = self._run(programs, tolerated, run)
         detail = _summarise(problems) or f"{len(programs)} of {len(programs)} pass on both targets"
         return Check(name, not failed, input=next(iter(failed), None), detail=detail)
 
     def _run(
-        self, programs: Sequence[Program], tolerated: int, run: Run = run_batch
+        self, programs: Sequence[Program], tolerated: int, run: ProgramRunner = run_batch
     ) -> tuple[list[str], list[str]]:
         """The names of the programs that failed, and why each did."""
-        with self._turn("program_command_s") as launcher:
-            mismatches = find_mismatches(launcher, programs, self.verifier.cpus, tolerated, run)
+        with self._turn("program_command_s") as runner:
+            mismatches = find_mismatches(runner, programs, self.verifier.cpus, tolerated, run)
         for mismatch in mismatches:
             mismatch.save(self.verifier.logs_dir / "failed")
         firsts = first_of_each(mismatches)
         return [first.program.name for first in firsts], [first.describe() for first in firsts]
 
     @contextmanager
-    def _turn(self, command_limit: str) -> Iterator[Launcher]:
-        """Runs the submission on what is left of its time, and then ends its processes."""
-        verifier = self.verifier
-        slowdown = max(1.0, measure_slowdown().wall)
-        start = time.monotonic()
-        left_s = verifier.gates["test-time"].limit - self.used_s
-        yield Launcher(
-            self.compiler,
-            verifier.sandbox.command,
-            command_limit_s=verifier.parameters[command_limit] * slowdown,
-            deadline=start + left_s * slowdown,
-        )
-        verifier.sandbox.end_processes()
-        self.used_s += (time.monotonic() - start) / slowdown
+    def _turn(self, command_limit: str) -> Iterator[Runner]:
+        with self.account.turn(self.verifier.parameters[command_limit]) as runner:
+            yield with_compiler(self.project.tree, runner)
 
 
 def _summarise(problems: Sequence[str]) -> str:

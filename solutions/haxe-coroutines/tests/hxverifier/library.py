@@ -9,9 +9,9 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from hxsuites.launcher import Finished, Launcher
 from hxverifier.batch import source_folder
 from hxverifier.program import TESTS, Program, read_support
+from solvable.kit.upstream import Finished, Runner
 
 _EXPECTATION = re.compile(r"// expect: (.*)")
 _TEST = re.compile(r"((?:\t*// expect: .*\n)+)\t*(?:public static )?function (\w+)\(\)")
@@ -50,13 +50,13 @@ def read_rejections() -> list[Rejection]:
     return rejections
 
 
-def find_wrongly_accepted(launcher: Launcher, rejections: list[Rejection], jobs: int) -> list[str]:
+def find_wrongly_accepted(runner: Runner, rejections: list[Rejection], jobs: int) -> list[str]:
     """The marked line must be reported, and the program must compile once that line is gone."""
 
     def check(source: str) -> Finished:
         """Alone and under one name, so that only its text tells which of the two it is."""
         with source_folder({"Main": source}) as folder:
-            return launcher.run(["haxe", "Main", "--js", "out.js", "--no-output"], folder)
+            return runner.run(["haxe", "Main", "--js", "out.js", "--no-output"], folder)
 
     def attempt(rejection: Rejection) -> str:
         lines = rejection.source.split("\n")

@@ -1,14 +1,14 @@
 """A user's own programs: each `Name.hx` that has a `Name.out`, and the modules beside them."""
 
-import codecs
+import json
 import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hxsuites.launcher import Launcher
 from hxverifier.batch import Output, compile_and_run
 from hxverifier.program import Program, Setup, read_support
+from solvable.kit.upstream import Runner
 
 MAX_PROGRAMS = 200
 MAX_FILES = 1000
@@ -57,20 +57,19 @@ def read_programs(folder: Path) -> list[Program]:
 
 
 def run_each(
-    launcher: Launcher, programs: Sequence[Program], setup: Setup
+    runner: Runner, programs: Sequence[Program], setup: Setup
 ) -> Iterator[tuple[Program, Output]]:
     """Alone, since a user's program may have state or an event loop of its own."""
     for program in programs:
-        finished = compile_and_run(launcher, program.modules, program.entry, setup, *_SUPPORT)
+        finished = compile_and_run(runner, program.modules, program.entry, setup, *_SUPPORT)
         problem = "" if finished.status == 0 else finished.describe()
         yield program, Output(_tidy(finished.stdout), problem)
 
 
 def _read_text(path: Path) -> str:
     content = path.read_bytes()
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
+        text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise DataError(f"line {line} is not UTF-8; save the file as UTF-8") from None

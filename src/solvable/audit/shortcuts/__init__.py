@@ -1,11 +1,1 @@
-"""Ways to pass without solving. Each module holds one, as SHORTCUT."""
-
-import importlib
-import pkgutil
-
-from solvable.audit.moves import Shortcut
-
-
-def all_shortcuts() -> list[Shortcut]:
-    names = sorted(module.name for module in pkgutil.iter_modules(__path__))
-    return [importlib.import_module(f"{__name__}.{name}").SHORTCUT for name in names]
+"""Ways to pass without solving, and the trials that try them."""

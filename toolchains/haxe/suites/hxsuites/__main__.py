@@ -3,14 +3,11 @@
 import argparse
 import os
 import sys
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
-from hxsuites.launcher import Launcher
-from hxsuites.outcome import read_baseline, write_baseline
-from hxsuites.suites import SUITES
-from hxsuites.workspace import PRISTINE, Workspace
+from hxsuites.compiler import PATCHED, with_compiler
+from hxsuites.suites import READERS, run_suite
+from solvable.kit.upstream import Project, Runner, read_tap
 
 
 def as_nobody(command: Sequence[str]) -> list[str]:
@@ -22,25 +19,17 @@ def as_nobody(command: Sequence[str]) -> list[str]:
 
 
 def main() -> int:
+    suites = Project.read().suites
     parser = argparse.ArgumentParser(prog="haxe-suites", description=__doc__)
-    parser.add_argument("suites", nargs="*", choices=list(SUITES), help="all by default")
-    parser.add_argument("--record", action="store_true", help="make the baseline to compare with")
-    options = parser.parse_args()
-    launcher = Launcher(PRISTINE if options.record else Path("/app/haxe"), as_nobody)
-    baseline = {} if options.record else read_baseline()
-    status = 0
-    with tempfile.TemporaryDirectory() as folder:
-        workspace = Workspace.create(Path(folder), launcher, len(os.sched_getaffinity(0)))
-        for name in SUITES if options.record else options.suites or SUITES:
-            outcome = SUITES[name](workspace)
-            problems = outcome.regressions(baseline.setdefault(name, outcome))
-            known = len(baseline[name].failures)
-            print(f"{name}: {outcome.tests} tests, {known} known failures", flush=True)
-            for problem in problems:
-                print(f"  {problem}")
-                status = 1
-    if options.record:
-        write_baseline(baseline)
+    parser.add_argument("suites", nargs="*", choices=list(suites), help="all by default")
+    runner, status = with_compiler(PATCHED, Runner(wrap=as_nobody)), 0
+    for name in parser.parse_args().suites or suites:
+        result = run_suite(suites[name], runner, len(os.sched_getaffinity(0)))
+        baseline = suites[name].baseline(READERS.get(name, read_tap))
+        print(f"{name}: {result.tests} tests, {len(baseline.failures)} known failures", flush=True)
+        for problem in result.regressions(baseline):
+            print(f"  {problem}")
+            status = 1
     return status
 
 

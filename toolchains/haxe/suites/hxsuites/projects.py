@@ -1,31 +1,46 @@
 """Runs the build files of tests/misc by the rules of its own runner, several at a time."""
 
 import re
+import shutil
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
-from hxsuites.launcher import Finished
-from hxsuites.outcome import Outcome
-from hxsuites.workspace import PRISTINE, Workspace
+from solvable.kit.upstream import Finished, Runner, Suite, SuiteResult
 
 _NEED_A_NETWORK = {"Issue11737"}
+_REPOSITORY = Path("/opt/haxelib/repository")
 
 
-def run_projects(workspace: Workspace, *folders: str) -> Outcome:
+def run_projects(suite: Suite, folders: Sequence[str], runner: Runner, jobs: int) -> SuiteResult:
     projects = [
         project
         for folder in folders
-        for project in sorted((PRISTINE / "tests" / folder).iterdir())
+        for project in sorted((suite.source / folder).iterdir())
         if project.is_dir() and project.name not in _NEED_A_NETWORK
     ]
+    std = Path(runner.env["HAXE_STD_PATH"])
+    with suite.copy() as copy:
+        # Some projects add a library, so they need a repository that they can add to.
+        repository = shutil.copytree(_REPOSITORY, copy.with_name("haxelib"))
+        repository.chmod(0o1777)
+        runner = replace(runner, env={**runner.env, "HAXELIB_PATH": str(repository)})
 
-    # The build files of one project can depend on each other.
-    def run_project(project: Path) -> list[tuple[str, str]]:
-        return [_run_build_file(workspace, file) for file in _build_files(project)]
+        def run_build_file(file: Path) -> tuple[str, str]:
+            relative = file.relative_to(suite.source)
+            cwd = copy / relative.parent
+            return str(relative), _find_problem(
+                file, runner.run(["haxe", file.name], cwd), cwd, std
+            )
 
-    with ThreadPoolExecutor(workspace.jobs) as pool:
-        results = [result for batch in pool.map(run_project, projects) for result in batch]
-    return Outcome(len(results), {name: problem for name, problem in results if problem})
+        # The build files of one project can depend on each other.
+        def run_project(project: Path) -> list[tuple[str, str]]:
+            return [run_build_file(file) for file in _build_files(project)]
+
+        with ThreadPoolExecutor(jobs) as pool:
+            results = [result for batch in pool.map(run_project, projects) for result in batch]
+    return SuiteResult(len(results), {name: problem for name, problem in results if problem})
 
 
 def _build_files(project: Path) -> list[Path]:
@@ -35,13 +50,6 @@ def _build_files(project: Path) -> list[Path]:
         if not file.name.endswith("-each.hxml")
         and not any(part.endswith(".disabled") for part in file.parts)
     ]
-
-
-def _run_build_file(workspace: Workspace, file: Path) -> tuple[str, str]:
-    relative = file.relative_to(PRISTINE / "tests")
-    finished = workspace.run(relative.parent, "haxe", file.name)
-    cwd, std = workspace.root / relative.parent, workspace.launcher.folder / "std"
-    return str(relative), _find_problem(file, finished, cwd, std)
 
 
 def _find_problem(file: Path, finished: Finished, cwd: Path, std: Path) -> str:

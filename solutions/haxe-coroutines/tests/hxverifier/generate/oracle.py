@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from hxsuites.launcher import Launcher
-from hxsuites.workspace import PRISTINE
+from hxsuites.compiler import PRISTINE, with_compiler
 from hxverifier.batch import Output, run_batch
 from hxverifier.generate.writer import Draft
 from hxverifier.program import SETUPS, Program, Setup, read_support
@@ -29,7 +28,7 @@ def find_outputs(drafts: Sequence[Draft], jobs: int) -> list[str | None]:
     programs = [_without_coroutines(draft) for draft in drafts]
 
     def in_setup(setup: Setup) -> list[Output]:
-        return [output for _, output in run_batch(Launcher(PRISTINE), programs, setup)]
+        return [output for _, output in run_batch(with_compiler(PRISTINE), programs, setup)]
 
     with ThreadPoolExecutor(jobs) as pool:
         by_program = zip(*pool.map(in_setup, _SETUPS), strict=True)

@@ -1,0 +1,102 @@
+"""The commands that list, write or open tasks: `list`, `new`, `export`, `shell` and `bench`."""
+
+import shlex
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from solvable.cli import exit_codes
+from solvable.cli.outputs import Outputs
+from solvable.cli.terminal import TerminalProgress
+from solvable.engine.detect import find_engine
+from solvable.errors import UsageError
+from solvable.kit.text import printable, printable_line
+from solvable.report.task_summaries import bench_summary
+from solvable.report.text import table, to_text
+from solvable.support.files import write_json
+from solvable.task.bundle import export
+from solvable.task.creating import create_task
+from solvable.task.finding import find_task, task_folders
+from solvable.task.loading import load_task
+from solvable.trial.context import open_context
+from solvable.trial.hooks import bench
+from solvable.trial.journal import Journal
+from solvable.trial.options import Options
+from solvable.trial.shell import ShellSolver
+from solvable.trial.solvers import solve
+from solvable.trial.workspace import open_workspace
+
+
+def run_list(_: Namespace) -> int:
+    rows = [("task", "domain", "hours", "description")]
+    complaints = []
+    for name, folder in task_folders().items():
+        try:
+            config = load_task(folder).config
+        except UsageError as error:
+            complaints.append(f"{name}: {error}")
+            rows.append((name, "", "", "(invalid)"))
+            continue
+        hours = f"{config.agent.timeout_sec / 3600:g}" if config.agent.timeout_sec else ""
+        description = config.task.description if config.task else ""
+        rows.append((name, config.settings.domain, hours, description))
+    print(*table(rows, right_aligned=(2,)), sep="\n")
+    if complaints:
+        raise UsageError("\n".join(complaints))
+    return exit_codes.PASSED
+
+
+def run_new(arguments: Namespace) -> int:
+    folder = Path(arguments.name)
+    create_task(folder)
+    is_ambiguous = str(folder) in task_folders() or str(folder).startswith("-")
+    path = f"./{folder}" if is_ambiguous else str(folder)
+    print(printable_line(f"Wrote {folder}. Try it: solvable verify {shlex.quote(path)}"))
+    return exit_codes.PASSED
+
+
+def run_export(arguments: Namespace) -> int:
+    task = load_task(find_task(arguments.task))
+    export(task, Path(arguments.folder), arguments.base)
+    print(printable_line(f"Exported {task.name} to {arguments.folder}"))
+    return exit_codes.PASSED
+
+
+def run_shell(arguments: Namespace) -> int:
+    task = load_task(find_task(arguments.task))
+    engine = find_engine(arguments.engine)
+    with (
+        TerminalProgress() as progress,
+        open_context(task, Options(base=arguments.base), engine, progress) as context,
+    ):
+        with open_workspace(context, Journal(context)) as workspace:
+            refusal = solve(workspace, context.steps[0], ShellSolver()).failure
+        if refusal:
+            progress.notice(f"Nothing was kept: {refusal.checks[0].detail}")
+            return exit_codes.FAILED
+        if task.config.artifacts:
+            grade = ["solvable", "verify", arguments.task, "--artifacts", str(context.folder)]
+            progress.notice(f"To grade your work: {shlex.join(grade)}")
+    return exit_codes.PASSED
+
+
+def run_bench(arguments: Namespace) -> int:
+    task = load_task(find_task(arguments.task))
+    outputs = Outputs(arguments)
+    options = Options(data=arguments.data, seed=arguments.seed, base=arguments.base)
+    with (
+        TerminalProgress() as progress,
+        open_context(task, options, find_engine(arguments.engine), progress) as context,
+    ):
+
+        def show(line: str) -> None:
+            progress.clear()
+            print(printable(line), file=sys.stdout if outputs.shows_table else sys.stderr)
+
+        result = bench(context, show)
+    summary = bench_summary(result)
+    write_json(context.folder / "bench.json", result.document())
+    outputs.write(result.document(), [summary])
+    if outputs.shows_table:
+        print(f"\n{to_text(summary)}")
+    return exit_codes.PASSED if result.succeeded else exit_codes.FAILED
