@@ -7,10 +7,10 @@ override TASK := $(value TASK)
 override DATA := $(value DATA)
 override SEED := $(value SEED)
 export TASK DATA SEED
-TASK_ARGUMENT = "$${TASK:?name a task, as in TASK=gnss-nav}"
+TASK_ARGUMENT = "$${TASK:?name a task, as in TASK=NAME; .venv/bin/solvable list shows them}"
 INPUTS = $${DATA:+"--data=$$DATA"} $${SEED:+"--seed=$$SEED"}
 
-.PHONY: help setup verify-solution verify-all calibrate audit bench test lint
+.PHONY: help setup setup-dev verify-solution verify-all calibrate audit bench test test-all lint
 
 help:
 	@echo 'make verify-solution TASK=NAME [DATA=DIR] [SEED=N]  verify the reference of one task'
@@ -18,12 +18,15 @@ help:
 	@echo 'make calibrate TASK=NAME [SEED=N]                   judge the time limits of one task'
 	@echo 'make audit TASK=NAME [SEED=N]                       try to fool the verifier of one task'
 	@echo 'make bench TASK=NAME [DATA=DIR] [SEED=N]            run the benchmark of one task'
-	@echo 'make test                                           run the tests'
-	@echo 'make lint                                           check style and types'
+	@echo 'make test [TASK=NAME]                               test the drivers, or one task'
+	@echo 'make test-all                                       test the drivers and every task'
+	@echo 'make lint [TASK=NAME]                               check style and types'
 	@echo 'make setup                                          make .venv and find an engine'
 
 setup: $(VENV)/.installed
 	@sh ci/ensure-engine
+
+setup-dev: setup $(VENV)/.installed-dev
 
 verify-solution: setup
 	@$(SOLVABLE) verify $(INPUTS) -- $(TASK_ARGUMENT)
@@ -37,15 +40,14 @@ verify-all: setup
 calibrate audit bench: setup
 	@$(SOLVABLE) $@ $(INPUTS) -- $(TASK_ARGUMENT)
 
-test: setup $(VENV)/.installed-dev
-	$(VENV)/bin/pytest --numprocesses=3 tests/solvable
-	ci/lab pytest tests/firmware tests/solutions
-	ci/lab --image cxx-lab pytest tests/cahn_hilliard
-	ci/lab --image cad-lab pytest tests/cad_exchange
-	ci/lab --image haxe-lab pytest tests/haxe_coroutines
+test: setup-dev
+	@$(VENV)/bin/python ci/run_tests.py $${TASK:+-- "$$TASK"}
 
-lint: setup $(VENV)/.installed-dev
-	sh ci/lint
+test-all: setup-dev
+	@$(VENV)/bin/python ci/run_tests.py --all
+
+lint: setup-dev
+	@$(VENV)/bin/python ci/lint.py $${TASK:+-- "$$TASK"}
 
 $(VENV)/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("solvable needs Python 3.11 or later; name one with PYTHON=")'

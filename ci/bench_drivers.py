@@ -13,15 +13,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from run_harbor import harbor_environment, install_harbor, reward_in
-
 from solvable.cli.main import guarded
 from solvable.engine.detect import find_engine
 from solvable.engine.images import ImageBuilder
 from solvable.errors import InfrastructureError, UsageError, suggest
-from solvable.progress import Progress
+from solvable.kit.bench import FIGURES_FILE, Figure, report_figures
+from solvable.report.summary import Summary
+from solvable.report.task_summaries import figure_table
+from solvable.report.text import to_text
+from solvable.support.progress import Progress
 from solvable.task.sources import write_file
 
 SOLVABLE = str(Path(sys.executable).with_name("solvable"))
+OUT = Path(__file__).resolve().parent.parent / "build/bench-drivers"
 REPEATS, POOL_TRIALS, SERIAL_TRIALS = 5, 500, 50
 
 
@@ -57,10 +61,6 @@ def _resident_mb(pid: int) -> float:
     return pages * os.sysconf("SC_PAGESIZE") / 2**20
 
 
-def judged(text: str, is_met: bool) -> str:
-    return f"{text}: {'met' if is_met else 'MISSED'}"
-
-
 def trivial_task(folder: Path) -> Path:
     builder = ImageBuilder(find_engine("docker"), folder / "base.log", Progress())
     files = {
@@ -75,7 +75,7 @@ def trivial_task(folder: Path) -> Path:
     return folder / "trivial"
 
 
-def overhead(folder: Path) -> Iterator[str]:
+def overhead(folder: Path) -> Iterator[Figure]:
     task, harbor, env = trivial_task(folder), install_harbor(), harbor_environment()
     ours_s, theirs_s = [], []
     for number in range(REPEATS + 1):
@@ -86,23 +86,22 @@ def overhead(folder: Path) -> Iterator[str]:
         if reward_in(folder / "jobs" / str(number)) != 1:
             raise InfrastructureError("Harbor did not pass the trivial task")
     ours, theirs = (statistics.median(times_s[1:]) for times_s in (ours_s, theirs_s))  # Built.
-    yield f"One trivial trial: solvable {ours:.2f} s, Harbor {theirs:.2f} s"
-    yield judged(f"{theirs / ours:.1f} times less; target 5", theirs / ours >= 5)
+    yield Figure("one trivial trial", ours, "s", theirs, theirs / 5, note="beside Harbor")
 
 
-def pool(folder: Path) -> Iterator[str]:
+def pool(folder: Path) -> Iterator[Figure]:
     task = trivial_task(folder)
     measure(folder, SOLVABLE, "verify", task)
     argv = (SOLVABLE, "calibrate", task, "--contended", 0, "--idle")
     serial = measure(folder, *argv, SERIAL_TRIALS, "--jobs", 1)
     pooled = measure(folder, *argv, POOL_TRIALS)
     rates = (SERIAL_TRIALS / serial.wall_s, POOL_TRIALS / pooled.wall_s)
-    yield f"Trials a second: {rates[0]:.2f} one at a time, {rates[1]:.2f} through the pool"
-    yield judged(f"{rates[1] / rates[0]:.2f} times; target 1.8", rates[1] / rates[0] >= 1.8)
+    note = "beside one at a time"
+    yield Figure("trials through the pool", rates[1], "/s", rates[0], 1.8 * rates[0], "lower", note)
     tenth = len(pooled.resident_mb) // 10
     early, late = (statistics.median(pooled.resident_mb[n * tenth :][:tenth]) for n in (1, 9))
-    memory = f"Driver and workers over {POOL_TRIALS} trials: {early:.0f} MB, then {late:.0f} MB"
-    yield judged(f"{memory}; target within 10%", late <= 1.1 * early)
+    note = "beside what they held at the start"
+    yield Figure(f"memory after {POOL_TRIALS} trials", late, "MB", early, 1.1 * early, note=note)
 
 
 def write_job(folder: Path, trials: int) -> None:
@@ -128,30 +127,34 @@ def write_job(folder: Path, trials: int) -> None:
         (folder / f"t{index}/agent/trajectory.json").write_text(json.dumps({"steps": steps}))
 
 
-def score(folder: Path) -> Iterator[str]:
+def score(folder: Path) -> Iterator[Figure]:
     write_job(folder / "jobs/first", 10_000)
     write_job(folder / "jobs/rest", 90_000)
     small, large = (measure(folder, SOLVABLE, "score", path) for path in ("jobs/first", "jobs"))
-    figures = f"100,000 trials: {large.wall_s:.1f} s, {large.peak_mb:.0f} MB; targets 30 s, 500 MB"
-    yield judged(figures, large.wall_s < 30 and large.peak_mb < 500)
-    growth = large.wall_s / small.wall_s
-    yield judged(f"{growth:.1f} times the {small.wall_s:.1f} s of 10,000; target 10", growth < 11)
+    yield Figure("scoring 100,000 trials", large.wall_s, "s", target=30)
+    yield Figure("its largest process", large.peak_mb, "MB", target=500)
+    yield Figure("its time over that of 10,000", large.wall_s / small.wall_s, target=11)
 
 
-def start(folder: Path) -> Iterator[str]:
+def start(folder: Path) -> Iterator[Figure]:
     help_ms = 1000 * statistics.median(
         measure(folder, SOLVABLE, "--help").wall_s for _ in range(21)
     )
-    yield judged(f"solvable --help: {help_ms:.0f} ms; target 150", help_ms < 150)
+    yield Figure("solvable --help", help_ms, "ms", target=150)
 
 
 def main() -> int:
     benchmarks = {benchmark.__name__: benchmark for benchmark in (overhead, pool, score, start)}
+    figures: list[Figure] = []
     for name in sys.argv[1:] or benchmarks:
         if name not in benchmarks:
             raise UsageError(f"no benchmark is called {name}; {suggest(name, benchmarks)}")
         with tempfile.TemporaryDirectory() as folder:
-            print(*benchmarks[name](Path(folder)), sep="\n")
+            figures += benchmarks[name](Path(folder))
+    OUT.mkdir(parents=True, exist_ok=True)
+    report_figures(figures, OUT)
+    closing = f"Figures: {OUT / FIGURES_FILE}"
+    print(to_text(Summary("bench", "drivers", "", closing, [figure_table(figures)])))
     return 0
 
 

@@ -8,21 +8,22 @@ import os
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
-import tomli_w
+import tomlkit
 
 from solvable.cli import exit_codes
 from solvable.cli.main import guarded
-from solvable.cli.terminal import TerminalProgress, table
+from solvable.cli.terminal import TerminalProgress
 from solvable.engine.client import Engine
 from solvable.engine.detect import find_engine
 from solvable.errors import InfrastructureError
+from solvable.report.text import table
 from solvable.task.bundle import export
 from solvable.task.finding import find_task, task_folders
 from solvable.task.loading import load_task
 from solvable.task.model import Task
+from solvable.task.reading import read_toml
 from solvable.trial.context import open_context
 from solvable.trial.options import Options
 
@@ -79,9 +80,9 @@ def export_for_this_machine(task: Task, engine: Engine) -> Path:
     folder = context.folder / task.name
     export(task, folder, stand_in)
     if stand_in:  # No registry answers, and Harbor cuts the network with an image that it pulls.
-        document = tomllib.loads((folder / "task.toml").read_text(encoding="utf-8"))
+        document = read_toml(folder / "task.toml")
         document["environment"]["network_mode"] = "public"
-        (folder / "task.toml").write_text(tomli_w.dumps(document), encoding="utf-8")
+        (folder / "task.toml").write_text(tomlkit.dumps(document), encoding="utf-8")
     return folder
 
 

@@ -14,30 +14,77 @@ concurrency:
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
-  tasks:
-    name: ${{ github.event_name == 'pull_request' && 'verify changed tasks' || 'audit all tasks' }}
+  drivers:
+    name: lint and test
     runs-on: ubuntu-24.04
-    timeout-minutes: 355
+    timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: make setup-dev
+      - run: ci/lint --common
+      - run: make test
+
+  choose:
+    name: choose tasks
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    outputs:
+      tasks: ${{ steps.list.outputs.tasks }}
+    steps:
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - if: github.event_name == 'pull_request'
+      - id: list
+        shell: bash
         env:
           BASE: ${{ github.event.pull_request.base.sha }}
-        run: ci/verify-changed "$BASE"
+        run: |
+          tasks=$(ci/python ci/changed_tasks.py ${BASE:+"$BASE"} | jq -Rnc '[inputs]')
+          echo "tasks=$tasks" >>"$GITHUB_OUTPUT"
+
+  task:
+    name: ${{ matrix.task }}
+    needs: choose
+    if: needs.choose.outputs.tasks != '[]'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 355
+    strategy:
+      fail-fast: false
+      matrix:
+        task: ${{ fromJSON(needs.choose.outputs.tasks) }}
+    env:
+      TASK: ${{ matrix.task }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: make lint TASK="$TASK"
+      - run: make test TASK="$TASK"
+      - if: github.event_name == 'pull_request'
+        run: ci/with-summaries verify "$TASK"
       - if: github.event_name != 'pull_request'
-        run: ci/audit-all
+        name: verify on a new seed, and audit
+        run: |
+          make verify-solution TASK="$TASK" SEED="$(shuf -i 0-999999999 -n 1)"
+          ci/audit-all "$TASK"
       - if: always()
         run: if [ -f build/ci/summary.md ]; then cat build/ci/summary.md >>"$GITHUB_STEP_SUMMARY"; fi
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
-          name: results
+          name: results-${{ matrix.task }}
           path: |
             build/ci
             runs/**/*.log
