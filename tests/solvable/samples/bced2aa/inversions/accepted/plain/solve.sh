@@ -1,0 +1,3 @@
+#!/bin/sh
+set -eu
+cp /solution/inversions.py /app/src/
