@@ -23,7 +23,11 @@ def test_the_files_for_import_hold_what_is_expected_of_them(tmp_path, seeds, dra
         recipe, path = as_foreign(case.imported, case.format), str(tmp_path / case.name)
         author.write(recipe, path)
         stored = parse(judge.read(path, foreign=True))
-        assert differences(parse(judge.describe(recipe)), stored, View(in_file=True)) == []
+        # Each node's own colour too, since one that is lost seldom shows on a face.
+        # STEP holds a sheet's colour on its face.
+        kinds = {each["geometry"]["kind"] for each in recipe["definitions"] if each["geometry"]}
+        view = View(in_file=True, own_colors=case.format != "step" or "sheet" not in kinds)
+        assert differences(parse(judge.describe(recipe)), stored, view) == []
 
 
 def test_cases_follow_the_seed():

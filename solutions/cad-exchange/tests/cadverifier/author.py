@@ -32,6 +32,7 @@ from cadharness import documents, judge, shapes
 from cadharness.documents import extended
 from cadharness.recipe import IDENTITY, UNITS_MM, Definition, Recipe, Use
 from cadharness.serve import serve
+from cadverifier.lost_colors import with_lost_colors
 
 _PLAIN_NAME = re.compile("[a-z]+[0-9]+")
 
@@ -45,7 +46,11 @@ class _Draft:
         storage = "XmlXCAF" if file_format == "xml" else "BinXCAF"
         self.document = documents.new_document(storage, self._unit_mm)
         self._shapes = XCAFDoc_DocumentTool.ShapeTool_s(self.document.Main())
-        self.stand_ins: dict[str, str] = {}
+        self.names: dict[str, str] = {}
+        """By their stand-ins."""
+        self.colors_at_risk: dict[str, list[float]] = {}
+        """Those of the instances of groups in STEP, by the stand-ins for their names."""
+        self._shared_stand_in = cache(self._new_stand_in)
         self._distorted: list[tuple[TDF_Label, TopLoc_Location]] = []
         self._label = cache(self._define)
         for root in recipe["roots"]:
@@ -73,6 +78,11 @@ class _Draft:
             if not is_rigid:
                 self._distorted.append((component, location))
             self._annotate(component, use["name"], use["color"])
+            is_group = self._recipe["definitions"][use["definition"]]["uses"]
+            if self._format == "step" and is_group and use["color"]:
+                stand_in = self._new_stand_in(use["name"])
+                TDataStd_Name.Set_s(component, extended(stand_in))
+                self.colors_at_risk[stand_in] = use["color"]
         return label
 
     def _add_shape(self, label: TDF_Label, definition: Definition) -> None:
@@ -118,7 +128,12 @@ class _Draft:
         """The STEP writer mangles all but plain names, so others are put into its text later."""
         if self._format != "step" or _PLAIN_NAME.fullmatch(name):
             return name
-        return self.stand_ins.setdefault(name, f"~{len(self.stand_ins)}~")
+        return self._shared_stand_in(name)
+
+    def _new_stand_in(self, name: str) -> str:
+        stand_in = f"~{len(self.names)}~"
+        self.names[stand_in] = name
+        return stand_in
 
 
 def write(recipe: Recipe, path: str) -> None:
@@ -126,8 +141,9 @@ def write(recipe: Recipe, path: str) -> None:
     draft = _Draft(recipe, file_format)
     if file_format == "step":
         write_step(draft.document, path, recipe["unit"])
-        if draft.stand_ins:
-            _put_names_in(Path(path), draft.stand_ins)
+        if draft.names:
+            text = with_lost_colors(Path(path).read_text(), draft.colors_at_risk)
+            Path(path).write_text(_with_names(text, draft.names))
         return
     application = TDocStd_Application()
     (XmlXCAFDrivers if file_format == "xml" else BinXCAFDrivers).DefineFormat_s(application)
@@ -149,13 +165,12 @@ def write_step(document: TDocStd_Document, path: str, unit: str = "MM") -> None:
         raise OSError(f"OpenCascade could not write {path}")
 
 
-def _put_names_in(path: Path, stand_ins: dict[str, str]) -> None:
-    text = path.read_text()
-    for name, stand_in in stand_ins.items():
+def _with_names(text: str, names: dict[str, str]) -> str:
+    for stand_in, name in names.items():
         if not name:  # Or the occurrence's id would be taken for its name.
             text = re.sub(rf"'\d+',\s*'{stand_in}'", "'',''", text)
         text = text.replace(stand_in, "".join(map(_escaped, name)))
-    path.write_text(text)
+    return text
 
 
 def _escaped(character: str) -> str:
