@@ -46,7 +46,7 @@ def drop_repeated_styles(model: StepData_StepModel) -> None:
 
 
 def hide_placements_from_graph(session: XSControl_WorkSession, model: StepData_StepModel) -> None:
-    """Make the transfer linear in the number of instances.
+    """Spare the transfer a search that is quadratic in the number of instances.
 
     For each placement, STEPConstruct_Assembly::CheckSRRReversesNAUO lists all that refers to the
     two representations, to find their products. That list holds every other placement of the part
