@@ -11,7 +11,7 @@ from cadbench.real import compare_real_files
 from cadbench.scale import compare_sizes
 from cadverifier.exchanges import Exchanges
 from cadverifier.families import make_cases
-from cadverifier.parties import start_judge
+from cadverifier.isolated import start_judge
 from cadverifier.user_data import read_step_files
 from solvable.kit.bench import report_figures
 

@@ -11,8 +11,7 @@ from typing import Any
 import cadharness
 import cadverifier
 from cadharness.worker import WorkerLostError
-from cadverifier.parties import start_probe
-from cadverifier.party import Clock, Party
+from cadverifier.isolated import Clock, IsolatedWorker, start_probe
 from cadverifier.performance import Meter
 
 _HERE = Path(__file__).parent
@@ -36,9 +35,9 @@ class Time:
 
 
 class Contestant:
-    def __init__(self, name: str, start: Callable[[], Party]) -> None:
+    def __init__(self, name: str, start: Callable[[], IsolatedWorker]) -> None:
         self.name, self._start = name, start
-        self.party = self._started()
+        self.worker = self._started()
 
     def timed(self, operation: str, **arguments: Any) -> Time:
         if operation == "load":  # Freeing the last assembly is no part of loading this one.
@@ -50,15 +49,15 @@ class Contestant:
 
     def call(self, operation: str, **arguments: Any) -> Any:
         try:
-            return self.party.call(operation, **arguments)
+            return self.worker.call(operation, **arguments)
         except WorkerLostError:
-            self.party = self._started()
+            self.worker = self._started()
             raise
 
-    def _started(self) -> Party:
-        party = self._start()
-        party.call("")
-        return party
+    def _started(self) -> IsolatedWorker:
+        worker = self._start()
+        worker.call("")
+        return worker
 
 
 def patient() -> Clock:
@@ -75,8 +74,8 @@ def reference() -> Contestant:
 
 def peer() -> Contestant:
     python = "/opt/peer/bin/python"
-    return Contestant("2.8.0", lambda: Party("cadbench.peer", _SOURCES, patient(), python))
+    return Contestant("2.8.0", lambda: IsolatedWorker("cadbench.peer", _SOURCES, patient(), python))
 
 
 def bare() -> Contestant:
-    return Contestant("bare", lambda: Party("cadbench.bare", _SOURCES, patient()))
+    return Contestant("bare", lambda: IsolatedWorker("cadbench.bare", _SOURCES, patient()))

@@ -53,11 +53,11 @@ class Record:
             self.lost[case.family] |= lost
 
     def _export(self, case: Case, recipe: Recipe) -> set[str]:
-        path = self.contestant.party.new_path(case.format)
+        path = self.contestant.worker.new_path(case.format)
         self.contestant.call("build", recipe=recipe)
         spent = self.contestant.timed("export", path=path, unit=recipe["unit"])
         self.times[case.name, "export"] = spent
-        self._content = self.contestant.party.take(path)
+        self._content = self.contestant.worker.take(path)
         try:
             stored = self._exchanges.read(self._content, case.format)
         except WorkerLostError:
@@ -68,7 +68,7 @@ class Record:
     def _load(self, case: Case, stage: str, recipe: Recipe, content: bytes | None) -> set[str]:
         if content is None:
             raise CallError("no file")
-        path = self.contestant.party.give_one(content, case.format)
+        path = self.contestant.worker.give_one(content, case.format)
         self.times[case.name, stage] = self.contestant.timed("load", path=path)
         return self._losses(recipe, parse(self.contestant.call("look")), in_file=False)
 

@@ -24,14 +24,14 @@ def compare_real_files(
 ) -> list[Figure]:
     """`contestants` are the reference, the peer and bare OpenCascade."""
     files = {name: plain(content) for name, content in files.items()}
-    folder_of = cache(lambda party: party.give(files))
+    folder_of = cache(lambda worker: worker.give(files))
     truths, linked = exchanges.judge.give(files), linked_files(files)
     rows, over_bare, over_peer, exact = [], {}, {}, [0, 0]
     for name in (name for name in files if name not in linked):
         expected = exchanges.judge.tree("read", path=str(truths / name), foreign=True)
         view = real_view(exchanges.judge, str(truths / name), True, "step")
         outcomes = [
-            _round_trip(each, folder_of(each.party) / name, expected, view, exchanges)
+            _round_trip(each, folder_of(each.worker) / name, expected, view, exchanges)
             for each in contestants
         ]
         (own, own_losses), (other, other_losses), (bare, _) = outcomes
@@ -64,12 +64,12 @@ def _worst(name: str, ratios: dict[str, float], limit: float) -> list[Figure]:
 def _round_trip(
     contestant: Contestant, source: Path, expected: Tree, view: View, exchanges: Exchanges
 ) -> tuple[Time | None, set[str]]:
-    target = contestant.party.new_path("step")
+    target = contestant.worker.new_path("step")
     try:
         spent = best_time(contestant, "load", str(source)) + best_time(contestant, "export", target)
     except CallError as error:
         return None, {"CRASH" if isinstance(error, WorkerLostError) else "ERROR"}
     if contestant.name == "bare":
         return spent, set()
-    stored = exchanges.read(contestant.party.take(target), "step")
+    stored = exchanges.read(contestant.worker.take(target), "step")
     return spent, losses(differences(expected, stored, view), has_part_names=True)

@@ -43,8 +43,8 @@ def compare_sizes(
             exports, loads[file_format, size] = [], []
             for each in (ours, theirs):
                 each.call("build", recipe=recipe)
-                exports.append(best_time(each, "export", each.party.new_path(file_format)))
-                path = each.party.give_one(content, file_format)
+                exports.append(best_time(each, "export", each.worker.new_path(file_format)))
+                path = each.worker.give_one(content, file_format)
                 loads[file_format, size].append(best_time(each, "load", path))
             rows.append((file_format, *size, *exports, *loads[file_format, size]))
             print("measured:", *rows[-1], file=sys.stderr)

@@ -12,9 +12,8 @@ from cadverifier import bad_files
 from cadverifier.attempts import AbandonedError, run_attempts
 from cadverifier.exchanges import Exchanges, Trial
 from cadverifier.families import Case, make_cases
+from cadverifier.isolated import Clock, IsolatedWorker, start_judge, start_probe
 from cadverifier.links import check_linked_files
-from cadverifier.parties import start_judge, start_probe
-from cadverifier.party import Clock, Party
 from cadverifier.performance import check_performance
 from cadverifier.real_files import RealFiles
 from cadverifier.upstream import check_upstream_tests
@@ -26,11 +25,11 @@ def grade(verifier: Verifier, package: Path = Path("/app/cadquery")) -> Iterator
     slowdown = max(1.0, measure_slowdown().wall)
     limits_s = [verifier.gates[name].limit * slowdown for name in ("call-time", "wall-time")]
     clock = Clock(*limits_s)
-    with ExitStack() as parties:
+    with ExitStack() as workers:
 
-        def joined(party: Party) -> Party:
-            parties.callback(party.dismiss)
-            return party
+        def joined(worker: IsolatedWorker) -> IsolatedWorker:
+            workers.callback(worker.dismiss)
+            return worker
 
         writer = joined(start_probe(package, clock))
         exchanges = Exchanges(joined(start_judge(Clock(*limits_s))))
@@ -61,7 +60,7 @@ def grade(verifier: Verifier, package: Path = Path("/app/cadquery")) -> Iterator
 
 
 def _by_family(
-    verifier: Verifier, stage: str, trial: Trial, cases: list[Case], probe: Party
+    verifier: Verifier, stage: str, trial: Trial, cases: list[Case], probe: IsolatedWorker
 ) -> Iterator[Check]:
     if stage != "import":
         cases = [case for case in cases if case.exported]
@@ -71,7 +70,7 @@ def _by_family(
         yield run_attempts(f"{stage}-{family}", attempts)
 
 
-def _robustness(verifier: Verifier, exchanges: Exchanges, probe: Party) -> Iterator[Check]:
+def _robustness(verifier: Verifier, exchanges: Exchanges, probe: IsolatedWorker) -> Iterator[Check]:
     verifier.progress("linked files, bad files and failed exports")
     linked = partial(check_linked_files, verifier.seed, exchanges, probe)
     yield run_attempts("import-linked-files", [("top.step", linked)])
@@ -80,7 +79,7 @@ def _robustness(verifier: Verifier, exchanges: Exchanges, probe: Party) -> Itera
 
 
 def _user_files(
-    verifier: Verifier, folder: Path, exchanges: Exchanges, probe: Party
+    verifier: Verifier, folder: Path, exchanges: Exchanges, probe: IsolatedWorker
 ) -> Iterator[Check]:
     label = os.environ.get("SOLVABLE_DATA_LABEL", str(folder))
     files = read_step_files(folder, label)

@@ -10,7 +10,7 @@ from cadharness.worker import CallError
 from cadverifier.attempts import Attempt
 from cadverifier.exchanges import Exchanges, export
 from cadverifier.generator import Features, Generator
-from cadverifier.party import Party
+from cadverifier.isolated import IsolatedWorker
 
 _OCCURRENCE = re.compile(rb"NEXT_ASSEMBLY_USAGE_OCCURRENCE\([^#]*#(\d+),\s*#(\d+)")
 _LINK = """#90001 = DOCUMENT_TYPE('geometry');
@@ -74,7 +74,9 @@ def bad_files(seed: int, exchanges: Exchanges) -> dict[str, tuple[str, dict[str,
     return found
 
 
-def refusals(seed: int, exchanges: Exchanges, probe: Party) -> Iterator[tuple[str, Attempt]]:
+def refusals(
+    seed: int, exchanges: Exchanges, probe: IsolatedWorker
+) -> Iterator[tuple[str, Attempt]]:
     def refuses(name: str, files: dict[str, bytes]) -> list[str]:
         message = probe.call("refusal", path=str(probe.give(files) / name))
         if message is None:
@@ -85,7 +87,7 @@ def refusals(seed: int, exchanges: Exchanges, probe: Party) -> Iterator[tuple[st
         yield fault, partial(refuses, name, files)
 
 
-def failed_exports(seed: int, probe: Party) -> Iterator[tuple[str, Attempt]]:
+def failed_exports(seed: int, probe: IsolatedWorker) -> Iterator[tuple[str, Attempt]]:
     draw = random.Random(f"{seed} failed exports")
 
     def leaves_the_old_file(file_format: str) -> list[str]:

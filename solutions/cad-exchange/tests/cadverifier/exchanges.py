@@ -9,7 +9,7 @@ from cadharness.tree import Tree
 from cadharness.worker import CallError
 from cadverifier.families import Case
 from cadverifier.foreign import as_foreign
-from cadverifier.party import Party
+from cadverifier.isolated import IsolatedWorker
 
 IN_FILE = View(in_file=True)
 IN_CADQUERY = View(in_file=False)
@@ -24,10 +24,10 @@ class Exported:
 
 @dataclass
 class Exchanges:
-    judge: Party
+    judge: IsolatedWorker
     exported: dict[str, Exported] = field(default_factory=dict)
 
-    def check_export(self, case: Case, probe: Party) -> list[Mismatch]:
+    def check_export(self, case: Case, probe: IsolatedWorker) -> list[Mismatch]:
         if case.exported is None:
             return []
         probe.call("build", recipe=case.exported)
@@ -45,7 +45,7 @@ class Exchanges:
         self.exported[case.name] = Exported(expected, content, stored)
         return differences(expected, stored, IN_FILE) + found
 
-    def check_import(self, case: Case, probe: Party) -> list[Mismatch]:
+    def check_import(self, case: Case, probe: IsolatedWorker) -> list[Mismatch]:
         recipe = as_foreign(case.imported, case.format)
         expected = self.judge.tree("describe", recipe=recipe)
         path = probe.give_one(self.write(recipe, case.format), case.format)
@@ -55,7 +55,7 @@ class Exchanges:
         again = self.read(export(probe, case.format)[0], case.format)
         return when("exported again", differences(expected, again, IN_FILE))
 
-    def check_round_trip(self, case: Case, probe: Party) -> list[Mismatch]:
+    def check_round_trip(self, case: Case, probe: IsolatedWorker) -> list[Mismatch]:
         if case.must_warn:
             return []
         if not (first := self.exported.get(case.name)):
@@ -79,10 +79,10 @@ class Exchanges:
             raise type(error)(f"reading the exported file: {error}") from None
 
 
-Trial = Callable[[Case, Party], list[Mismatch]]
+Trial = Callable[[Case, IsolatedWorker], list[Mismatch]]
 
 
-def export(probe: Party, file_format: str, unit: str = "MM") -> tuple[bytes, bool]:
+def export(probe: IsolatedWorker, file_format: str, unit: str = "MM") -> tuple[bytes, bool]:
     """The file, and whether the export warned."""
     path = probe.new_path(file_format)
     warned = probe.call("export", path=path, unit=unit)

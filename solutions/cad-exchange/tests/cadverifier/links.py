@@ -7,10 +7,10 @@ from cadharness.recipe import Recipe
 from cadverifier.bad_files import hollow_recipe, linking_to
 from cadverifier.exchanges import IN_CADQUERY, Exchanges
 from cadverifier.generator import Features, Generator
-from cadverifier.party import Party
+from cadverifier.isolated import IsolatedWorker
 
 
-def check_linked_files(seed: int, exchanges: Exchanges, probe: Party) -> list[Mismatch]:
+def check_linked_files(seed: int, exchanges: Exchanges, probe: IsolatedWorker) -> list[Mismatch]:
     draw = random.Random(f"{seed} links")
     inner, outer = Generator(draw, Features(part_colors=1.0)).recipe(), hollow_recipe(draw)
     hollow, top = outer["definitions"]

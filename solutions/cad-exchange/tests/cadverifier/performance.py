@@ -11,7 +11,7 @@ from cadharness.recipe import FORMATS
 from cadverifier.attempts import run_attempts
 from cadverifier.exchanges import IN_CADQUERY, IN_FILE, Exchanges, export
 from cadverifier.families import large_recipe
-from cadverifier.party import Party
+from cadverifier.isolated import IsolatedWorker
 from solvable.kit import Check, Usage, Verifier, measure_slowdown
 from solvable.kit.metered import container_cpu_s
 
@@ -42,7 +42,9 @@ class Race:
     bare_s: float = 0.0
     size_ratio: float = 0.0
 
-    def run(self, verifier: Verifier, exchanges: Exchanges, probe: Party) -> list[Mismatch]:
+    def run(
+        self, verifier: Verifier, exchanges: Exchanges, probe: IsolatedWorker
+    ) -> list[Mismatch]:
         judge, used = exchanges.judge, Meter()
         counts = verifier.parameters["instances"], verifier.parameters["group_size"]
         exported = large_recipe(f"{verifier.seed} out {self.file_format}", *counts)
@@ -66,7 +68,9 @@ class Race:
         ]
 
 
-def check_performance(verifier: Verifier, exchanges: Exchanges, probe: Party) -> Iterator[Check]:
+def check_performance(
+    verifier: Verifier, exchanges: Exchanges, probe: IsolatedWorker
+) -> Iterator[Check]:
     parameters, total_s, total_allowed_s = verifier.parameters, 0.0, 0.0
     for file_format in reversed(FORMATS):  # The quickest first.
         verifier.progress(f"timing {parameters['instances']} instances in {file_format}")

@@ -9,12 +9,12 @@ from cadharness.recipe import FORMATS
 from cadharness.tree import Element
 from cadharness.worker import CallError
 from cadverifier.exchanges import Exchanges, export, when
-from cadverifier.party import Party
+from cadverifier.isolated import IsolatedWorker
 
 IN_CADQUERY = View(in_file=False, real=True)
 
 
-def real_view(judge: Party, source: str, foreign: bool, file_format: str) -> View:
+def real_view(judge: IsolatedWorker, source: str, foreign: bool, file_format: str) -> View:
     """For comparing the file `source` with its export."""
 
     def healed(part: int) -> list[Element]:
@@ -24,7 +24,9 @@ def real_view(judge: Party, source: str, foreign: bool, file_format: str) -> Vie
 
 
 class RealFiles:
-    def __init__(self, files: dict[str, bytes], exchanges: Exchanges, probe: Party) -> None:
+    def __init__(
+        self, files: dict[str, bytes], exchanges: Exchanges, probe: IsolatedWorker
+    ) -> None:
         self._exchanges, self._probe = exchanges, probe
         self._originals: Path = probe.give(files)
         self._truths = exchanges.judge.give({name: plain(files[name]) for name in files})

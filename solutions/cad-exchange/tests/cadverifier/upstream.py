@@ -4,14 +4,14 @@ import re
 import secrets
 from pathlib import Path
 
-from cadverifier.party import Party
+from cadverifier.isolated import IsolatedWorker
 
 TESTS = Path("/opt/cadquery/tests/test_assembly.py")
 # All of those in the file, which pass on the starter.
 TEST_COUNT = 93
 
 
-def check_upstream_tests(probe: Party) -> list[str]:
+def check_upstream_tests(probe: IsolatedWorker) -> list[str]:
     """The tests share a process with the submission. One more test, which must fail, exposes a
     submission that reports success whatever happens."""
     source = TESTS.read_text(encoding="utf-8")

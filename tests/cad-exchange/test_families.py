@@ -16,9 +16,8 @@ from cadverifier import bad_files
 from cadverifier.attempts import AbandonedError, Attempt, run_attempts
 from cadverifier.exchanges import Exchanges
 from cadverifier.families import FAMILIES, make_cases
+from cadverifier.isolated import Clock, IsolatedWorker, start_judge, start_probe
 from cadverifier.links import check_linked_files
-from cadverifier.parties import start_judge, start_probe
-from cadverifier.party import Clock, Party
 
 FIRST_SEED = int(os.environ.get("SOLVABLE_SEED", "0"))
 SEEDS = int(os.environ.get("CAD_SEEDS", "30"))
@@ -29,7 +28,7 @@ CALL_LIMIT_S = 300
 
 
 @pytest.fixture
-def parties(solved: Path) -> Iterator[tuple[Exchanges, Party]]:
+def workers(solved: Path) -> Iterator[tuple[Exchanges, IsolatedWorker]]:
     """Processes of their own, as in the verifier, since OpenCascade's settings are global."""
     with ExitStack() as stack:
         judge = start_judge(Clock(CALL_LIMIT_S, inf))
@@ -40,7 +39,7 @@ def parties(solved: Path) -> Iterator[tuple[Exchanges, Party]]:
 
 
 def trials(
-    family: str, seed: int, exchanges: Exchanges, probe: Party
+    family: str, seed: int, exchanges: Exchanges, probe: IsolatedWorker
 ) -> Iterator[tuple[str, Attempt]]:
     if family == OTHER_FILES:
         yield "linked files", partial(check_linked_files, seed, exchanges, probe)
@@ -56,10 +55,12 @@ def trials(
 
 @pytest.mark.nightly
 @pytest.mark.parametrize("family", [*FAMILIES, OTHER_FILES])
-def test_the_reference_passes_on_every_seed(parties: tuple[Exchanges, Party], family: str) -> None:
+def test_the_reference_passes_on_every_seed(
+    workers: tuple[Exchanges, IsolatedWorker], family: str
+) -> None:
     faults = []
     for seed in range(FIRST_SEED, FIRST_SEED + SEEDS):
-        for trial in trials(family, seed, *parties):
+        for trial in trials(family, seed, *workers):
             try:
                 check = run_attempts(family, [trial])
             except AbandonedError as lost:

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cadharness
 from cadharness.worker import CallError, Worker, python_command
 from solvable.kit import Sandbox
 
+_HARNESS = {"cadharness": Path(cadharness.__file__).parent}
 MAX_FILE_BYTES = 512 << 20
 # Where any user can leave a file for another.
 _COMMON_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock")
@@ -34,7 +36,7 @@ class Clock:
         self.longest_s = max(self.longest_s, spent_s)
 
 
-class Party(Worker):
+class IsolatedWorker(Worker):
     def __init__(
         self, module: str, sources: dict[str, Path], clock: Clock, python: str = "python3"
     ) -> None:
@@ -102,3 +104,14 @@ class Party(Worker):
                     path.chmod(0o700)
                 else:
                     path.unlink()
+
+
+def start_judge(clock: Clock) -> IsolatedWorker:
+    """It parses what a submission wrote, so it is no more trusted with the seed than that is."""
+    return IsolatedWorker(
+        "cadverifier.author", {**_HARNESS, "cadverifier": Path(__file__).parent}, clock
+    )
+
+
+def start_probe(package: Path, clock: Clock) -> IsolatedWorker:
+    return IsolatedWorker("cadharness.probe", {**_HARNESS, "cadquery": package}, clock)

@@ -10,7 +10,7 @@ import pytest
 from cadharness.worker import CallError, WorkerLostError
 from cadverifier import author
 from cadverifier.bad_files import hollow_recipe, linking_to
-from cadverifier.party import Clock, Party
+from cadverifier.isolated import Clock, IsolatedWorker
 from cadverifier.performance import Meter
 from cadverifier.user_data import DataError, read_step_files
 
@@ -26,17 +26,17 @@ for line in sys.stdin:
 
 
 @pytest.fixture
-def new_party(tmp_path):
+def new_worker(tmp_path):
     (tmp_path / "__main__.py").write_text(OBEDIENT)
-    parties = []
+    workers = []
 
     def start(limit_s=20):
-        parties.append(Party("obedient", {"obedient": tmp_path}, Clock(limit_s, limit_s)))
-        return parties[-1]
+        workers.append(IsolatedWorker("obedient", {"obedient": tmp_path}, Clock(limit_s, limit_s)))
+        return workers[-1]
 
     yield start
-    for party in parties:
-        party.dismiss()
+    for worker in workers:
+        worker.dismiss()
 
 
 @pytest.mark.parametrize(
@@ -47,23 +47,23 @@ def new_party(tmp_path):
         ("sys.stdin.read()", "took over"),
     ],
 )
-def test_a_worker_that_misbehaves_is_lost(new_party, code, complaint):
+def test_a_worker_that_misbehaves_is_lost(new_worker, code, complaint):
     with pytest.raises(WorkerLostError, match=complaint):
-        new_party(limit_s=2).call("run", code=code)
+        new_worker(limit_s=2).call("run", code=code)
 
 
 @pytest.mark.parametrize(
     "code", ["os.symlink('/etc/hostname', {})", "os.mkfifo({})", "os.mkdir({})"]
 )
-def test_only_a_plain_file_is_taken(new_party, code):
-    party = new_party()
-    party.call("run", code=code.format(repr(path := party.new_path("step"))))
+def test_only_a_plain_file_is_taken(new_worker, code):
+    worker = new_worker()
+    worker.call("run", code=code.format(repr(path := worker.new_path("step"))))
     with pytest.raises(CallError, match="the output"):
-        party.take(path)
+        worker.take(path)
 
 
-def test_one_party_cannot_read_what_another_has_or_left(new_party):
-    first, second = new_party(), new_party()
+def test_one_worker_cannot_read_what_another_has_or_left(new_worker):
+    first, second = new_worker(), new_worker()
     given, left = first.give_one(b"secret", "step"), f"/tmp/{first.folder.parent.name}-side"
     first.call("run", code=f"open({given!r}); open({left!r}, 'w')")
     with pytest.raises(CallError, match="PermissionError"):
@@ -72,7 +72,7 @@ def test_one_party_cannot_read_what_another_has_or_left(new_party):
     assert not Path(left).exists()
 
 
-def test_the_cpu_time_of_a_child_that_nobody_waits_for_is_counted(new_party):
+def test_the_cpu_time_of_a_child_that_nobody_waits_for_is_counted(new_worker):
     code = """
 import time
 r, w = os.pipe()
@@ -81,9 +81,9 @@ if not os.fork():
     os._exit(0)
 os.close(w); os.read(r, 1)
 """
-    party, meter = new_party(), Meter()
+    worker, meter = new_worker(), Meter()
     with meter.running():
-        party.call("run", code=code)
+        worker.call("run", code=code)
     assert meter.cpu_s > 0.25
 
 
