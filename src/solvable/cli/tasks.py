@@ -97,6 +97,10 @@ def run_bench(arguments: Namespace) -> int:
     summary = bench_summary(result)
     write_json(context.folder / "bench.json", result.document())
     outputs.write(result.document(), [summary])
-    if outputs.shows_table:
+    if outputs.shows_table and result.figures:
         print(f"\n{to_text(summary)}")
+    else:
+        progress.notice(
+            f"{'Logs' if result.succeeded else 'The benchmark failed'}: {result.folder}"
+        )
     return exit_codes.PASSED if result.succeeded else exit_codes.FAILED

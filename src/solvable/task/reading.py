@@ -55,7 +55,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     except RecursionError:
         pass
     except (ValueError, TOMLKitError) as error:
-        raise _invalid(path, f"is not valid TOML: {error}") from error
+        if "levels deep" not in str(error):  # tomlkit has a limit too, above ours.
+            raise _invalid(path, f"is not valid TOML: {error}") from error
     raise _invalid(path, f"is nested over {MAX_NESTING} levels deep; flatten it")
 
 
