@@ -1,5 +1,6 @@
 """Parse the command line, run one command, and turn errors into messages and exit codes."""
 
+import gc
 import importlib
 import io
 import os
@@ -22,9 +23,21 @@ _MODULES = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = make_parser().parse_args(argv)
-    # Imported late, so that --help does not wait for what the commands need.
-    module = importlib.import_module(f"solvable.cli.{_MODULES[arguments.command]}")
+    module = _import_command(arguments.command)
     return guarded(lambda: getattr(module, f"run_{arguments.command}")(arguments))
+
+
+def _import_command(name: str) -> object:
+    """Late, so that --help does not wait for it.
+
+    What imports make is never garbage, and searching it again and again takes 50 ms of a command.
+    """
+    gc.disable()
+    try:
+        return importlib.import_module(f"solvable.cli.{_MODULES[name]}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def guarded(action: Callable[[], int]) -> int:

@@ -40,6 +40,7 @@ class ImageBuilder:
     base: str | None = None
     substitutions: dict[str, str] = field(default_factory=dict)
     built: dict[str, str] = field(default_factory=dict)
+    _ids: dict[str, str] = field(default_factory=dict)
 
     def build(self, name: str, context: Path, timeout_s: float) -> str:
         """The tag of the image that `context`/Dockerfile describes, built if it is not there."""
@@ -56,7 +57,7 @@ class ImageBuilder:
 
         source = (context / "Dockerfile").read_text(encoding="utf-8-sig", errors="replace")
         dockerfile = replace_bases(source, obtain)
-        inputs = repr([fingerprint(context), *map(self.engine.image_id, bases)])
+        inputs = repr([fingerprint(context), *map(self._base_id, bases)])
         tag = f"{image_name(name)}:{hashlib.sha256(inputs.encode()).hexdigest()[:16]}"
         with _build_lock(self.engine.name, tag, self.progress):
             if not self.engine.image_id(tag):
@@ -73,14 +74,20 @@ class ImageBuilder:
 
     def find_or_pull(self, image: str) -> str | None:
         """`image`, or a stand-in that is already built; None if neither can be had."""
-        if self.engine.image_id(image):
+        if self._base_id(image):
             return image
         suite = stand_in.suite_of(image)
-        if suite and self.engine.image_id(stand_in.tag_for(suite)):
+        if suite and self._base_id(stand_in.tag_for(suite)):
             return stand_in.tag_for(suite)
         self.progress.step(f"Pulling {image}")
         pull = self.engine.argv("pull", "--", image)
         return image if run_logged(pull, self.log, _PULL_TIMEOUT_S).code == 0 else None
+
+    def _base_id(self, image: str) -> str | None:
+        """Remembered once found, since each question to the engine takes 20 ms."""
+        if image not in self._ids and (found := self.engine.image_id(image)):
+            self._ids[image] = found
+        return self._ids.get(image)
 
     def _find(self, image: str) -> str:
         if found := self.find_or_pull(image):

@@ -25,7 +25,7 @@ class _Report(BaseModel):
     checks: tuple[Check, ...]
     timings: tuple[Timing, ...] = ()
 
-    model_config = {"alias_generator": lambda name: name.rstrip("_")}
+    model_config = {"alias_generator": lambda name: name.rstrip("_"), "defer_build": True}
 
 
 def read_outcome(logs: Path, *, expects_checks: bool, rule: PassRule | None = None) -> Outcome:
