@@ -53,7 +53,10 @@ def _prepare_mypy(task: Task) -> str:
     copy_files(files_under(KIT), ROOT / scratch / "solvable/kit")
     write_file(ROOT / scratch, "solvable/__init__.py", b"")
     lines = ["[mypy]", "strict = True", "explicit_package_bases = True", "python_version = 3.12"]
-    for name in task.config.settings.development.lint.untyped_imports:
+    lint = task.config.settings.development.lint
+    if lint.image is None:  # The host's packages are not the task's.
+        lines.append("no_site_packages = True")
+    for name in lint.untyped_imports:
         lines += [f"[mypy-{name}.*]", "ignore_missing_imports = True", "follow_imports = silent"]
     write_file(ROOT / scratch, "mypy.ini", "\n".join([*lines, ""]).encode())
     return str(scratch)

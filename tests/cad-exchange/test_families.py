@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from cadverifier import bad_files
-from cadverifier.attempts import AbandonedError, Attempt, run_attempts
 from cadverifier.exchanges import Exchanges
+from cadverifier.exercises import AbandonedError, Exercise, run_exercises
 from cadverifier.families import FAMILIES, make_cases
 from cadverifier.isolated import Clock, IsolatedWorker, start_judge, start_probe
 from cadverifier.links import check_linked_files
@@ -40,7 +40,7 @@ def workers(solved: Path) -> Iterator[tuple[Exchanges, IsolatedWorker]]:
 
 def trials(
     family: str, seed: int, exchanges: Exchanges, probe: IsolatedWorker
-) -> Iterator[tuple[str, Attempt]]:
+) -> Iterator[tuple[str, Exercise]]:
     if family == OTHER_FILES:
         yield "linked files", partial(check_linked_files, seed, exchanges, probe)
         yield from bad_files.refusals(seed, exchanges, probe)
@@ -62,7 +62,7 @@ def test_the_reference_passes_on_every_seed(
     for seed in range(FIRST_SEED, FIRST_SEED + SEEDS):
         for trial in trials(family, seed, *workers):
             try:
-                check = run_attempts(family, [trial])
+                check = run_exercises(family, [trial])
             except AbandonedError as lost:
                 pytest.fail("\n".join([*faults, f"seed {seed}, {trial[0]}: {lost.check.detail}"]))
             if not check.passed:

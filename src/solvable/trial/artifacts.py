@@ -75,6 +75,23 @@ def artifact_links(folder: Path) -> dict[str, str]:
     return read_record(folder.with_name(_LINKS_FILE))
 
 
+def clear_artifacts(task: Task, container: Container, folder: Path) -> None:
+    """Make room for those saved in `folder`, so that what the attempt deleted does not stay.
+
+    Folders that they have too are only emptied: in one that was removed and made anew,
+    fuse-overlayfs can show the image's files again.
+    """
+    script = (
+        'command -v find >/dev/null || exec rm -rf -- "$@"; '
+        'find "$@" ! -type d -delete -o -print0 2>/dev/null; exit 0'
+    )
+    listing = container.output("sh", "-c", script, "sh", *task.config.artifact_paths)
+    if gone := [
+        path for path in listing.split("\0") if path and not (folder / path.lstrip("/")).is_dir()
+    ]:
+        container.output("rm", "-rf", "--", *gone)
+
+
 def artifact_uploads(task: Task, step: Step, folder: Path) -> list[Upload]:
     saved = {a.source: folder / a.source.lstrip("/") for a in _artifacts(task, step)}
     return [Upload(source, path) for path, source in saved.items() if source.exists()]

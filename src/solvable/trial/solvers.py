@@ -14,7 +14,7 @@ from solvable.task.solutions import Solution
 from solvable.task.sources import copy_files, files_under
 from solvable.task.steps import Step
 from solvable.task.variables import resolve
-from solvable.trial.artifacts import artifact_uploads
+from solvable.trial.artifacts import artifact_uploads, clear_artifacts
 from solvable.trial.context import Context
 from solvable.trial.phases import PhaseEnd, run_phase, script_command
 from solvable.trial.result import Outcome, Verdict
@@ -95,7 +95,7 @@ class ScriptSolver(Solver):
     def solve(self, workspace: Workspace, step: Step) -> SolveResult:
         context, container, solution = workspace.context, workspace.container, self.solution
         if solution.restores:
-            container.output("rm", "-rf", "--", *context.task.config.artifact_paths)
+            clear_artifacts(context.task, container, solution.restores)
             container.upload(*artifact_uploads(context.task, step, solution.restores))
         script_folder = self._script_folder(context, step)
         if script_folder is None:

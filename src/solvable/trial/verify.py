@@ -10,7 +10,7 @@ from solvable.kit import Check
 from solvable.kit.verifier import PROGRESS_PREFIX
 from solvable.task.steps import Environment, Step
 from solvable.task.variables import resolve
-from solvable.trial.artifacts import artifact_links, artifact_uploads
+from solvable.trial.artifacts import artifact_links, artifact_uploads, clear_artifacts
 from solvable.trial.context import Context
 from solvable.trial.journal import Journal
 from solvable.trial.phases import PhaseEnd, run_phase, script_command
@@ -33,8 +33,8 @@ class Grader:
     def prepare(self, context: Context, container: Container, step: Step) -> dict[str, str]:
         """Put the verifier's inputs in place. Returns the image's versions, by tool."""
         uploads, artifacts = log_folders(), context.step_folder(step) / "artifacts"
-        if context.task.config.settings.upstream:  # Or a file that the attempt deleted would stay.
-            container.output("rm", "-rf", "--", *context.task.config.artifact_paths)
+        if context.task.config.settings.upstream:
+            clear_artifacts(context.task, container, artifacts)
         if step.verifier_environment:
             uploads += artifact_uploads(context.task, step, artifacts)
         if not step.image_holds_tests:

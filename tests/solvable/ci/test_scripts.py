@@ -26,9 +26,11 @@ def checkout(repository, tmp_path):
     shutil.copy(repository / "pyproject.toml", tmp_path)
     task = shutil.copytree(repository / "templates/task", tmp_path / "solutions/new")
     with (task / "task.toml").open("a") as file:
-        file.write('[metadata.solvable.development]\npython_paths = ["solutions/new/solution"]\n')
+        file.write('[metadata.solvable.development]\npython_paths = ["library"]\n')
     (tmp_path / "tests/new").mkdir(parents=True)
-    (tmp_path / "tests/new/test_it.py").write_text("def test_it():\n    import inversions\n")
+    (tmp_path / "tests/new/test_it.py").write_text("def test_it():\n    import helper\n")
+    (tmp_path / "library").mkdir()
+    (tmp_path / "library/helper.py").write_text("")
     return tmp_path
 
 

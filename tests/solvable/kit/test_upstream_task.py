@@ -52,6 +52,11 @@ def test_a_regression_fails_upstreams_suite_by_name(verify):
     assert "legacy_test_comment_" in check(result, "suite-data").detail
 
 
+def test_a_file_may_take_a_folders_place_and_fails_the_build_not_the_verifier(verify):
+    result = verify(then="rm -r include/json; touch include/json")
+    assert (result.outcome.failed_checks, result.attempts) == (["build"], 1)
+
+
 def test_a_file_that_the_attempt_deleted_is_gone_for_the_build(verify):
     result = verify(then="rm src/lib_json/json_tool.h")
     assert result.outcome.failed_checks == ["build"]

@@ -9,8 +9,8 @@ from itertools import groupby
 from pathlib import Path
 
 from cadverifier import bad_files
-from cadverifier.attempts import AbandonedError, run_attempts
 from cadverifier.exchanges import Exchanges, Trial
+from cadverifier.exercises import AbandonedError, run_exercises
 from cadverifier.families import Case, make_cases
 from cadverifier.isolated import Clock, IsolatedWorker, start_judge, start_probe
 from cadverifier.links import check_linked_files
@@ -52,7 +52,7 @@ def grade(verifier: Verifier, package: Path = Path("/app/cadquery")) -> Iterator
                 yield from _user_files(verifier, verifier.data_dir, exchanges, reader)
             verifier.progress("running CadQuery's own tests")
             reader.clock = Clock(*limits_s)
-            yield run_attempts(
+            yield run_exercises(
                 "upstream", [("test_assembly.py", partial(check_upstream_tests, reader))]
             )
         except AbandonedError as abandoned:
@@ -66,16 +66,16 @@ def _by_family(
         cases = [case for case in cases if case.exported]
     for family, members in groupby(cases, lambda case: case.family):
         verifier.progress(f"{stage}: {family}")
-        attempts = [(case.name, partial(trial, case, probe)) for case in members]
-        yield run_attempts(f"{stage}-{family}", attempts)
+        exercises = [(case.name, partial(trial, case, probe)) for case in members]
+        yield run_exercises(f"{stage}-{family}", exercises)
 
 
 def _robustness(verifier: Verifier, exchanges: Exchanges, probe: IsolatedWorker) -> Iterator[Check]:
     verifier.progress("linked files, bad files and failed exports")
     linked = partial(check_linked_files, verifier.seed, exchanges, probe)
-    yield run_attempts("import-linked-files", [("top.step", linked)])
-    yield run_attempts("bad-files", bad_files.refusals(verifier.seed, exchanges, probe))
-    yield run_attempts("failed-export", bad_files.failed_exports(verifier.seed, probe))
+    yield run_exercises("import-linked-files", [("top.step", linked)])
+    yield run_exercises("bad-files", bad_files.refusals(verifier.seed, exchanges, probe))
+    yield run_exercises("failed-export", bad_files.failed_exports(verifier.seed, probe))
 
 
 def _user_files(
@@ -87,7 +87,7 @@ def _user_files(
     real = RealFiles(files, exchanges, probe)
     for name in files:
         verifier.progress(f"round trips of {name}")
-        check = run_attempts("real-file", [(name, partial(real.check, name))])
+        check = run_exercises("real-file", [(name, partial(real.check, name))])
         yield Check(check.name, check.passed, input=name, detail=check.detail)
 
 

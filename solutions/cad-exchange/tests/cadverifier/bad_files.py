@@ -7,8 +7,8 @@ from functools import partial
 
 from cadharness.recipe import FORMATS, Recipe
 from cadharness.worker import CallError
-from cadverifier.attempts import Attempt
 from cadverifier.exchanges import Exchanges, export
+from cadverifier.exercises import Exercise
 from cadverifier.generator import Features, Generator
 from cadverifier.isolated import IsolatedWorker
 
@@ -76,7 +76,7 @@ def bad_files(seed: int, exchanges: Exchanges) -> dict[str, tuple[str, dict[str,
 
 def refusals(
     seed: int, exchanges: Exchanges, probe: IsolatedWorker
-) -> Iterator[tuple[str, Attempt]]:
+) -> Iterator[tuple[str, Exercise]]:
     def refuses(name: str, files: dict[str, bytes]) -> list[str]:
         message = probe.call("refusal", path=str(probe.give(files) / name))
         if message is None:
@@ -87,7 +87,7 @@ def refusals(
         yield fault, partial(refuses, name, files)
 
 
-def failed_exports(seed: int, probe: IsolatedWorker) -> Iterator[tuple[str, Attempt]]:
+def failed_exports(seed: int, probe: IsolatedWorker) -> Iterator[tuple[str, Exercise]]:
     draw = random.Random(f"{seed} failed exports")
 
     def leaves_the_old_file(file_format: str) -> list[str]:

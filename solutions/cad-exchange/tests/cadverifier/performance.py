@@ -8,8 +8,8 @@ from functools import partial
 
 from cadharness.compare import Mismatch, differences
 from cadharness.recipe import FORMATS
-from cadverifier.attempts import run_attempts
 from cadverifier.exchanges import IN_CADQUERY, IN_FILE, Exchanges, export
+from cadverifier.exercises import run_exercises
 from cadverifier.families import large_recipe
 from cadverifier.isolated import IsolatedWorker
 from solvable.kit import Check, Usage, Verifier, measure_slowdown
@@ -77,8 +77,8 @@ def check_performance(
         slowdown = measure_slowdown()
         grace_s = parameters["cpu_grace_s"] * slowdown.cpu
         race = Race(file_format)
-        attempt = partial(race.run, verifier, exchanges, probe)
-        sound = run_attempts(f"large-{file_format}", [(f"large.{file_format}", attempt)])
+        exercise = partial(race.run, verifier, exchanges, probe)
+        sound = run_exercises(f"large-{file_format}", [(f"large.{file_format}", exercise)])
         yield sound
         if not sound.passed:
             return

@@ -5,7 +5,6 @@ import os
 import shutil
 import stat
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -30,46 +29,49 @@ def lay_over(verifier: Verifier, project: Project) -> list[Path]:
     for name, patterns in project.accept.items():
         folder, pristine = project.tree / name, project.pristine / name
         entries = plain_entries(folder, verifier.sandbox.limits)
-        files = {path.relative_to(folder) for path, mode in entries if stat.S_ISREG(mode)}
-        with tempfile.TemporaryDirectory() as aside:
-            # Not renamed: on fuse-overlayfs that brings the image's files back in its place.
-            submitted = shutil.copytree(folder, Path(aside, "submitted"))
-            shutil.rmtree(folder)
-            _restore(pristine, folder)
-            originals = {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
-            # Removals first, so that a folder can take the name of a file that is gone.
-            for file in [*sorted(originals - files), *sorted(files)]:
-                new = submitted / file if file in files else None
-                if _is_accepted(file, patterns) and _update(folder / file, new):
-                    changed.append(folder / file)
+        submitted = {path.relative_to(folder) for path, mode in entries if stat.S_ISREG(mode)}
+        try:
+            changed += _lay_over_folder(folder, pristine, submitted, patterns)
+        except (FileExistsError, IsADirectoryError, NotADirectoryError) as error:
+            raise ArtifactError(f"{error.filename} is in the way of a file of the build") from error
     return sorted(changed)
 
 
-def _restore(pristine: Path, folder: Path) -> None:
-    if pristine.is_dir():
-        subprocess.run(["cp", "--archive", "--no-target-directory", pristine, folder], check=True)
-    else:
-        folder.mkdir()
-
-
-def _is_accepted(file: Path, patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(file.name, pattern) for pattern in patterns)
-
-
-def _update(path: Path, new: Path | None) -> bool:
-    """Whether it had to change. Its folder holds nothing of the submission's but plain files."""
-    if new and path.is_file() and filecmp.cmp(path, new, shallow=False):
-        return False
-    try:
-        mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else 0o644
-        path.unlink(missing_ok=True)  # It may be a link of upstream's, to a file that must stay.
-        if new:
+def _lay_over_folder(
+    folder: Path, pristine: Path, submitted: set[Path], patterns: Sequence[str]
+) -> list[Path]:
+    """File by file, since in a folder that was removed and made anew, fuse-overlayfs can show the
+    image's files again."""
+    paths = list(pristine.rglob("*"))
+    originals = {p.relative_to(pristine) for p in paths if p.is_symlink() or not p.is_dir()}
+    changed = []
+    for file in sorted(submitted | originals):
+        path, original = folder / file, pristine / file
+        is_accepted = any(fnmatchcase(file.name, pattern) for pattern in patterns)
+        if is_accepted and not (file in submitted and _is_same(path, original)):
+            changed.append(path)
+            if file in submitted:
+                os.utime(path)
+            continue
+        if file in submitted:
+            path.unlink()
+        if file in originals:
             path.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(new, path)
-            path.chmod(mode)
-    except OSError as error:
-        raise ArtifactError(f"{path} is in the way of the build: {error.strerror}") from error
-    return True
+            if path.is_dir():
+                raise ArtifactError(f"{path} is in the way of a file of the build")
+            shutil.copy2(original, path, follow_symlinks=False)
+    # Some build tools watch a folder's own time. Children go first, as making one changes it.
+    touched = {parent for path in changed for parent in path.parents}
+    for original in sorted((pristine, *paths), reverse=True):
+        path = folder / original.relative_to(pristine)
+        if original.is_dir() and not original.is_symlink() and path not in touched:
+            path.mkdir(parents=True, exist_ok=True)
+            shutil.copystat(original, path)
+    return changed
+
+
+def _is_same(path: Path, original: Path) -> bool:
+    return original.is_file() and filecmp.cmp(path, original, shallow=False)
 
 
 def build(verifier: Verifier, project: Project) -> list[Check]:

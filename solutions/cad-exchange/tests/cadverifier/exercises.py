@@ -7,7 +7,7 @@ from solvable.kit import Check
 
 _SHOWN = 3
 
-Attempt = Callable[[], Iterable[object]]
+Exercise = Callable[[], Iterable[object]]
 """Returns what is wrong."""
 
 
@@ -18,11 +18,11 @@ class AbandonedError(Exception):
         self.check = check
 
 
-def run_attempts(name: str, attempts: Iterable[tuple[str, Attempt]]) -> Check:
+def run_exercises(name: str, exercises: Iterable[tuple[str, Exercise]]) -> Check:
     """One check, which the first input with a fault decides."""
-    for input_name, attempt in attempts:
+    for input_name, exercise in exercises:
         try:
-            faults = list(attempt())
+            faults = list(exercise())
         except WorkerLostError as error:
             raise AbandonedError(Check(name, False, input=input_name, detail=str(error))) from None
         except CallError as error:
