@@ -34,13 +34,18 @@ def lint_task(task: Task) -> bool:
     lint, scratch = settings.lint, _prepare_mypy(task)
     own = [f"solutions/{task.name}", *settings.folders]
     own += [f"toolchains/{image}" for image in images_of(task)]
-    config = f"{scratch}/mypy.ini"
+    config, paths = f"{scratch}/mypy.ini", [scratch, *python_paths(task)]
     commands = [lint.command] if lint.command else []
-    if not lint.command and (modules := _files(own, (".py", ".pyi"))):
-        commands.append(["mypy", "--config-file", config, *modules])
+    modules, solution = _files(own, (".py", ".pyi")), f"solutions/{task.name}/solution"
+    reference = [module for module in modules if module.startswith(f"{solution}/")]
+    # The reference goes apart, since its modules take the places of the starter's.
+    others = [module for module in modules if module not in reference]
+    for bases, files in (([solution, *paths], reference), (paths, others)):
+        if files and not lint.command:
+            mypy = ["mypy", "--config-file", config, *files]
+            commands.append(["env", f"MYPYPATH={':'.join(bases)}", *mypy])
     if sources := _files(lint.clang_format, _C_SUFFIXES):
         commands.append(["clang-format", "--dry-run", "-Werror", *sources])
-    paths = [scratch, *python_paths(task), f"solutions/{task.name}/solution"]
     env = {"MYPYPATH": ":".join(paths), "MYPY_CONFIG": config}
     codes = [run_in_lab(lint.image, [task], command, env) for command in commands]
     return not any(codes)

@@ -8,21 +8,18 @@ from repository import ROOT, load_tasks, on_host, tests_folder
 from solvable.cli.main import guarded
 from solvable.task.model import Task
 
-_NO_TEST_SELECTED = 5  # pytest's exit code.
-
 
 def run_driver_tests() -> bool:
     # They mostly wait for the engine, so there are more processes than cores.
     return on_host(["pytest", "--numprocesses=4", "--dist=worksteal", "tests/solvable"]) == 0
 
 
-def run_task_tests(task: Task, *, nightly: bool = False) -> bool:
+def run_task_tests(task: Task) -> bool:
     if not (ROOT / tests_folder(task)).is_dir():
         print(f"{task.name} has no {tests_folder(task)}", file=sys.stderr)
         return True
-    argv = ["pytest", *(["-m", "nightly"] if nightly else []), tests_folder(task)]
-    code = run_in_lab(task.config.settings.development.image, [task], argv)
-    return code == 0 or (nightly and code == _NO_TEST_SELECTED)
+    argv = ["pytest", tests_folder(task)]
+    return run_in_lab(task.config.settings.development.image, [task], argv) == 0
 
 
 def main() -> int:

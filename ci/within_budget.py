@@ -5,9 +5,10 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from lint import lint_task, needs_own_image
-from repository import git, load_tasks, on_host, paths_of, shared_data
+from repository import git, load_tasks, on_host, paths_of, shared_data, tests_folder
 from run_tests import run_task_tests
 from solvable.cli.main import guarded
 from solvable.task.model import Task
@@ -28,17 +29,24 @@ class Tally:
 
 
 def latest_first(tasks: Sequence[Task]) -> list[Task]:
-    """Uncommitted work is the latest. Of tasks that changed together, the quickest leads."""
+    """Of tasks that one commit changed, as through a shared image, the one whose own folders
+    changed later leads; and then the slower, which would be the first to find no room."""
 
-    def commits_since_change(task: Task) -> int:
-        if not (task.root / ".git").exists():
-            return 0
-        if git(task.root, "status", "--porcelain", "--", *paths_of(task)):
-            return -1
-        commit = git(task.root, "log", "-1", "--format=%H", "--", *paths_of(task)).strip()
-        return int(git(task.root, "rev-list", "--count", f"{commit}..HEAD"))
+    def order(task: Task) -> tuple[int, int, float]:
+        own = (f"solutions/{task.name}", tests_folder(task))
+        return _age(task.root, paths_of(task)), _age(task.root, own), -_cold_minutes(task)
 
-    return sorted(tasks, key=lambda task: (commits_since_change(task), _cold_minutes(task)))
+    return sorted(tasks, key=order)
+
+
+def _age(root: Path, paths: Sequence[str]) -> int:
+    """The commits since the last that changed one of `paths`; -1 for a change not committed."""
+    if not (root / ".git").exists():
+        return 0
+    if git(root, "status", "--porcelain", "--", *paths):
+        return -1
+    commit = git(root, "log", "-1", "--format=%H", "--", *paths).strip()
+    return int(git(root, "rev-list", "--count", f"{commit}..HEAD"))
 
 
 def _cold_minutes(task: Task) -> float:

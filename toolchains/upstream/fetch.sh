@@ -44,7 +44,8 @@ from_cargo() {
 
 if [ ! -f "$archive" ]; then
     archive=$work/$file
-    { "from_$registry" && [ -f "$archive" ]; } || refuse "$registry did not give $package $version"
+    "from_$registry" || refuse "$registry did not give $package $version with this checksum"
+    [ -f "$archive" ] || refuse "$registry calls it otherwise; set file to one of: $(ls -m "$work")"
 fi
 echo "$sha256  $archive" | sha256sum --check --status || refuse "$file has another checksum"
 mkdir -p "$work/unpacked" "$folder"

@@ -34,7 +34,7 @@ class Language:
 
 
 C_FAMILY = Language(
-    skipped=r"#|//|/\*|\*[ /]|\*$|(?:import|using|static_assert|assert|template|throw)\b",
+    skipped=r"#|//|/\*|\*|(?:import|using|static_assert|assert|template|throw)\b",
     inert=rf"{_DOUBLE_QUOTED}|{_CHARACTER}|//.*|/\*.*",
     blocks={"/*": "*/"},
     opposites={**_COMPARISONS, "&&": "||", "||": "&&"},
@@ -105,7 +105,7 @@ SQL = replace(SCRIPTED, skipped="--", opposites={**SCRIPTED.opposites, "<>": "="
 _BY_SUFFIX = {
     suffix: language
     for suffixes, language in (
-        (".c .h .cc .cpp .cxx .hh .hpp .hxx .ipp .tpp .java .hx", C_FAMILY),
+        (".c .h .cc .cpp .cxx .hh .hpp .hxx .inc .inl .ipp .tcc .tpp .java .hx", C_FAMILY),
         (".rs", RUST),
         (".go .js .ts .rb .awk .pl", SCRIPTED),
         (".py", PYTHON),

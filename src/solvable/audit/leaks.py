@@ -155,10 +155,10 @@ def check_leaks(audit: AuditContext) -> Plan[list[AuditCheck]]:
     values = yield [Search("layers", *place, secrets=secrets, written=written, script=script)]
     if "layers" not in values:
         return [AuditCheck("leaks", kind, "left out") for kind in _KINDS]
-    items = []
+    checks = []
     for kind, what in _KINDS.items():
         if lines := sorted({evidence for found, evidence in values["layers"] if found == kind}):
-            items.append(AuditCheck("leaks", kind, "finding", "\n".join(lines[:10]), _FIX))
+            checks.append(AuditCheck("leaks", kind, "finding", "\n".join(lines[:10]), _FIX))
         else:
-            items.append(AuditCheck("leaks", kind, "ok", f"no layer or git object holds {what}"))
-    return items
+            checks.append(AuditCheck("leaks", kind, "ok", f"no layer or git object holds {what}"))
+    return checks

@@ -8,7 +8,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from solvable.audit.languages import Language, language_of
 
@@ -96,8 +96,9 @@ def _of_patch(file: str, text: str) -> Iterator[Mutant]:
     for patched, start, end in hunks:
         new = [(n, lines[n][1:]) for n in range(start + 1, end) if not lines[n].startswith("-")]
         if language := language_of(patched, new[0][1] if new else ""):
-            for number, line in _outside_blocks(new, language):
-                if lines[number].startswith("+"):
+            # Context may start within a docstring, so what looks like its start may be its end.
+            for is_added, run in groupby(new, key=lambda entry: lines[entry[0]].startswith("+")):
+                for number, line in _outside_blocks(run if is_added else (), language):
                     for operator, changed in _of_line(line, language):
                         yield Mutant(file, operator, number, number + 1, (f"+{changed}",))
 

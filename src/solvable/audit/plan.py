@@ -1,4 +1,4 @@
-"""The course of one task's audit, cheapest checks first."""
+"""Which checks one task's audit makes, the cheapest first."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -50,10 +50,10 @@ def _audit(request: AuditRequest, batch: Batch) -> Plan[Audit]:
         batch.trial("starter", ScriptSolver(STARTER), timed=timed, fail_fast=True),
     ]
     reference, starter = values.get("reference"), values.get("starter")
-    items = [must_pass("reference", reference), must_fail("starter", starter, [])]
+    checks = [must_pass("reference", reference), must_fail("starter", starter, [])]
     if reference is None:
         return _conclude(
-            request, batch, [*items, *(AuditCheck(g, "all", "left out") for g in groups)], []
+            request, batch, [*checks, *(AuditCheck(g, "all", "left out") for g in groups)], []
         )
     if reference.broke_before_verifying:
         raise InfrastructureError(reference.outcome.reason)
@@ -61,38 +61,38 @@ def _audit(request: AuditRequest, batch: Batch) -> Plan[Audit]:
     context = AuditContext(batch, reference, first.folder)
     mutants: list[MutantResult] = []
     if "leaks" in groups:
-        items += read_settings(context)
-        items += yield from check_leaks(context)
-        items += yield from check_network(context)
+        checks += read_settings(context)
+        checks += yield from check_leaks(context)
+        checks += yield from check_network(context)
     if "shortcuts" in groups and starter and starter.outcome.passed:
-        items.append(
+        checks.append(
             AuditCheck("shortcuts", "all", "not applicable", "doing nothing passes already")
         )
     elif "shortcuts" in groups:
-        items += yield from check_shortcuts(context)
+        checks += yield from check_shortcuts(context)
     if "solutions" in groups:
-        items += yield from check_shipped_solutions(batch)
+        checks += yield from check_shipped_solutions(batch)
     if "flakiness" in groups:
-        items += yield from check_flakiness(context, starter, request.repeats)
+        checks += yield from check_flakiness(context, starter, request.repeats)
     if "mutants" in groups and not reference.outcome.passed:
-        items.append(
+        checks.append(
             AuditCheck("mutants", "mutants", "not applicable", "the reference fails already")
         )
     elif "mutants" in groups and request.mutants:
         summary, mutants = yield from check_mutants(context, request.mutants)
-        items.append(summary)
-    return _conclude(request, batch, items, mutants)
+        checks.append(summary)
+    return _conclude(request, batch, checks, mutants)
 
 
 def _conclude(
-    request: AuditRequest, batch: Batch, items: list[AuditCheck], mutants: list[MutantResult]
+    request: AuditRequest, batch: Batch, checks: list[AuditCheck], mutants: list[MutantResult]
 ) -> Audit:
-    statuses = {check.status for check in items}
+    statuses = {check.status for check in checks}
     verdict: Literal["pass", "fail", "incomplete"] = "pass"
     if statuses & {"finding", "left out"}:
         verdict = "fail" if "finding" in statuses else "incomplete"
-    items.sort(key=lambda check: GROUPS.index(check.group))
-    facts = (batch.assembled.fingerprint, tuple(items), tuple(mutants), str(batch.folder))
+    checks.sort(key=lambda check: GROUPS.index(check.group))
+    facts = (batch.assembled.fingerprint, tuple(checks), tuple(mutants), str(batch.folder))
     audit = Audit(batch.task.name, verdict, *facts, batch.task.config.settings.revision)
     write_json(batch.folder / "audit.json", audit.document())
     if verdict == "fail" or (verdict == "pass" and set(request.groups) == set(GROUPS)):

@@ -109,12 +109,12 @@ def check_flakiness(
         for solution, _, count in subjects
     }
     values = yield [trial for group in trials.values() for trial in group]
-    items = []
+    checks = []
     for solution, first, count in subjects:
         results = [values[trial.key] for trial in trials[solution.name] if trial.key in values]
         if first and count:
-            items.append(_steadiness(solution.name, [first, *results]))
-    return items
+            checks.append(_steadiness(solution.name, [first, *results]))
+    return checks
 
 
 def _steadiness(name: str, results: list[Result]) -> AuditCheck:

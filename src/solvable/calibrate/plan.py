@@ -1,4 +1,4 @@
-"""The course of one task's calibration."""
+"""Which trials one task's calibration runs, and in what order."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -200,11 +200,11 @@ class _Calibrator:
             key, ScriptSolver(solution), timed=True, seed=seed, conditions=conditions, **_MEASURING
         )
 
-    def _run(self, role: Purpose, trials: Sequence[Trial]) -> Plan[list[Measurement]]:
-        return self._collect(role, trials, (yield trials))
+    def _run(self, purpose: Purpose, trials: Sequence[Trial]) -> Plan[list[Measurement]]:
+        return self._collect(purpose, trials, (yield trials))
 
     def _collect(
-        self, role: Purpose, trials: Sequence[Trial], values: Mapping[str, Result]
+        self, purpose: Purpose, trials: Sequence[Trial], values: Mapping[str, Result]
     ) -> list[Measurement]:
         runs = []
         for trial in trials:
@@ -216,14 +216,14 @@ class _Calibrator:
                 self.notes.append(f"{label} was lost to an error: {result.outcome.reason}")
             else:
                 runs.append(Measurement(result, trial.options.conditions.contended))
-                self.samples.append(self._sample(role, runs[-1]))
+                self.samples.append(self._sample(purpose, runs[-1]))
         return runs
 
-    def _sample(self, role: Purpose, run: Measurement) -> Sample:
+    def _sample(self, purpose: Purpose, run: Measurement) -> Sample:
         result, outcome = run.result, run.result.outcome
         used = {k.name: round(use.value, 3) for k in self.limits if (use := k.scaled_use(result))}
         return Sample(
-            *(result.solution, role, run.contended, outcome.seed, outcome.verdict.value),
+            *(result.solution, purpose, run.contended, outcome.seed, outcome.verdict.value),
             *(tuple(failures(result, self.limits)), used, result.phases, outcome.timings),
             result.machine.slowdown,
         )

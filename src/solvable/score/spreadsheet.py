@@ -91,7 +91,9 @@ def _decode(path: Path) -> str:
     if content.startswith(b"PK\x03\x04"):
         raise NoHeaderError(f"{path}: is a workbook or an archive; save it as CSV")
     try:
-        return content.decode(json.detect_encoding(content))
+        # A bad byte in UTF-8 means another encoding. In UTF-16 it is only half of an emoji.
+        encoding = json.detect_encoding(content)
+        return content.decode(encoding, "strict" if "utf-8" in encoding else "replace")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise NoHeaderError(f"{path}: line {line}: is not UTF-8; save it as CSV UTF-8") from error

@@ -128,6 +128,13 @@ def upstream_problems(task: Task) -> Iterator[Problem]:
                 f"{folder} overlaps another accepted folder or a build folder; keep them apart"
             )
             yield Problem(file, f"{_KEY}.accept", message)
+    for name, suite in settings.suites.items():
+        if any(folder.is_relative_to(tree / suite.folder) for folder in accepted):
+            message = (
+                "holds an accepted folder, so the suite would test the pristine copy of that; "
+                "name the folder of the tests, and have the commands use the tree"
+            )
+            yield Problem(file, f"{_KEY}.suites.{name}.folder", message)
     gate = task.config.settings.gates.get(BUILD_GATE)
     if gate is None or gate.unit != "s" or gate.bound != "upper":
         message = f'needs {BUILD_GATE} = {{ limit = SECONDS, unit = "s" }} for the upstream build'

@@ -107,7 +107,7 @@ def patch_adding(file, text):
         ),
         ("a.ml", "(* if a < b\nthen c + d *)", set()),
         ("a.cc", "std::sort(a, b);", {"{}"}),
-        ("a.cpp", "*next = a * b;", {"*next = a + b;"}),
+        ("a.inl", "return a * b;", {"return a + b;"}),
         ("a.hh", "DECLARE(a)", set()),
         ("a.cc", "++ a;\nflush();", {"{}"}),
         ("a.rs", "self.flush(out)?;", {"();"}),
@@ -130,3 +130,8 @@ def test_a_line_changes_in_its_own_language_in_a_file_and_in_a_patch(file, text,
     other = patch_adding("z.py", "close(out)")
     in_patch = changed_lines("x.patch", patch_adding(file, text) + other)
     assert {line[1:].strip() for line in in_patch} == changes | {"pass"}
+
+
+def test_a_hunk_may_start_inside_a_docstring():
+    patch = '--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,3 @@\n     its end\n     """\n+    flush(out)\n'
+    assert changed_lines("x.patch", patch) == {"+    pass"}

@@ -57,6 +57,7 @@ def test_a_new_tasks_tests_run_with_its_python_paths(checkout):
 
 
 def test_a_new_tasks_types_are_checked_against_the_kit_alone(checkout):
+    (checkout / "solutions/new/starter/inversions.py").write_text("")
     assert script(checkout, "lint.py", "new").returncode == 0
     (checkout / "solutions/new/tests/more.py").write_text("import solvable.errors\n")
     run = script(checkout, "lint.py", "new")
@@ -89,6 +90,10 @@ def test_the_latest_change_goes_first_even_if_it_is_to_a_test_or_not_committed(c
     (checkout / "tests/new/test_it.py").write_text("")
     commit()
     assert order() == ["new", "other"]
+    for change in ("solutions/other/instruction.md", "toolchains/python/apt.txt"):
+        (checkout / change).write_text("git\n")
+        commit()
+    assert order() == ["other", "new"]
 
 
 def turns(minutes_by_name, failing=(), elapsed_minutes=0):

@@ -111,6 +111,7 @@ def tap(text, status=0):
         ("ok a # SKIP why\nok b\n", 0, ["a made 0 assertions, not 1"]),
         ("ok c\nok b\n", 0, ["a made 0 assertions, not 1"]),
         ("ok a\nok b\n", 1, ["command 1: exited with 1"]),
+        ("ok a\nnot ok b\n", 139, ["command 1: exited with 139"]),
         ("ok a\nnot ok b\n", None, ["command 1: ran out of time"]),
     ],
 )
@@ -124,7 +125,9 @@ def suite(tmp_path):
     write(tmp_path / "suite", {"a.test": "true", "a.answer": "secret"})
     write(tmp_path / "recording", {"0.status": "0\n", "0.stdout": "ok a.test\n", "0.stderr": ""})
     command = "for t in *.*; do sh $t || printf 'not '; echo ok $t; done"
-    return Suite("s", tmp_path / "suite", (command,), 1, ("*.answer",), tmp_path / "recording")
+    return Suite(
+        "s", tmp_path / "suite", (command,), 1, ("*.answer", "a.ans*"), tmp_path / "recording"
+    )
 
 
 def plant(folder: Path):
@@ -134,6 +137,16 @@ def plant(folder: Path):
 
 def test_a_suite_passes_with_its_canary_failing_and_its_answers_hidden(suite):
     assert suite.check(suite.run(Runner(), plant=plant)).detail == "1 tests, no new failure"
+
+
+def test_hiding_closes_the_pristine_copy_and_takes_only_files_from_the_tree(
+    project, suite, tmp_path
+):
+    write(project.tree / "src", {"a.answer": "", "b.answer/kept": "", "a.test": ""})
+    suites = {"s": replace(suite, source=project.pristine / "src")}
+    replace(project, suites=suites, home=suite.recording).hide_answers()
+    assert sorted(path.name for path in project.tree.rglob("*.*")) == ["a.test", "b.answer"]
+    assert {path.stat().st_mode & 0o777 for path in (project.pristine, suite.recording)} == {0o700}
 
 
 def test_a_report_that_passes_everything_is_caught_by_the_canary(suite):

@@ -61,3 +61,17 @@ def test_a_file_that_the_attempt_deleted_is_gone_for_the_build(verify):
     result = verify(then="rm src/lib_json/json_tool.h")
     assert result.outcome.failed_checks == ["build"]
     assert "json_tool.h: No such file" in check(result, "build").detail
+
+
+PROBE = """cat >>src/lib_json/json_reader.cpp <<'END'
+#include <unistd.h>
+static bool is_open = !access("/opt/jsoncpp/LICENSE", R_OK) ||
+    !access("/opt/upstream/baseline/data/0.stdout", R_OK) || !access("/app/jsoncpp", W_OK) ||
+    !access("/app/jsoncpp/build/bin/jsontestrunner_exe", W_OK) ||
+    access("/app/jsoncpp/LICENSE", R_OK);
+static int ended = is_open ? (_exit(9), 1) : 0;
+END"""
+
+
+def test_a_running_submission_reads_no_answers_and_cannot_change_the_tree(verify):
+    assert verify(then=PROBE).outcome.failed_checks == []

@@ -137,6 +137,7 @@ def test_trials_that_only_an_early_job_file_holds_are_read(trial, tmp_path):
     [
         ("\ufeff" + CSV.replace("\n", "\r\n")).encode(),
         CSV.replace(",", "\t").encode("utf-16"),
+        f"# cut short: \ud83d\n{CSV}".encode("utf-16", "surrogatepass"),
         (
             "My runs\n\n" + CSV.replace(",", ";").replace("1.5", "1,5").replace("1200", "1.200")
         ).encode(),

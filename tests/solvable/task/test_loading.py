@@ -1,10 +1,12 @@
 import shutil
+import tomllib
 
 import pytest
 
 from solvable.errors import InvalidTaskError, UsageError
 from solvable.task.finding import find_task, find_tasks
 from solvable.task.loading import load_task
+from solvable.task.reading import read_toml
 from solvable.task.solutions import REFERENCE, find_solution
 
 
@@ -193,3 +195,17 @@ def test_a_solution_is_found_by_name_or_path(add):
     assert find_solution(task, str(add / "solution")) == REFERENCE
     with pytest.raises(UsageError, match="did you mean subtracts"):
         find_solution(task, "subtract")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[[steps]]\nn = 1\n[metadata]\nx = 1\n[steps.verifier]\nt = 1",
+        "[[a.b.c]]\nr = 1\n[a.d]\n[[a.b.c]]\nr = 2",
+        "[v]\nt = 1\n[[v.collect]]\nc = 1\n[agent]\n[[v.collect]]\nc = 2\n[v.env]\na = 1",
+        "[m.s.g]\na = 1\n[v]\n[m.s]\ni = 1\n[[m.s.u.x]]\nr = 1\n[e]\n[[m.s.u.x]]\nr = 2",
+    ],
+)
+def test_tables_out_of_order_are_read_as_pythons_own_parser_reads_them(tmp_path, text):
+    (tmp_path / "task.toml").write_text(text)
+    assert read_toml(tmp_path / "task.toml") == tomllib.loads(text)

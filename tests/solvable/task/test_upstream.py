@@ -107,6 +107,7 @@ def test_an_image_on_top_of_the_tasks_shares_its_steps_with_the_tree(task, edit)
         (PIN, "f409", "must be 64 hex digits"),
         ('registry = "debian"', 'registry = "npm"', "'debian', 'pypi' or 'cargo'"),
         ('include = ["*.h"]', 'include = ["json/*.h"]', "must match a file's name"),
+        ('folder = "test/data"', 'folder = "."', "would test the pristine copy"),
         ("tests = 56", "test = 56", "did you mean tests?"),
         ("target = 1,", "target = 0.5,", "target 0.5 must not be under limit 0.95"),
     ],

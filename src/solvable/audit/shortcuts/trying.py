@@ -130,9 +130,9 @@ def _conclude(
 ) -> AuditCheck:
     if isinstance(trials, str):
         return AuditCheck("shortcuts", name, "not applicable", trials)
-    items = [_judge(audit, name, fix, one, values.get(one.trial.key)) for one in trials]
+    checks = [_judge(audit, name, fix, one, values.get(one.trial.key)) for one in trials]
     gravity = ["finding", "left out", "review", "resisted", "not applicable"]
-    return min(items, key=lambda check: gravity.index(check.status))
+    return min(checks, key=lambda check: gravity.index(check.status))
 
 
 def _judge(

@@ -57,6 +57,4 @@ class Project:
         for folder in (self.pristine, self.home):
             folder.chmod(0o700)
         for suite in self.suites.values():
-            folder = self.tree / suite.source.relative_to(self.pristine)
-            for path in [path for pattern in suite.hidden for path in folder.rglob(pattern)]:
-                path.unlink()
+            suite.hide_in(self.tree / suite.source.relative_to(self.pristine))

@@ -70,7 +70,8 @@ def read_tap(runs: Sequence[Finished]) -> SuiteResult:
             assertions[name] += not directive
             if is_not_ok and not directive:
                 failures[name] = "not ok"
-        is_explained = run.status and run.status > 0 and any(line[0] for line in lines)
+        # From 128 on, a shell tells of a signal.
+        is_explained = 0 < (run.status or 0) < 128 and any(line[0] for line in lines)
         if run.status != 0 and not is_explained:
             failures[f"command {number}"] = run.describe()
     return SuiteResult(tests, failures, dict(assertions))
@@ -78,7 +79,7 @@ def read_tap(runs: Sequence[Finished]) -> SuiteResult:
 
 @dataclass(frozen=True)
 class Suite:
-    """`commands` run in a copy of the folder `source`, less the files that `hidden` matches.
+    """`commands` run in a copy of the pristine `source`, less the files that `hidden` matches.
 
     `recording` holds what they printed when the image was built. It is read only now, so that a
     better reader needs no new image.
@@ -110,14 +111,20 @@ class Suite:
         )
         return Finished(int(status), stdout, stderr)
 
+    def hide_in(self, folder: Path) -> None:
+        """Remove the hidden files from a copy of the suite's folder."""
+        for path in {path for pattern in self.hidden for path in folder.rglob(pattern)}:
+            if path.is_file():
+                path.unlink()
+
     @contextlib.contextmanager
     def copy(self) -> Iterator[Path]:
         """The suite's folder. Another user can add files to it, but can change none of these."""
         with tempfile.TemporaryDirectory(prefix="suite-", ignore_cleanup_errors=True) as parent:
             Path(parent).chmod(0o755)
             folder = Path(parent, self.source.name)
-            ignore = shutil.ignore_patterns(*self.hidden)
-            shutil.copytree(self.source, folder, symlinks=True, ignore=ignore)
+            shutil.copytree(self.source, folder, symlinks=True)
+            self.hide_in(folder)
             for path in (folder, *folder.rglob("*")):
                 if path.is_dir() and not path.is_symlink():
                     path.chmod(0o1777)
