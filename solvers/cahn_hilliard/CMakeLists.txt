@@ -18,6 +18,11 @@ add_compile_options(-march=native -Wall -Wextra -Werror -Wno-psabi -Wno-maybe-un
 if(SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+    # With AVX-512, Eigen 3.4 loads a pair of floats as one misaligned double.
+    add_compile_options(-mno-avx512f)
+else()
+    # The same intrinsics again. The sanitised build has none, and keeps this warning.
+    add_compile_options(-Wno-uninitialized)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
