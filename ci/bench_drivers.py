@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from repository import ROOT
 from run_harbor import harbor_environment, install_harbor, reward_in
 from solvable.cli.main import guarded
 from solvable.engine.detect import find_engine
@@ -25,7 +26,7 @@ from solvable.support.progress import Progress
 from solvable.task.sources import write_file
 
 SOLVABLE = str(Path(sys.executable).with_name("solvable"))
-OUT = Path(__file__).resolve().parent.parent / "build/bench-drivers"
+OUT = ROOT / "build/bench-drivers"
 REPEATS, POOL_TRIALS, SERIAL_TRIALS = 5, 500, 50
 
 

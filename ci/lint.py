@@ -91,7 +91,8 @@ def main() -> int:
     options = parser.parse_args()
     tasks = load_tasks(options.tasks)
     if options.common:
-        tasks = [task for task in tasks if not needs_own_image(task, load_tasks())]
+        every_task = load_tasks() if options.tasks else tasks
+        tasks = [task for task in tasks if not needs_own_image(task, every_task)]
     failed = [] if options.tasks or lint_drivers() else ["the drivers"]
     failed += [task.name for task in tasks if not lint_task(task)]
     if failed:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import tomlkit
 
+from repository import ROOT
 from solvable.cli import exit_codes
 from solvable.cli.main import guarded
 from solvable.cli.terminal import TerminalProgress
@@ -27,7 +28,6 @@ from solvable.task.reading import read_toml
 from solvable.trial.context import open_context
 from solvable.trial.options import Options
 
-ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / "build/harbor"
 LOCK = ROOT / "toolchains/harbor/requirements.txt"
 DUE_REWARDS = {"oracle": 1, "nop": 0}

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from solvable.kit.check import is_within
+from solvable.kit.check import Bound, is_within
 from solvable.kit.sandbox import SandboxLimits
 from solvable.task.fields import (
     MAX_SEED,
@@ -34,7 +34,7 @@ class GateSettings(Table):
     limit: float
     target: float | None = None
     unit: str = ""
-    bound: Literal["upper", "lower"] = "upper"
+    bound: Bound = "upper"
 
     @model_validator(mode="after")
     def _target_is_within_limit(self) -> Self:

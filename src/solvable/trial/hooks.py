@@ -86,8 +86,8 @@ def bench(context: Context, on_line: Callable[[str], None]) -> Bench:
     check_data(context)
     with _hook_container(context, hook, {"/repo": context.task.root}) as container:
         context.progress.step("Benchmarking")
-        container.upload(*_verifier_inputs(context), Upload(None, "/out"))
-        container.upload(Upload(KIT / BENCH_MODULE, f"/tests/solvable/kit/{BENCH_MODULE}"))
+        reporter = Upload(KIT / BENCH_MODULE, f"/tests/solvable/kit/{BENCH_MODULE}")
+        container.upload(*_verifier_inputs(context), reporter, Upload(None, "/out"))
         command = Command(hook.command, context.private_env())
         ended = container.run(command, context.folder / "bench.log", None, on_line)
         _keep_output(container, context.folder / "bench")

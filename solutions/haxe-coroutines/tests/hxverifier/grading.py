@@ -17,8 +17,8 @@ from hxverifier.generate.families import Family, make_family, share_out
 from hxverifier.program import Program, read_support
 from solvable.kit import Check, Verifier
 from solvable.kit.upstream import Project, Runner, TimeAccount, read_tap
+from solvable.kit.upstream.suites import list_problems
 
-_LISTED_PROBLEMS = 5
 _FIRST_PROGRAM = """import haxe.coro.Coroutine;
 @:coroutine function answer():Int return 42;
 function main() Coroutine.start(answer, result -> Out.line("" + result));
@@ -52,7 +52,7 @@ class Grader:
                 name,
                 round(100 * len(failed) / size, 1),
                 input=next(iter(failed), None),
-                detail=f"{summary}\n{_summarise(problems)}".strip(),
+                detail=f"{summary}\n{list_problems(problems)}".strip(),
             )
         verifier.note(_describe_coverage(list(families.values())))
 
@@ -67,7 +67,7 @@ class Grader:
         rejections = library.read_rejections()
         with self._turn("program_command_s") as runner:
             problems = library.find_wrongly_accepted(runner, rejections, self.verifier.cpus)
-        detail = _summarise(problems) or f"{len(rejections)} wrong programs are rejected"
+        detail = list_problems(problems) or f"{len(rejections)} wrong programs are rejected"
         yield Check("compile-errors", not problems, detail=detail)
 
     def existing_suites(self) -> Iterator[Check]:
@@ -84,7 +84,9 @@ class Grader:
     ) -> Check:
         tolerated = 0 if run is run_batch else len(programs)
         failed, problems = self._run(programs, tolerated, run)
-        detail = _summarise(problems) or f"{len(programs)} of {len(programs)} pass on both targets"
+        detail = (
+            list_problems(problems) or f"{len(programs)} of {len(programs)} pass on both targets"
+        )
         return Check(name, not failed, input=next(iter(failed), None), detail=detail)
 
     def _run(
@@ -102,11 +104,6 @@ class Grader:
     def _turn(self, command_limit: str) -> Iterator[Runner]:
         with self.account.turn(self.verifier.parameters[command_limit]) as runner:
             yield with_compiler(self.project.tree, runner)
-
-
-def _summarise(problems: Sequence[str]) -> str:
-    more = len(problems) - _LISTED_PROBLEMS
-    return "\n".join([*problems[:_LISTED_PROBLEMS], *([f"and {more} more"] if more > 0 else [])])
 
 
 def _save_coverage(logs_dir: Path, families: dict[str, Family]) -> None:

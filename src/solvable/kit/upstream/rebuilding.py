@@ -92,11 +92,11 @@ def build(verifier: Verifier, project: Project) -> list[Check]:
     for command in (["chown", "-hR", "0:0"], ["chmod", "-R", "go-w,ug-s"]):
         subprocess.run([*command, project.tree], check=True)
     (verifier.logs_dir / "build.log").write_text(finished.stdout, encoding="utf-8")
-    ending = "ran out of time" if finished.status is None else f"exited with {finished.status}"
+    is_built = finished.status == 0
     detail = (
-        f"The build {ending}\n{_from_first_error(finished.stdout)}" if finished.status != 0 else ""
+        "" if is_built else f"The build {finished.ending}\n{_from_first_error(finished.stdout)}"
     )
-    return [Check("build", finished.status == 0, detail=detail), account.check()]
+    return [Check("build", is_built, detail=detail), account.check()]
 
 
 def _from_first_error(log: str) -> str:

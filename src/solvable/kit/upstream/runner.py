@@ -29,9 +29,12 @@ class Finished:
     stdout: str
     stderr: str
 
+    @property
+    def ending(self) -> str:
+        return "ran out of time" if self.status is None else f"exited with {self.status}"
+
     def describe(self) -> str:
-        ending = "ran out of time" if self.status is None else f"exited with {self.status}"
-        return f"{ending}\n{(self.stderr or self.stdout)[-_SHOWN_CHARACTERS:]}".strip()
+        return f"{self.ending}\n{(self.stderr or self.stdout)[-_SHOWN_CHARACTERS:]}".strip()
 
 
 @dataclass(frozen=True)

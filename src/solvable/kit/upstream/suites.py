@@ -145,7 +145,11 @@ class Suite:
     def check(self, result: SuiteResult, read: Reader = read_tap) -> Check:
         """The check `suite-NAME`: no new failure, and as many tests and assertions as before."""
         problems = result.regressions(self.baseline(read))
-        lines = problems[:_LISTED_PROBLEMS] or [f"{result.tests} tests, no new failure"]
-        if len(problems) > _LISTED_PROBLEMS:
-            lines.append(f"and {len(problems) - _LISTED_PROBLEMS} more")
-        return Check(f"suite-{self.name}", not problems, detail="\n".join(lines))
+        detail = list_problems(problems) or f"{result.tests} tests, no new failure"
+        return Check(f"suite-{self.name}", not problems, detail=detail)
+
+
+def list_problems(problems: Sequence[str]) -> str:
+    """The first few, and how many more there are, for a check's detail."""
+    more = len(problems) - _LISTED_PROBLEMS
+    return "\n".join([*problems[:_LISTED_PROBLEMS], *([f"and {more} more"] if more > 0 else [])])
