@@ -50,6 +50,10 @@ class InvalidTaskError(UsageError):
         super().__init__("\n  ".join([f"the task has {count}:", *map(str, problems)]))
 
 
+class UnsupportedTaskError(InvalidTaskError):
+    """The task may be sound, but it asks for something that solvable cannot give."""
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown `word`: the nearest choice, or all of them."""
     known = sorted(choices)

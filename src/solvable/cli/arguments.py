@@ -26,7 +26,7 @@ def make_parser() -> ArgumentParser:
             add_options(command)
 
     pooled = (_tasks, _base, _inputs, _engine, _reward, _pool, _files("json", "junit", "markdown"))
-    add("list", "list the tasks")
+    add("list", "list our tasks, or check a set without running it", _list, _files("json"))
     add("doctor", "check that this machine can run trials", _engine)
     add("new", "write a small, sound task to start from", _new)
     add("verify", "solve a task with its reference and grade it", _verify, *pooled)
@@ -59,7 +59,9 @@ def _tasks(parser: ArgumentParser) -> None:
 
 
 def _base(parser: ArgumentParser) -> None:
-    parser.add_argument("--base", metavar="IMAGE", type=values.image, help="build on this image")
+    text = "build on NEW in place of OLD, or of every base image; repeatable"
+    parser.add_argument("--base", metavar="[OLD=]NEW", action=values.BaseChoice, help=text)
+    parser.set_defaults(bases={})
 
 
 def _engine(parser: ArgumentParser) -> None:
@@ -94,6 +96,11 @@ def _files(*formats: str) -> _Options:
             group.add_argument(f"--{name}", metavar="FILE")
 
     return add_options
+
+
+def _list(parser: ArgumentParser) -> None:
+    text = "a Harbor task folder, or a folder of them; default: our own tasks"
+    parser.add_argument("paths", metavar="PATH", nargs="*", help=text)
 
 
 def _new(parser: ArgumentParser) -> None:
@@ -133,6 +140,8 @@ def _score(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", metavar="PATH", nargs="+", help="Harbor jobs, our runs, or CSV files")
     add("--tasks", metavar="DIR", action="append", default=[], help="for limits and domains")
+    text = "call the runs under PATH by this name; repeatable"
+    add("--name", metavar="PATH=NAME", type=values.job_name, action="append", default=[], help=text)
     add("--lost", choices=("rerun", "fail"), default="rerun", help="runs lost to infrastructure")
     add("--timeouts", choices=("graded", "zero"), default="graded", help="an agent's timeouts")
     add("-k", "--k", type=values.count(1), help="for pass@k; default: the fewest runs of a task")

@@ -1,16 +1,15 @@
 """Parse the command line, run one command, and turn errors into messages and exit codes."""
 
+import contextlib
 import gc
 import importlib
 import io
 import os
 import signal
 import sys
-import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from solvable.cli import exit_codes
-from solvable.cli.arguments import make_parser
 
 _MODULES = {
     "verify": "verify",
@@ -22,26 +21,56 @@ _MODULES = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = make_parser().parse_args(argv)
-    module = _import_command(arguments.command)
+    with _starting():
+        from solvable.cli.arguments import make_parser
+
+        try:
+            arguments = make_parser().parse_args(argv)
+        except SystemExit as end:  # After --help, which may not have found room.
+            raise SystemExit(_flushed(int(end.code or 0))) from None
+        module = importlib.import_module(f"solvable.cli.{_MODULES[arguments.command]}")
     return guarded(lambda: getattr(module, f"run_{arguments.command}")(arguments))
 
 
-def _import_command(name: str) -> object:
-    """Late, so that --help does not wait for it.
+@contextlib.contextmanager
+def _starting() -> Iterator[None]:
+    """For a command's imports, which come late so that --help does not wait for them.
 
-    What imports make is never garbage, and searching it again and again takes 50 ms of a command.
+    Ctrl-C ends the process at once: there is nothing to clean up yet, and an import may turn
+    KeyboardInterrupt into another error. What imports make is never garbage, and searching it
+    again and again takes 50 ms of a command.
     """
+    _swap_ctrl_c(signal.default_int_handler, _quit)
     gc.disable()
     try:
-        return importlib.import_module(f"solvable.cli.{_MODULES[name]}")
+        yield
     finally:
         gc.freeze()
         gc.enable()
+        _swap_ctrl_c(_quit, signal.default_int_handler)
+
+
+def _quit(*_: object) -> None:
+    os._exit(exit_codes.INTERRUPTED)
+
+
+def _swap_ctrl_c(old: Callable[..., object], new: Callable[..., object]) -> None:
+    if signal.getsignal(signal.SIGINT) is old:
+        with contextlib.suppress(ValueError):  # Only the main thread gets signals.
+            signal.signal(signal.SIGINT, new)
 
 
 def guarded(action: Callable[[], int]) -> int:
     """Run `action` as the whole of a program."""
+    try:
+        return _flushed(_exit_code_of(action))
+    except KeyboardInterrupt:
+        return _flushed(_complain("interrupted", exit_codes.INTERRUPTED))
+
+
+def _exit_code_of(action: Callable[[], int]) -> int:
+    import traceback
+
     from solvable.errors import InfrastructureError, UsageError, full_disk, is_full_disk
 
     for stop in (signal.SIGTERM, signal.SIGHUP):
@@ -63,16 +92,27 @@ def guarded(action: Callable[[], int]) -> int:
             return _complain(str(full_disk(error.filename or "writing")), exit_codes.INFRASTRUCTURE)
         place = f"{error.filename}: " if error.filename else ""
         return _complain(f"{place}{error.strerror or error}", exit_codes.INFRASTRUCTURE)
-    except KeyboardInterrupt:
-        return _complain("interrupted", exit_codes.INTERRUPTED)
     except Exception:
         # Python's own exit code, 1, would count our bug as the submission's failure.
-        traceback.print_exc()
-        return _complain("this is a bug in solvable; please report it", exit_codes.INFRASTRUCTURE)
+        message = f"this is a bug in solvable; please report it\n{traceback.format_exc()}"
+        return _complain(message, exit_codes.INFRASTRUCTURE)
 
 
 def _complain(message: str, code: int) -> int:
     from solvable.kit.text import printable
 
-    print(f"solvable: {printable(message)}", file=sys.stderr)
+    with contextlib.suppress(OSError):  # Standard error may be what failed.
+        print(f"solvable: {printable(message)}", file=sys.stderr)
+    return code
+
+
+def _flushed(code: int) -> int:
+    """A verdict that could not be written is none. Python would try again, and exit with 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            if code in (exit_codes.PASSED, exit_codes.FAILED):
+                code = _complain(f"cannot write: {error.strerror}", exit_codes.INFRASTRUCTURE)
     return code

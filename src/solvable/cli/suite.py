@@ -35,6 +35,7 @@ def options_from(arguments: Namespace) -> Options:
         data=arguments.data,
         seed=arguments.seed,
         base=arguments.base,
+        bases=arguments.bases,
         rule=PassRule(arguments.reward, arguments.threshold),
         fail_fast=getattr(arguments, "fail_fast", False),
     )

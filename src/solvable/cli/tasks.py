@@ -65,9 +65,10 @@ def run_export(arguments: Namespace) -> int:
 def run_shell(arguments: Namespace) -> int:
     task = load_task(find_task(arguments.task))
     engine = find_engine(arguments.engine)
+    options = Options(base=arguments.base, bases=arguments.bases)
     with (
         TerminalProgress() as progress,
-        open_context(task, Options(base=arguments.base), engine, progress) as context,
+        open_context(task, options, engine, progress) as context,
     ):
         with open_workspace(context, Journal(context)) as workspace:
             refusal = solve(workspace, context.steps[0], ShellSolver()).failure
@@ -83,7 +84,7 @@ def run_shell(arguments: Namespace) -> int:
 def run_bench(arguments: Namespace) -> int:
     task = load_task(find_task(arguments.task))
     outputs = Outputs(arguments)
-    options = Options(data=arguments.data, seed=arguments.seed, base=arguments.base)
+    options = Options(arguments.data, arguments.seed, arguments.base, bases=arguments.bases)
     with (
         TerminalProgress() as progress,
         open_context(task, options, find_engine(arguments.engine), progress) as context,

@@ -2,7 +2,7 @@
 
 import math
 import re
-from argparse import ArgumentTypeError
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 
 
@@ -16,6 +16,34 @@ def image(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._/:@-]*", text):
         raise ArgumentTypeError(f"{text!r} is not an image's name, such as debian:12")
     return text
+
+
+class BaseChoice(Action):
+    """`NEW` goes to `base`, and each `OLD=NEW` to `bases`."""
+
+    def __call__(
+        self, parser: ArgumentParser, arguments: Namespace, text: object, option: str | None = None
+    ) -> None:
+        old, equals, new = str(text).rpartition("=")
+        try:
+            image(new)
+        except ArgumentTypeError as error:
+            raise ArgumentError(self, str(error)) from error
+        if not equals:
+            arguments.base = new
+        elif not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._/:@*-]*", old):
+            raise ArgumentError(self, f"{text!r} is not OLD=NEW, such as ubuntu:24.04=debian:13")
+        elif arguments.bases.get(old, new) != new:
+            raise ArgumentError(self, f"{old} is given two replacements; keep one")
+        else:
+            arguments.bases = {**arguments.bases, old: new}
+
+
+def job_name(text: str) -> tuple[str, str]:
+    path, _, name = text.rpartition("=")
+    if not path or not name.strip():
+        raise ArgumentTypeError(f"{text!r} is not PATH=NAME, such as jobs/monday=baseline")
+    return path, name.strip()
 
 
 def count(least: int, most: int = 100_000) -> Callable[[str], int]:

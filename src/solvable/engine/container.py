@@ -86,11 +86,11 @@ class Container:
         shell = "bash" if command.argv[0] == "bash" else "sh"
         joined = replace(command, argv=[shell, "-c", 'exec "$@" 2>&1', shell, *command.argv])
         # A silent command and a silent engine look alike, until the engine is asked.
-        return run_logged(self._exec_argv(joined), log, timeout_s, on_line, self._state)
+        return run_logged(self.exec_argv(joined), log, timeout_s, on_line, self._state)
 
     def start(self, *argv: str) -> None:
         """Leave a command running until the container ends."""
-        call(self._exec_argv(Command(argv), "--detach"))
+        call(self.exec_argv(Command(argv), "--detach"))
 
     def set_network(self, connected: bool) -> None:
         """For a container that started with a network."""
@@ -119,11 +119,11 @@ class Container:
     def attach(self, command: Command) -> int:
         """Run `command` on this process's own input and output."""
         terminal = ["--tty"] if sys.stdin.isatty() and sys.stdout.isatty() else []
-        return subprocess.call(self._exec_argv(command, "--interactive", *terminal))
+        return subprocess.call(self.exec_argv(command, "--interactive", *terminal))
 
     def output(self, *argv: str) -> str:
         """What a short command of the driver's own prints, run as root."""
-        return call(self._exec_argv(Command(argv, user=0, workdir="/")))
+        return call(self.exec_argv(Command(argv, user=0, workdir="/")))
 
     def stop(self) -> None:
         """End every process, so that files hold still for `download`. The meters go too."""
@@ -197,7 +197,8 @@ class Container:
                 files[name] = f"{files.get(name, '')}{content}\n"
         return files
 
-    def _exec_argv(self, command: Command, *options: str) -> list[str]:
+    def exec_argv(self, command: Command, *options: str) -> list[str]:
+        """What runs `command` from the host. `options` are those of the engine's `exec`."""
         settings = [*options, *_env_options(command.env)]
         if command.user is not None:
             settings.append(f"--user={command.user}")

@@ -4,7 +4,7 @@ import contextlib
 import fcntl
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from solvable.engine.client import Engine
 from solvable.engine.ownership import cache_folder, scratch_folder
 from solvable.engine.process import run_logged
 from solvable.errors import InfrastructureError, full_disk
-from solvable.support.dockerfile import replace_bases
+from solvable.support.dockerfile import replace_bases, replacement
 from solvable.support.folders import fingerprint
 from solvable.support.progress import Progress
 
@@ -29,9 +29,10 @@ def image_name(name: str) -> str:
 
 @dataclass
 class ImageBuilder:
-    """`base` replaces every base image. `substitutions` records what stood in for what.
+    """`bases` replaces the base images that it names, and `base` all others.
 
-    `built` remembers tags by context, so a context must not change while the builder is in use.
+    `substitutions` records what stood in for what. `built` remembers tags by context, so a
+    context must not change while the builder is in use.
     """
 
     engine: Engine
@@ -40,6 +41,7 @@ class ImageBuilder:
     base: str | None = None
     substitutions: dict[str, str] = field(default_factory=dict)
     built: dict[str, str] = field(default_factory=dict)
+    bases: Mapping[str, str] = field(default_factory=dict)
     _ids: dict[str, str] = field(default_factory=dict)
 
     def build(self, name: str, context: Path, timeout_s: float) -> str:
@@ -67,7 +69,8 @@ class ImageBuilder:
 
     def obtain(self, image: str) -> str:
         """`image` on this machine, or what stands in for it."""
-        found = self.substitutions.get(image) or self._find(self.base or image)
+        wanted = replacement(image, self.bases) or self.base or image
+        found = self.substitutions.get(image) or self._find(wanted)
         if found != image:
             self.substitutions[image] = found
         return found

@@ -135,7 +135,7 @@ def empty_folder(folder: Path) -> None:
 def _context(job: Job, engine: Engine, progress: Progress, scratch: Path) -> Context:
     assembled, log = job.assembled, job.folder / "build.log"
     known = (dict(assembled.images.substitutions), dict(assembled.images.built))
-    images = ImageBuilder(engine, log, progress, job.options.base, *known)
+    images = ImageBuilder(engine, log, progress, job.options.base, *known, job.options.bases)
     return Context(
         assembled, job.options, engine, progress, images, job.folder, scratch, is_data_checked=True
     )

@@ -158,7 +158,8 @@ def open_context(
     with open_assembled(task) as assembled, scratch_folder() as scratch:
         engine.remove_orphans()
         with new_run_folder(options.runs_dir, task.name) as folder:
-            images = ImageBuilder(engine, folder / "build.log", progress, options.base)
+            log = folder / "build.log"
+            images = ImageBuilder(engine, log, progress, options.base, bases=options.bases)
             yield Context(assembled, options, engine, progress, images, folder, scratch)
 
 

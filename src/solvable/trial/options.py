@@ -31,7 +31,10 @@ class Conditions:
 
 @dataclass(frozen=True)
 class Options:
-    """`data` is the path as the user typed it. Without `seed`, the task's own is used."""
+    """`data` is the path as the user typed it. Without `seed`, the task's own is used.
+
+    `bases` replaces the base images that it names, and `base` all others.
+    """
 
     data: str | None = None
     seed: int | None = None
@@ -43,3 +46,4 @@ class Options:
     max_tries: int = 3
     cores: tuple[int, ...] = ()
     conditions: Conditions = field(default_factory=Conditions)
+    bases: Mapping[str, str] = field(default_factory=dict)
