@@ -15,7 +15,7 @@ from pathlib import Path
 from solvable import __version__
 from solvable.engine.detect import find_engine
 from solvable.engine.ownership import cache_folder, scratch_folder
-from solvable.errors import InfrastructureError, OutageError, UsageError
+from solvable.errors import InfrastructureError, InvalidTaskError, OutageError, UsageError
 from solvable.pool.jobs import Job, Trial
 from solvable.pool.local import usable_cores
 from solvable.pool.worker import outcome_of
@@ -68,6 +68,8 @@ def run_parcel(parcel: Parcel, bundle: bytes) -> tuple[object, bytes | None]:
             value = outcome_of(job, engine, Progress())
             if isinstance(value, Result):
                 value = _readdressed(value, job.folder, parcel.job.folder)
+            elif isinstance(value, InvalidTaskError):
+                pass  # It names the task's files, and no log.
             elif isinstance(value, UsageError | InfrastructureError):
                 value = type(value)(str(value).replace(str(job.folder), str(parcel.job.folder)))
             return value, pack(job.folder) if job.folder.is_dir() else None

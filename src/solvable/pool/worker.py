@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
 from solvable.engine.client import Engine
-from solvable.errors import InfrastructureError, UsageError
+from solvable.errors import InfrastructureError, UnsupportedTaskError, UsageError
 from solvable.pool.jobs import Job, execute
 from solvable.support.progress import Progress
 
@@ -37,7 +37,7 @@ def outcome_of(job: Job, engine: Engine, progress: Progress) -> object:
     """The job's value, or an error that the driver can show."""
     try:
         return execute(job, engine, progress)
-    except InfrastructureError as error:
+    except (InfrastructureError, UnsupportedTaskError) as error:
         return error
     except UsageError as error:
         return UsageError(str(error))

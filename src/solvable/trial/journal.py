@@ -15,7 +15,10 @@ _BROKEN_TRY_PREFIX = "attempt-"  # As stored runs have it.
 
 @dataclass
 class Journal:
-    """It outlasts an error, which is put down to the current `phase`."""
+    """It outlasts an error, which is put down to the current `phase`.
+
+    `is_final` is set when another try would only repeat the error.
+    """
 
     context: Context
     phase: PhaseName = "build"
@@ -23,6 +26,7 @@ class Journal:
     notes: list[str] = field(default_factory=list)
     toolchain: dict[str, str] = field(default_factory=dict)
     tries: int = 1
+    is_final: bool = False
 
     def record(self, end: PhaseEnd) -> None:
         self.phases.append(end.phase)
@@ -38,7 +42,8 @@ class Journal:
         phase_count, note_count = len(self.phases), len(self.notes)
         while True:
             outcome = self._outcome_of(action)
-            if outcome.verdict is not Verdict.ERROR or self.tries >= self.context.options.max_tries:
+            is_last = self.is_final or self.tries >= self.context.options.max_tries
+            if outcome.verdict is not Verdict.ERROR or is_last:
                 return outcome
             kept = self._set_aside(set(folder.iterdir()) - earlier_files)
             notice = f"Try {self.tries} broke in {outcome.phase} ({kept}); {remedy}."
