@@ -18,6 +18,7 @@ from solvable.pool.batch import Batch, stored_form
 from solvable.pool.scheduler import Plan
 from solvable.pool.suite import Procedure
 from solvable.support.files import write_json
+from solvable.support.runs import now
 from solvable.task.solutions import REFERENCE, STARTER
 from solvable.trial.solvers import ScriptSolver
 
@@ -93,7 +94,8 @@ def _conclude(
         verdict = "fail" if "finding" in statuses else "incomplete"
     checks.sort(key=lambda check: GROUPS.index(check.group))
     facts = (batch.assembled.fingerprint, tuple(checks), tuple(mutants), str(batch.folder))
-    audit = Audit(batch.task.name, verdict, *facts, batch.task.config.settings.revision)
+    revision = batch.task.config.settings.revision
+    audit = Audit(batch.task.name, verdict, *facts, revision, batch.origin, now())
     write_json(batch.folder / "audit.json", audit.document())
     if verdict == "fail" or (verdict == "pass" and set(request.groups) == set(GROUPS)):
         batch.close(passed=verdict == "pass")

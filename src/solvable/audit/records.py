@@ -40,6 +40,8 @@ class Audit:
     mutants: tuple[MutantResult, ...]
     folder: str
     revision: int = 1
+    origin: str = ""
+    finished_at: str = ""
 
     def document(self) -> dict[str, Any]:
         return {"schema": 1, "kind": "audit", **asdict(self)}

@@ -15,6 +15,7 @@ from solvable.pool.jobs import Trial
 from solvable.pool.scheduler import Plan
 from solvable.pool.suite import Procedure
 from solvable.support.files import write_json
+from solvable.support.runs import now, read_record
 from solvable.task.solutions import REFERENCE, Solution, solution_folders, solution_in
 from solvable.trial.options import Conditions
 from solvable.trial.result import Result, Verdict
@@ -247,11 +248,15 @@ class _Calibrator:
             samples=tuple(self.samples),
             folder=str(batch.folder),
             revision=task.config.settings.revision,
+            origin=batch.origin,
+            finished_at=now(),
         )
         write_json(batch.folder / SAMPLES_FILE, calibration.document())
         if changes:
             write_limits(task, {limit.path: value for limit, value in changes.items()})
-            write_json(task.folder / SAMPLES_FILE, replace(calibration, folder="").document())
+            write_json(
+                task.folder / SAMPLES_FILE, replace(calibration, folder="", origin="").document()
+            )
         if calibration.verdict != "incomplete":
             batch.close(passed=calibration.verdict == "pass")
         return calibration
@@ -259,6 +264,10 @@ class _Calibrator:
     def _changes(self) -> dict[Limit, float]:
         if self.left_out:
             self.notes.append("Nothing was written, since runs are missing; add --resume")
+            return {}
+        kept = self.batch.task.folder / SAMPLES_FILE
+        if kept.exists() and read_record(kept).get("kind") != "calibration":
+            self.notes.append(f"Nothing was written, since {kept} is no calibration; rename it")
             return {}
         proposals = {limit: self.judgements[limit.name].proposed for limit in self.limits}
         changes = {k: value for k, value in proposals.items() if k.is_writable and value}

@@ -79,6 +79,8 @@ class Calibration:
     samples: tuple[Sample, ...]
     folder: str
     revision: int = 1
+    origin: str = ""
+    finished_at: str = ""
 
     def document(self) -> dict[str, Any]:
         return {"schema": 1, "kind": "calibration", **asdict(self)}

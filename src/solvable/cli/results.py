@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from solvable.cli import exit_codes
-from solvable.cli.outputs import Outputs, writable_file
+from solvable.cli.outputs import Outputs, spare, writable_file, write_output
 from solvable.cli.terminal import TerminalProgress
 from solvable.errors import UsageError
 from solvable.kit.text import printable_line
@@ -15,15 +15,16 @@ from solvable.report.page import render_page
 from solvable.report.score_summary import score_csv, score_summary
 from solvable.report.text import to_text
 from solvable.score.board import ScoreRequest, make_scoreboard
-from solvable.score.reading import read_runs
+from solvable.score.reading import is_read, read_runs
 from solvable.score.runs import Counting
-from solvable.support.files import write_text
 from solvable.trial.options import PassRule
 
 
 def run_score(arguments: Namespace) -> int:
     outputs, paths = Outputs(arguments), [Path(path) for path in arguments.paths]
     outputs.spare(paths)
+    outputs.spare_within(paths, is_read)
+    outputs.spare_within(map(Path, arguments.tasks), lambda file: file.suffix == ".toml")
     gc.disable()  # Runs hold no cycles, and searching them again and again takes seconds.
     with TerminalProgress(ticks=False) as progress:
         progress.step("Reading runs")
@@ -52,7 +53,8 @@ def run_report(arguments: Namespace) -> int:
     if file is None:
         sys.stdout.write(render_page(gathered))
         return exit_codes.PASSED
-    write_text(file, render_page(gathered))
+    spare([file], gathered.files_read)
+    write_output(file, render_page(gathered))
     scores = " and a leaderboard" if gathered.board else ""
     print(printable_line(f"Wrote {arguments.output}: {len(gathered.tasks)} tasks{scores}"))
     return exit_codes.PASSED

@@ -6,23 +6,24 @@ import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from solvable.cli import exit_codes
 from solvable.cli.outputs import Outputs
 from solvable.cli.terminal import TerminalProgress
-from solvable.errors import InfrastructureError, UsageError
 from solvable.pool.scheduler import Budget
-from solvable.pool.suite import Entry, PoolSettings, Procedure, Unchanged, run_suite
+from solvable.pool.suite import Entry, PoolSettings, Procedure, run_suite
 from solvable.report.summary import Summary
+from solvable.report.task_summaries import not_run_summary
 from solvable.report.text import closing_line, to_text
 from solvable.trial.options import Options, PassRule
 
 _EXIT_CODES = {
     **dict.fromkeys(("pass", "unchanged"), exit_codes.PASSED),
     **dict.fromkeys(("error", "incomplete", "left out"), exit_codes.INFRASTRUCTURE),
-    "invalid": exit_codes.USAGE,
+    **dict.fromkeys(("invalid", "unsupported"), exit_codes.USAGE),
 }
 
 
@@ -54,6 +55,7 @@ def run_on_tasks(
         arguments.engine, arguments.jobs, arguments.resume, arguments.changed, budget, arguments.ray
     )
     summaries, documents = [], []
+    namesakes = Counter(folder.resolve().name for folder in folders)
     with TerminalProgress() as progress:
         entries = run_suite(folders, procedure, options_from(arguments), settings, progress)
         with contextlib.closing(entries):
@@ -61,6 +63,9 @@ def run_on_tasks(
                 if len(folders) == 1 and isinstance(entry.value, Exception):
                     raise entry.value
                 summary, document = _present(arguments.command, entry, summary_of)
+                if namesakes[entry.task] > 1:
+                    closing = f"{summary.closing} (the task in {entry.folder})"
+                    summary = replace(summary, subject=str(entry.folder), closing=closing)
                 summaries.append(summary)
                 documents.append(document)
                 progress.clear()
@@ -85,16 +90,7 @@ def _next_aside(entries: Iterator[Entry[Any]]) -> Entry[Any] | None:
 def _present(
     command: str, entry: Entry[Any], summary_of: Callable[[Any], Summary]
 ) -> tuple[Summary, dict[str, Any]]:
-    value, notes = entry.value, []
-    if isinstance(value, Unchanged):
-        verdict, reason = "unchanged", f"skipped, since it passed as it is in {value.folder}"
-    elif value is None:
-        verdict, reason = "left out", "the budget ran out; add --resume to go on"
-    elif isinstance(value, UsageError | InfrastructureError):
-        verdict = "invalid" if isinstance(value, UsageError) else "error"
-        reason, notes = "not run", [str(value)]
-    else:
-        return summary_of(value), value.document()
-    document = {"task": entry.task, "verdict": verdict, "reason": notes[0] if notes else reason}
-    summary = Summary(command, entry.task, verdict, f"{entry.task}: {reason}", notes=notes)
-    return summary, {"schema": 1, "kind": "not-run", **document}
+    if entry.not_run:
+        return not_run_summary(command, entry.not_run), entry.not_run.document()
+    result: Any = entry.value
+    return summary_of(result), result.document()

@@ -1,6 +1,7 @@
 """Drive the plans of many tasks through one set of workers."""
 
 import math
+import os
 import time
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -50,6 +51,7 @@ T = TypeVar("T")
 Plan = Generator[Sequence[Job], Mapping[str, Any], T]
 
 _MAX_LOSSES = 5
+_MOST_HELD_UP = 8  # Enough for small jobs to fill the room that a large one cannot use.
 _TICK_S = 1.0
 
 
@@ -75,38 +77,52 @@ class _ActivePlan(Generic[T]):
 
 
 class Scheduler(Generic[T]):
-    """Earlier plans go first, so that a budget leaves whole tasks out rather than parts of all."""
+    """Earlier plans go first, so that a budget leaves whole tasks out rather than parts of all.
+
+    A plan holds a bundle and a descriptor, so it is opened only when its turn is near.
+    """
 
     def __init__(self, workers: Workers, budget: Budget, progress: Progress) -> None:
         self._workers, self._budget, self._progress = workers, budget, progress
         self._tally = Tally()
         self._owners: dict[int, _ActivePlan[T]] = {}
+        # The rest are for the workers' pipes, and for whatever a plan reads.
+        self._most_open = max(1, os.sysconf("SC_OPEN_MAX") // 4)
 
     def run(
         self, plans: Sequence[Plan[T]]
     ) -> Iterator[tuple[int, T | UsageError | InfrastructureError]]:
         """Each plan's index as it ends, with its value or the error that ended it."""
         deadline = time.monotonic() + self._budget.total_s
-        unfinished = [_ActivePlan(index, plan, deadline) for index, plan in enumerate(plans)]
+        unopened = deque(enumerate(plans))
+        opened: list[_ActivePlan[T]] = []
         shown = ""
-        while unfinished:
-            for active in list(unfinished):
+        while opened or unopened:
+            if unopened and self._has_room_beside(opened):
+                opened.append(_ActivePlan(*unopened.popleft(), deadline))
+            for active in list(opened):
                 self._enforce_deadline(active)
                 try:
                     self._advance(active)
                 except StopIteration as end:
-                    unfinished.remove(active)
+                    opened.remove(active)
                     yield active.index, end.value
                 except OutageError:
                     raise
                 except (UsageError, InfrastructureError) as error:
-                    unfinished.remove(active)
+                    opened.remove(active)
                     yield active.index, error
+            self._tally.tasks_to_come = len(unopened)
             if shown != (shown := str(self._tally)):
                 self._progress.count(shown)
-            if self._owners or any(active.waiting for active in unfinished):
-                for ending in self._workers.wait(_TICK_S):
+            if opened:
+                patience_s = 0 if unopened and self._has_room_beside(opened) else _TICK_S
+                for ending in self._workers.wait(patience_s):
                     self._finish(ending)
+
+    def _has_room_beside(self, opened: Sequence[_ActivePlan[T]]) -> bool:
+        held_up = sum(bool(active.waiting) for active in opened)
+        return held_up < _MOST_HELD_UP and len(opened) < self._most_open
 
     def _advance(self, active: _ActivePlan[T]) -> None:
         """Start what there is room for, and ask for the next round once this one is over."""

@@ -2,36 +2,43 @@
 
 import time
 from collections import Counter, defaultdict
+from pathlib import Path
 
 from solvable.pool.jobs import Job, Trial
+
+_Kind = tuple[Path, str]
 
 
 class Tally:
     """Only trials count. A later round of a task is known once its earlier one has ended."""
 
     def __init__(self) -> None:
-        self.done = self.stored = 0
-        self._waiting: Counter[tuple[str, str]] = Counter()
-        self._spent: dict[tuple[str, str], tuple[float, int]] = defaultdict(lambda: (0.0, 0))
+        self.done = self.stored = self.tasks_to_come = 0
+        self._waiting: Counter[_Kind] = Counter()
+        self._spent: dict[_Kind, tuple[float, int]] = defaultdict(lambda: (0.0, 0))
+        self._all_spent_s = 0.0
         self._started: dict[int, float] = {}
         self._most_at_once = 1
 
     def add(self, job: Job) -> None:
-        self._waiting[_kind(job)] += isinstance(job, Trial)
+        if isinstance(job, Trial):
+            self._waiting[_kind(job)] += 1
 
     def start(self, job: Job) -> None:
         self._started[id(job)] = time.monotonic()
         self._most_at_once = max(self._most_at_once, len(self._started))
 
     def drop(self, job: Job) -> None:
-        self._waiting[_kind(job)] -= isinstance(job, Trial)
+        if isinstance(job, Trial):
+            self._waiting -= Counter([_kind(job)])  # Forgets a kind once none is left.
         self._started.pop(id(job), None)
 
     def finish(self, job: Job) -> None:
         if isinstance(job, Trial):
             total_s, count = self._spent[_kind(job)]
-            total_s += time.monotonic() - self._started[id(job)]
-            self._spent[_kind(job)] = (total_s, count + 1)
+            took_s = time.monotonic() - self._started[id(job)]
+            self._spent[_kind(job)] = (total_s + took_s, count + 1)
+            self._all_spent_s += took_s
             self.done += 1
         self.drop(job)
 
@@ -47,9 +54,11 @@ class Tally:
             return "Preparing the images"
         if self.stored:
             text += f" ({self.stored} earlier)"
+        if self.tasks_to_come:
+            return f"{text}, {self.tasks_to_come} more tasks to come"
         if not self.done or not self._waiting.total():
             return text
-        usual = (sum(total_s for total_s, _ in self._spent.values()), self.done)
+        usual = (self._all_spent_s, self.done)
         means_s = {kind: s / n for kind in self._waiting for s, n in [self._spent.get(kind, usual)]}
         work_s = sum(count * means_s[kind] for kind, count in self._waiting.items())
         work_s -= sum(time.monotonic() - started for started in self._started.values())
@@ -59,5 +68,5 @@ class Tally:
         )
 
 
-def _kind(job: Job) -> tuple[str, str]:
-    return job.assembled.task.name, job.kind
+def _kind(job: Job) -> _Kind:
+    return job.assembled.task.folder, job.kind

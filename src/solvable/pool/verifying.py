@@ -1,9 +1,12 @@
 """`verify` as a procedure of the pool."""
 
+from dataclasses import replace
+
 from solvable.engine.client import Engine
-from solvable.pool.batch import Batch, identify
+from solvable.pool.batch import Batch, Host, identify
 from solvable.pool.scheduler import Plan
-from solvable.pool.suite import Procedure
+from solvable.pool.suite import Procedure, record_ending
+from solvable.support.files import write_json
 from solvable.support.progress import Progress
 from solvable.task.model import Task
 from solvable.task.solutions import Solution, find_solution
@@ -20,13 +23,16 @@ def verifying(solution_name: str = "reference") -> Procedure[Result | None]:
     def plan(batch: Batch) -> Plan[Result | None]:
         solution, timed = find_solution(batch.task, solution_name), batch.task.is_timed
         yield from batch.prepare(timed=timed)
-        values = yield [batch.trial("verify", ScriptSolver(solution), timed=timed)]
-        if result := values.get("verify"):
+        trial = batch.trial("verify", ScriptSolver(solution), timed=timed)
+        if result := (yield [trial]).get(trial.key):
+            if result.origin != batch.origin:  # It ran on a node's copy, or the task has moved.
+                result = replace(result, origin=batch.origin)
+                write_json(trial.folder / "result.json", result.document())
             batch.close(passed=result.outcome.passed)
         return result
 
     return Procedure(
-        _command(solution_name), plan, lambda task: find_solution(task, solution_name).folders
+        verify_command(solution_name), plan, lambda task: find_solution(task, solution_name).folders
     )
 
 
@@ -35,12 +41,15 @@ def verify_alone(
 ) -> Result:
     """In this process, so that its steps show. `--changed` can count on it afterwards."""
     with open_context(task, options, engine, progress) as context:
-        assembled = context.assembled
-        identity = identify(assembled, options, _command(solution.name), *solution.folders)
+        assembled, host, command = context.assembled, Host(engine), verify_command(solution.name)
+        identity = identify(assembled, options, command, *solution.folders, host=host)
         result = run_trial(context, ScriptSolver(solution))
-        Batch(assembled, options, context.folder, identity).close(passed=result.outcome.passed)
+        batch = Batch(assembled, options, context.folder, identity, host=host)
+        batch.record_images(result.substitutions)
+        batch.close(passed=result.outcome.passed)
+    record_ending(options.runs_dir, task.folder, command, result)
     return result
 
 
-def _command(solution_name: str) -> str:
+def verify_command(solution_name: str) -> str:
     return "verify" if solution_name == "reference" else f"verify {solution_name}"

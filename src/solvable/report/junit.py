@@ -8,7 +8,9 @@ from solvable.kit.text import printable
 from solvable.report.summary import TONES, Summary
 
 _KINDS = {"bad": "failure", "skipped": "skipped"}
-_VERDICT_KINDS = {"error": "error", "invalid": "error", "incomplete": "error", "left out": "error"}
+_VERDICT_KINDS = dict.fromkeys(
+    ("error", "invalid", "unsupported", "incomplete", "left out"), "error"
+)
 
 
 def to_junit(summaries: Sequence[Summary]) -> str:

@@ -42,6 +42,21 @@ def render_page(gathered: Gathered) -> str:
 
 
 def _answers(results: TaskResults) -> Iterator[tuple[str, Tone]]:
+    """A task that was only left out keeps its earlier answer, marked as such."""
+    answers = zip(("verify", "calibrate", "audit"), _latest_answers(results), strict=True)
+    for command, (word, tone) in answers:
+        not_run = results.not_run.get(command)
+        if not_run is None:
+            yield word, tone
+        elif not_run.verdict == "unchanged":
+            yield "yes, unchanged", "good"
+        elif not_run.verdict == "left out" and results.of(command):
+            yield f"{word}, earlier", "doubtful" if tone == "good" else tone
+        else:
+            yield not_run.verdict, TONES[not_run.verdict]
+
+
+def _latest_answers(results: TaskResults) -> Iterator[tuple[str, Tone]]:
     unknown: tuple[str, Tone] = ("not run", "skipped")
     words = {"pass": "yes", "fail": "no"}
     result, calibration, audit = results.result, results.calibration, results.audit

@@ -26,7 +26,7 @@ def score_summary(board: Scoreboard) -> Summary:
             task_table(board),
             *leftover_tables(board),
         ],
-        [*([describe(board.comparison)] if board.comparison else []), board.rule],
+        [*([describe(board.comparison)] if board.comparison else []), *board.notes, board.rule],
     )
 
 

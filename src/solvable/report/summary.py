@@ -12,7 +12,7 @@ TONES: dict[str, Tone] = {
     **dict.fromkeys(("fail", "timeout", "out-of-memory", "error", "invalid"), "bad"),
     **dict.fromkeys(("finding", "too tight"), "bad"),
     **dict.fromkeys(("review", "loose", "too few runs", "incomplete"), "doubtful"),
-    **dict.fromkeys(("missed", "not measured"), "doubtful"),
+    **dict.fromkeys(("missed", "not measured", "unsupported"), "doubtful"),
     "no target": "plain",
     **dict.fromkeys(("not applicable", "left out", "unchanged"), "skipped"),
 }

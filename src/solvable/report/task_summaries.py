@@ -11,7 +11,7 @@ from solvable.kit import Check
 from solvable.kit.bench import Figure
 from solvable.report.summary import TONES, Row, Summary, Table, bounded, percent, quantity
 from solvable.trial.hooks import Bench
-from solvable.trial.result import Result
+from solvable.trial.result import NotRun, Result
 
 _MAX_DETAIL_LINES = 20
 _MAX_NAMED = 6
@@ -38,6 +38,12 @@ def verify_summary(result: Result) -> Summary:
             *(f"{new} stood in for {old}" for old, new in result.substitutions.items()),
         ],
     )
+
+
+def not_run_summary(command: str, not_run: NotRun) -> Summary:
+    is_skipped = TONES[not_run.verdict] == "skipped"
+    closing, notes = (not_run.reason, []) if is_skipped else ("not run", [not_run.reason])
+    return Summary(command, not_run.task, not_run.verdict, f"{not_run.task}: {closing}", (), notes)
 
 
 def _revision(number: int) -> list[str]:

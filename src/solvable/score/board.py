@@ -86,6 +86,8 @@ class Scoreboard:
     comparison: Comparison | None
     reruns: tuple[Rerun, ...]
     skipped: tuple[Skipped, ...]
+    notes: tuple[str, ...] = ()
+    last_run_at: str = ""
 
     def document(self) -> dict[str, Any]:
         return {"schema": 1, "kind": "score", **asdict(self)}

@@ -20,6 +20,7 @@ from solvable.trial.options import PassRule
 from solvable.trial.result import Verdict, parse_result
 
 _RESULT_NAMES = ("result.json", "results.json")
+_OTHER_NAMES = ("batch.json", "checks.json", "config.json", "lock.json")
 _CSV_SUFFIXES = (".csv", ".tsv")
 
 
@@ -31,6 +32,14 @@ def read_runs(paths: Sequence[Path], task_folders: Sequence[Path], rule: PassRul
     reader.add_trials_known_only_to_their_jobs()
     reader.count_regraded_trials_once()
     return reader.reading
+
+
+def is_read(file: Path) -> bool:
+    """Whether a file of this name is opened when it is found in a folder."""
+    if file.suffix == ".json":
+        is_trajectory = "trajectory" in file.name or file.parent.name == "agent"
+        return is_trajectory or file.name in (*_RESULT_NAMES, *_OTHER_NAMES)
+    return file.suffix.lower() in _CSV_SUFFIXES
 
 
 class _Reader:

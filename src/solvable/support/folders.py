@@ -1,9 +1,10 @@
 """Find, walk and hash folders, within stated limits."""
 
+import contextlib
 import hashlib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from solvable.errors import UsageError
@@ -11,6 +12,7 @@ from solvable.errors import UsageError
 MAX_DEPTH = 32
 MAX_ENTRIES = 100_000
 MAX_BYTES = 4 << 30
+_KERNEL_FOLDERS = (Path("/dev"), Path("/proc"), Path("/sys"))
 _RUNS_MARK = ".solvable-runs"
 _CACHES = frozenset(
     {"__pycache__", ".DS_Store", ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
@@ -68,6 +70,23 @@ def _descend(
             yield from _descend(path, follow_links, (*ancestors, status))
 
 
+def files_reached(roots: Iterable[Path], enters: Callable[[Path], bool]) -> Iterator[Path]:
+    """Every file among or under `roots`, through links too, in the folders that it `enters`."""
+    seen: set[tuple[int, int]] = set()
+    for root in roots:
+        if os.path.isfile(root):
+            yield root
+        for parent, folders, names in os.walk(root, followlinks=True):
+            status = os.stat(parent)
+            if (status.st_dev, status.st_ino) in seen:
+                folders.clear()
+                continue
+            seen.add((status.st_dev, status.st_ino))
+            is_deep = len(Path(parent).parts) - len(root.parts) > MAX_DEPTH
+            folders[:] = [name for name in folders if not is_deep and enters(Path(parent, name))]
+            yield from (Path(parent, name) for name in names)
+
+
 def fingerprint(folder: Path, *, follow_links: bool = False) -> str:
     """A hash of names, contents and run bits; not of dates, owners or where the folder is."""
     digest = hashlib.sha256()
@@ -80,6 +99,27 @@ def fingerprint(folder: Path, *, follow_links: bool = False) -> str:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
+
+
+def linked_fingerprints(folder: Path) -> list[str]:
+    """Of what the links in `folder` lead to outside it, and so on from there.
+
+    A link that is meant for a container may lead nowhere here, or to nothing that can be read.
+    """
+    found, covered = [], [Path(os.path.realpath(folder))]
+    for root in covered:
+        for link in filter(Path.is_symlink, walk(root, follow_links=False)):
+            target = Path(os.path.realpath(link))
+            if any(target.is_relative_to(known) for known in (*covered, *_KERNEL_FOLDERS)):
+                continue
+            with contextlib.suppress(OSError, UsageError):
+                if target.is_dir():
+                    found.append(fingerprint(target))
+                    covered.append(target)
+                elif target.is_file():
+                    with target.open("rb") as file:
+                        found.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return found
 
 
 def repository_root() -> Path:

@@ -8,12 +8,14 @@ import re
 import secrets
 import time
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from solvable.errors import UsageError, full_disk, is_full_disk
 from solvable.support.folders import make_runs_folder
 
+NOT_RUN_SUFFIX = ".not-run.json"  # Of the files beside them that say why there was no run.
 _STAMP = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
@@ -34,13 +36,38 @@ def new_run_folder(runs_dir: Path, task_name: str) -> Iterator[Path]:
 
 
 def run_folders(runs_dir: Path, task_name: str) -> list[Path]:
-    """Newest first."""
+    """Newest first, by what each run wrote down: copying a folder changes its files' times."""
     folders = [
         path
         for path in (runs_dir / task_name).glob("*")
-        if _STAMP.fullmatch(path.name) and path.is_dir() and not path.is_symlink()
+        if is_run_name(path.name) and path.is_dir() and not path.is_symlink()
     ]
-    return sorted(folders, key=lambda path: (path.name[:15], path.stat().st_mtime), reverse=True)
+
+    def last_used_s(folder: Path) -> float:
+        told = read_record(folder / "batch.json").get("updated_at")
+        return time_of_run_s(told, folder) or 0
+
+    return sorted(folders, key=lambda path: (last_used_s(path), path.stat().st_mtime), reverse=True)
+
+
+def is_run_name(name: str) -> bool:
+    return bool(_STAMP.fullmatch(name))
+
+
+def now() -> str:
+    """As our files give a time."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def time_of_run_s(told: object, *paths: Path) -> float | None:
+    """Since 1970: the time `told`, or else the local one in the name of a run among `paths`."""
+    stamps = (
+        part[:15].replace("-", "T") for path in paths for part in path.parts if is_run_name(part)
+    )
+    for text in (told, *stamps):
+        with contextlib.suppress(ValueError, OverflowError):
+            return datetime.fromisoformat(str(text)).timestamp()
+    return None
 
 
 @contextlib.contextmanager

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from solvable.kit import Check, Timing
 
 PhaseName = Literal["build", "solve", "verify"]
+NotRunVerdict = Literal["unchanged", "left out", "unsupported", "invalid", "error"]
 
 
 class Verdict(StrEnum):
@@ -67,6 +68,8 @@ class Machine:
 
 @dataclass(frozen=True)
 class Result:
+    """`origin` is the task's folder, which tells two tasks of one name apart."""
+
     task: str
     solution: str
     outcome: Outcome
@@ -78,6 +81,8 @@ class Result:
     machine: Machine
     folder: str
     revision: int = 1
+    origin: str = ""
+    finished_at: str = ""
 
     @property
     def wall_s(self) -> float:
@@ -105,6 +110,22 @@ class Result:
         fields = asdict(self)
         names = {key: fields.pop(key) for key in ("task", "solution")}
         return {"schema": 1, **names, **fields.pop("outcome"), **fields}
+
+
+@dataclass(frozen=True)
+class NotRun:
+    """Why `command` has no result for a task. An unchanged one passed in `folder`."""
+
+    task: str
+    verdict: NotRunVerdict
+    reason: str
+    command: str = "verify"
+    folder: str = ""
+    origin: str = ""
+    finished_at: str = ""
+
+    def document(self) -> dict[str, Any]:
+        return {"schema": 1, "kind": "not-run", **asdict(self)}
 
 
 def parse_result(document: Mapping[str, Any]) -> Result:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from solvable.support.files import write_json
+from solvable.support.runs import now
 from solvable.trial.artifacts import collect
 from solvable.trial.context import Context
 from solvable.trial.hooks import check_data, plot
@@ -63,6 +64,8 @@ def run_trial(
         machine=Machine(engine.cpus, engine.memory_mb, f"{engine.name} {engine.version}", slowdown),
         folder=str(context.folder),
         revision=context.task.config.settings.revision,
+        origin=str(context.task.folder.resolve()),
+        finished_at=now(),
     )
     write_json(context.folder / "result.json", result.document())
     return result

@@ -54,7 +54,7 @@ def test_a_folder_runs_whole_and_changed_skips_only_what_passed_as_it_is(
     solvable, suite, harbor_task
 ):
     folder = suite(good="true", edited="true", bad="touch /wrong")
-    harbor_task(name="suite/invalid", toml="environment.gpus = 1")
+    harbor_task(name="suite/invalid", toml="not toml")
     first = solvable("verify", folder, "--json", "-")
     assert verdicts(first) == {
         "good": "pass",
