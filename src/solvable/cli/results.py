@@ -29,7 +29,9 @@ def run_score(arguments: Namespace) -> int:
     with TerminalProgress(ticks=False) as progress:
         progress.step("Reading runs")
         rule = PassRule(arguments.reward, arguments.threshold)
-        reading = read_runs(paths, [Path(folder) for folder in arguments.tasks], rule)
+        reading = read_runs(
+            paths, [Path(folder) for folder in arguments.tasks], rule, arguments.name
+        )
     if not reading.runs:
         skipped = [f"\n  {entry.path}: {entry.reason}" for entry in reading.skipped[:20]]
         raise UsageError(f"no run was found; name Harbor's jobs or a CSV file{''.join(skipped)}")

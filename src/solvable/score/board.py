@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from solvable.errors import UsageError, suggest
+from solvable.score.configurations import caveats
 from solvable.score.hours import Advice, advise
 from solvable.score.rates import (
     Comparison,
@@ -18,6 +19,7 @@ from solvable.score.rates import (
     rerun_error,
 )
 from solvable.score.runs import AgentRun, Counting, Reading, Skipped
+from solvable.support.runs import time_text
 
 NO_DOMAIN = "(none)"
 
@@ -106,6 +108,7 @@ def make_scoreboard(reading: Reading, request: ScoreRequest) -> Scoreboard:
             by_model[standing.model], lambda run: domain_of.get(run.task, NO_DOMAIN)
         ).items()
     ]
+    agents = [standing.model for standing in models if by_model[standing.model][0].is_agent]
     states = Counter(run.state for run in reading.runs)
     counts = {
         "read": len(reading.runs),
@@ -129,6 +132,8 @@ def make_scoreboard(reading: Reading, request: ScoreRequest) -> Scoreboard:
             Rerun(r.model, r.task, r.error, r.source) for r in reading.runs if r.state != "graded"
         ),
         skipped=tuple(reading.skipped),
+        notes=tuple(caveats(reading, {name: _tallies(by_model[name]) for name in agents})),
+        last_run_at=time_text(reading.last_run_s) if reading.last_run_s else "",
     )
 
 

@@ -1,15 +1,19 @@
 """A run from a Harbor trial's files, of any version."""
 
+import contextlib
+import functools
 import os
 import re
 import sys
-from datetime import datetime
+import zlib
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from solvable.score.catalogue import Catalogue
 from solvable.score.documents import Table, read_json, table, tables, text
-from solvable.score.runs import AGENT_ERRORS, AgentRun, Skipped, amount
-from solvable.score.trajectories import read_effort, total
+from solvable.score.runs import AGENT_ERRORS, HUNG_VERIFIER, AgentRun, Setup, Skipped, amount
+from solvable.score.trajectories import Effort, read_effort, total
 from solvable.trial.options import PassRule
 
 _SCRIPTS = ("oracle", "nop")
@@ -19,6 +23,15 @@ _SERVICE_ERROR = re.compile(
     "|BudgetExceeded|PermissionDenied|Unprocessable|UnsupportedModel|UnsupportedParams"
     "|^(Timeout|NotFoundError|ModelNotFoundError)$"
 )
+# An agent's options and variables that change what its model does.
+_DECIDING = re.compile(
+    r"effort|thinking(?!_display)|reasoning(?!_summary)|temperature|top_p|max_(turns|episodes)"
+    r"|(?:^|_)model(?:_name)?$",
+    re.IGNORECASE,
+)
+_SECRET = re.compile(r"key|secret|password|token(?!s)|url|base|header", re.IGNORECASE)
+_RELEASE_DATE = re.compile(r"[-@]\d{4}-?\d\d-?\d\d.*|-latest$")
+_TRAJECTORIES = ("agent/trajectory.json", "artifacts/trajectory.json")
 
 
 class Trial(NamedTuple):
@@ -29,6 +42,7 @@ class Trial(NamedTuple):
     identity: str
     regrade: tuple[str, str] | None
     skipped: list[Skipped]
+    finished_s: float
 
 
 def is_trial(document: Table) -> bool:
@@ -45,6 +59,7 @@ def read_trial(result: Table, folder: str, rule: PassRule, catalogue: Catalogue)
         *(run, text(result, "id"), identity if result.get("id") else os.path.realpath(folder)),
         regrade=(text(result, "finished_at"), source) if source else None,
         skipped=skipped,
+        finished_s=_time_s(text(result, "finished_at")),
     )
 
 
@@ -57,7 +72,11 @@ def _run(
     parts = [result, *tables(result, "step_results")]
     errors = [e for part in parts if (e := text(table(part, "exception_info"), "exception_type"))]
     rewards = _deciding_rewards(table(result, "verifier_result"), rule)
-    if rewards and isinstance(is_valid := result.get("reward_valid"), bool):
+    # Harbor calls every such reward invalid, but a model must not gain by hanging the verifier.
+    has_hung = HUNG_VERIFIER in errors and AGENT_ERRORS.issuperset(set(errors) - {HUNG_VERIFIER})
+    if has_hung:
+        is_lost, rewards, errors = False, [0.0], [HUNG_VERIFIER, *errors]
+    elif rewards and isinstance(is_valid := result.get("reward_valid"), bool):
         is_lost = not is_valid
     elif rewards:
         is_lost = any(map(_SERVICE_ERROR.search, errors))
@@ -72,31 +91,63 @@ def _run(
     cost_usd = total(context.get("cost_usd") for context in contexts)
     episodes = total(table(context, "metadata").get("n_episodes") for context in contexts)
     places = [f"steps/{os.path.basename(text(step, 'step_name'))}/" for step in parts[1:]]
-    effort = read_effort([f"{folder}/{p}agent/trajectory.json" for p in places or [""]], skipped)
+    effort = read_effort([_trajectory(f"{folder}/{place}") for place in places or [""]], skipped)
+    checksum = text(result, "task_checksum")
     return AgentRun(
         model=model,
         task=sys.intern(task),
         source=folder,
         state="lost" if is_lost else "graded",
-        passed=bool(rewards) and min(rewards) >= rule.threshold,
+        passed=not has_hung and bool(rewards) and min(rewards) >= rule.threshold,
         timed_out="AgentTimeoutError" in errors,
         error=sys.intern(errors[0] if errors else "" if rewards else no_reward),
         domain=catalogue[task].domain,
         is_agent=is_agent,
-        score=_score(folder, rewards, skipped),
+        score=0.0 if has_hung else _score(folder, rewards, skipped),
         tokens=effort.tokens if tokens is None and effort else tokens,
         steps=effort.steps if effort else episodes,
         cost_usd=effort.cost_usd if cost_usd is None and effort else cost_usd,
         repeated_calls=effort.repeated_calls if effort else None,
         seconds=total(_seconds(table(part, "agent_execution")) for part in parts),
         limit_s=_limit_s(config, catalogue[task].limit_s, max(1, len(parts) - 1)),
+        setup=_setup(result, effort) if is_agent else _dataset_alone(result),
+        task_version=sys.intern(f"checksum {checksum[:12]}") if checksum else "",
     )
+
+
+def _trajectory(folder: str) -> str:
+    """Some agents can only leave theirs among the artifacts."""
+    return next(filter(os.path.lexists, (folder + name for name in _TRAJECTORIES)), "")
 
 
 def unfinished_run(config: Table, folder: str) -> AgentRun:
     model, is_agent = _model({}, config)
-    task = _configured_task(config)
-    return AgentRun(model, task, folder, "unfinished", error="never finished", is_agent=is_agent)
+    facts = (model, _configured_task(config), folder)
+    setup = _setup({"config": config}, None) if is_agent else _dataset_alone({"config": config})
+    return AgentRun(*facts, "unfinished", error="never finished", is_agent=is_agent, setup=setup)
+
+
+def planned_trials(folder: str) -> int:
+    """Of a job that ended before it wrote a result; 0 if nothing tells."""
+    with contextlib.suppress(ValueError):
+        return len(tables(read_json(f"{folder}/lock.json"), "trials"))
+    with contextlib.suppress(ValueError):
+        config = read_json(f"{folder}/config.json")
+        if not config.get("datasets"):  # Only a registry knows their sizes.
+            each = len(tables(config, "tasks")) * max(1, len(tables(config, "agents")))
+            return each * int(amount(config.get("n_attempts")) or 1)
+    return 0
+
+
+def dataset_versions(job_config: Table) -> dict[str, str]:
+    """By name, which is all that a trial records."""
+    datasets = tables(job_config, "datasets")
+    names = [text(dataset, "name") for dataset in datasets]
+    return {
+        name: version
+        for name, dataset in zip(names, datasets, strict=True)
+        if names.count(name) == 1 and (version := text(dataset, "version") or text(dataset, "ref"))
+    }
 
 
 def _configured_task(config: Table) -> str:
@@ -119,6 +170,52 @@ def _model(info: Table, config: Table) -> tuple[str, bool]:
     return sys.intern(f"{model} ({agent})" if agent and model else agent or model), True
 
 
+def _dataset_alone(result: Table) -> Setup:
+    dataset = text(result, "source") or text(table(result, "config", "task"), "source")
+    return Setup((("dataset", dataset),) if dataset else ())
+
+
+def _setup(result: Table, effort: Effort | None) -> Setup:
+    info, agent = table(result, "agent_info"), table(result, "config", "agent")
+    settings, lesser = dict(_dataset_alone(result).settings), {}
+    for key, value in _options({**table(agent, "env"), **table(agent, "kwargs")}):
+        if _DECIDING.search(key) and not _SECRET.search(key):
+            settings[key] = f"{value:g}" if isinstance(value, float) else str(value)[:60]
+        elif key not in table(agent, "env"):  # Its value may be a secret, and is never shown.
+            lesser[key] = str(zlib.crc32(ascii(value).encode()))
+    lesser["agent version"] = text(info, "version")
+    told = None
+    if effort:
+        model = text(table(info, "model_info"), "name") or text(agent, "model_name")
+        other = "" if _bare(effort.model) == _bare(model) else effort.model
+        told = [("model", other)] if effort.model else []
+        if effort.reasoning_effort and "reasoning_effort" not in settings:
+            told.append(("reasoning_effort", effort.reasoning_effort))
+    setup = Setup(tuple(sorted(settings.items())), told if told is None else tuple(told))
+    return _shared(setup._replace(lesser=tuple(lesser.items())))
+
+
+@functools.lru_cache(1024)
+def _shared(setup: Setup) -> Setup:
+    """One copy for all of a job's trials."""
+    return setup
+
+
+def _options(options: Table, prefix: str = "") -> Iterator[tuple[str, object]]:
+    """Those in inner tables too, such as `reasoning.effort`."""
+    for key, value in options.items():
+        if isinstance(value, dict) and prefix.count(".") < 4:
+            yield from _options(value, f"{prefix}{key}.")
+        elif value is not None:
+            yield prefix + key, value
+
+
+@functools.lru_cache(1024)
+def _bare(model: str) -> str:
+    """A trajectory may name the same model without its provider, or with its date."""
+    return _RELEASE_DATE.sub("", model.rpartition("/")[2]).lower()
+
+
 def _deciding_rewards(verifier_result: Table, rule: PassRule) -> list[float]:
     rewards = table(verifier_result, "rewards") or {"reward": verifier_result.get("reward")}
     key = rule.key or ("reward" if "reward" in rewards else None)
@@ -136,6 +233,15 @@ def _score(folder: str, rewards: list[float], skipped: list[Skipped]) -> float:
         except ValueError as error:
             skipped.append(Skipped(path, f"{error}; the reward stands in for its score"))
     return 100 * sum(rewards) / max(len(rewards), 1)
+
+
+def _time_s(time: str) -> float:
+    """Since 1970, or 0. A time without a zone is taken as UTC."""
+    try:
+        moment = datetime.fromisoformat(time)
+    except ValueError:
+        return 0
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def _seconds(timing: Table) -> float | None:

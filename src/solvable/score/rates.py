@@ -5,9 +5,8 @@ import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from solvable.support.intervals import exact_interval, t_bound, t_tails
+from solvable.support.intervals import exact_interval, mean_interval, t_bound, t_tails
 
-_Z = statistics.NormalDist().inv_cdf(0.975)
 Tally = tuple[int, int]  # Of one task: passes, runs.
 
 
@@ -45,18 +44,13 @@ def pass_at_k(passes: int, runs: int, k: int) -> float:
 def over_tasks(rates: Sequence[float], draws: float) -> Estimate:
     """The mean of the tasks' `rates`, which rest on `draws` independent tries at most.
 
-    The interval is Korn and Graubard's: an exact one, on the count of independent runs that
-    would give the same variance. Unlike mean ± t·SE, it holds near 0 and 1.
+    Unlike mean ± t·SE, the interval holds near 0 and 1, and never falls when a rate rises.
     """
     count, mean = len(rates), min(1.0, statistics.fmean(rates))
     if count == 1:
         return Estimate(mean, None, *exact_interval(mean * draws, draws), count)
     variance = math.fsum((rate - mean) ** 2 for rate in rates) / (count - 1) / count
-    effective = count if mean in (0, 1) else draws
-    if variance > 1e-18:
-        effective = min(draws, mean * (1 - mean) / variance * (_Z / t_bound(count - 1)) ** 2)
-    low, high = exact_interval(mean * effective, effective)
-    return Estimate(mean, math.sqrt(variance), low, high, count)
+    return Estimate(mean, math.sqrt(variance), *mean_interval(rates), count)
 
 
 def pass_rate(tallies: Sequence[Tally], k: int = 1) -> Estimate | None:

@@ -1,6 +1,7 @@
 """Find every run under the paths that the user gave."""
 
 import contextlib
+import functools
 import os
 import sys
 from collections import defaultdict
@@ -11,11 +12,13 @@ from pathlib import Path
 from solvable.errors import UsageError
 from solvable.score import harbor
 from solvable.score.catalogue import Catalogue
+from solvable.score.configurations import with_row_names
 from solvable.score.documents import Table, read_json, tables, text
 from solvable.score.parallel import ParallelReader
-from solvable.score.runs import AgentRun, Reading, Skipped
+from solvable.score.runs import AgentRun, Reading, Setup, Skipped, amount
 from solvable.score.spreadsheet import NoHeaderError, read_csv
 from solvable.support.folders import MAX_DEPTH
+from solvable.support.runs import time_of_run_s
 from solvable.trial.options import PassRule
 from solvable.trial.result import Verdict, parse_result
 
@@ -24,13 +27,20 @@ _OTHER_NAMES = ("batch.json", "checks.json", "config.json", "lock.json")
 _CSV_SUFFIXES = (".csv", ".tsv")
 
 
-def read_runs(paths: Sequence[Path], task_folders: Sequence[Path], rule: PassRule) -> Reading:
+def read_runs(
+    paths: Sequence[Path],
+    task_folders: Sequence[Path],
+    rule: PassRule,
+    names: Sequence[tuple[str, str]] = (),
+) -> Reading:
+    """Each run's `model` is the name of its row. `names` are the user's, each after a path."""
     reader = _Reader(task_folders, rule)
     with contextlib.closing(reader.parallel):
         for path in paths:
             reader.path(path)
     reader.add_trials_known_only_to_their_jobs()
     reader.count_regraded_trials_once()
+    reader.reading.runs = with_row_names(reader.reading.runs, names)
     return reader.reading
 
 
@@ -93,7 +103,14 @@ class _Reader:
             return
         if "config.json" in entries and self._unfinished_trial(folder):
             return
-        paths = [entries[name].path for name in sorted(entries) if not name.startswith(".")]
+        if "config.json" in entries and not name:
+            self._count_trials(folder, harbor.planned_trials(folder))
+        first = len(self.reading.runs)
+        self._children([entries[n].path for n in sorted(entries) if not n.startswith(".")], depth)
+        if "config.json" in entries:
+            self._add_dataset_versions(entries["config.json"].path, first)
+
+    def _children(self, paths: Sequence[str], depth: int) -> None:
         for path, found in zip(paths, self.parallel.trials(paths), strict=True):
             if found or os.path.isdir(path):
                 self.folder(path, depth + 1, found)
@@ -102,6 +119,32 @@ class _Reader:
                     self.csv_file(Path(path))
                 except NoHeaderError as error:
                     self._skip(path, str(error).removeprefix(f"{path}: "))
+
+    def _count_trials(self, job: str, planned: int, listed: int = 0) -> None:
+        """`listed` are those that the job's own result holds."""
+        if planned:
+            files = ([f"{job}/{trial}/{n}" for n in _RESULT_NAMES] for trial in os.listdir(job))
+            finished = max(listed, sum(any(map(os.path.exists, either)) for either in files))
+            if finished < planned:
+                self.reading.short_jobs[os.path.normpath(job)] = (finished, planned)
+
+    def _add_dataset_versions(self, config_file: str, first: int) -> None:
+        """To the job's runs, which start at `first`."""
+        try:
+            versions = harbor.dataset_versions(read_json(config_file))
+        except ValueError:
+            return  # It has been listed as skipped.
+
+        @functools.cache
+        def versioned(setup: Setup) -> Setup:
+            settings = dict(setup.settings)
+            if version := versions.get(settings.get("dataset", "")):
+                settings["dataset"] += f"@{version}"
+            return setup._replace(settings=tuple(settings.items()))
+
+        if versions:
+            runs = self.reading.runs
+            runs[first:] = [replace(run, setup=versioned(run.setup)) for run in runs[first:]]
 
     def _is_verify(self, batch_file: str) -> bool:
         try:
@@ -127,7 +170,9 @@ class _Reader:
                 self._own_result(document, path)
             elif document.get("kind") == "suite":
                 self._own_suite(document, path)
-            elif "stats" in document or "trial_results" in document:
+            elif document.keys() & {"stats", "trial_results", "n_total_trials"}:
+                planned = int(amount(document.get("n_total_trials")) or 0)
+                self._count_trials(folder, planned, len(tables(document, "trial_results")))
                 self._jobs_with_trials += [path] if document.get("trial_results") else []
                 return False
             else:
@@ -155,6 +200,7 @@ class _Reader:
                 if trial.regrade:
                     self._regraded[trial.id] = trial.regrade
             self.reading.runs.append(trial.run)
+            self.reading.last_run_s = max(self.reading.last_run_s, trial.finished_s)
 
     def count_regraded_trials_once(self) -> None:
         """A regrade is a new trial of the same attempt. The last one that was graded stands."""
@@ -213,6 +259,8 @@ class _Reader:
             result = parse_result(document)
         except ValueError:
             raise ValueError("is damaged, or from a later version of solvable") from None
+        finished_s = time_of_run_s(result.finished_at, Path(result.folder)) or 0
+        self.reading.last_run_s = max(self.reading.last_run_s, finished_s)
         outcome, entry = result.outcome, self._catalogue[result.task]
         solving_s = [phase.wall_s for phase in result.phases if phase.name == "solve"]
         return AgentRun(
@@ -226,4 +274,5 @@ class _Reader:
             score=100.0 * outcome.passed if outcome.score is None else outcome.score,
             seconds=sum(solving_s) if solving_s else None,
             limit_s=entry.limit_s,
+            task_version=f"fingerprint {result.fingerprint[:12]}",
         )

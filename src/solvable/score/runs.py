@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
-from typing import Literal
+from typing import Literal, NamedTuple
 
 _NUMBERS = (int, float)
 # What an agent brings on itself. Such a run is graded.
@@ -18,11 +18,30 @@ AGENT_ERRORS = frozenset(
         "OutputTokenExceededError",
     }
 )
+# The submission kept the verifier from ending. Such a run has failed.
+HUNG_VERIFIER = "VerifierTimeoutError"
+Settings = tuple[tuple[str, str], ...]  # By name.
+
+
+class Setup(NamedTuple):
+    """How a run was configured, beyond the name of its model and agent.
+
+    Runs share a row only if they share `settings`, and what their trajectories `told`. That is
+    None without a trajectory, and its model is empty if it is the one that was configured.
+    Where `lesser` settings differ, that is only noted.
+    """
+
+    settings: Settings = ()
+    told: Settings | None = ()
+    lesser: Settings = ()
 
 
 @dataclass(frozen=True, slots=True)
 class AgentRun:
-    """`is_agent` is false for a reference or another script, whose time says nothing of a limit."""
+    """`is_agent` is false for a reference or another script, whose time says nothing of a limit.
+
+    `task_version` is a kind of version, such as `checksum`, then a space and its value.
+    """
 
     model: str
     task: str
@@ -40,6 +59,8 @@ class AgentRun:
     repeated_calls: float | None = None
     seconds: float | None = None
     limit_s: float | None = None
+    setup: Setup = field(default_factory=Setup)
+    task_version: str = ""
 
     def __reduce__(self) -> tuple[type["AgentRun"], tuple[object, ...]]:
         """Several times quicker to pickle than by a dataclass's own way."""
@@ -57,8 +78,12 @@ class Skipped:
 
 @dataclass
 class Reading:
+    """`short_jobs` holds how many trials each has finished, and how many it planned."""
+
     runs: list[AgentRun] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    short_jobs: dict[str, tuple[int, int]] = field(default_factory=dict)
+    last_run_s: float = 0
 
 
 @dataclass(frozen=True)

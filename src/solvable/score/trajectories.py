@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from solvable.score.documents import read_json, table, text
+from solvable.score.documents import Table, read_json, table, text
 from solvable.score.runs import Skipped, amount
 
 _CANONICAL = json.JSONEncoder(sort_keys=True).encode
@@ -20,12 +20,14 @@ class Effort:
     repeated_calls: int
     tokens: float | None
     cost_usd: float | None
+    model: str
+    reasoning_effort: str
 
 
 def read_effort(paths: Iterable[str], skipped: list[Skipped]) -> Effort | None:
     """Of the first files of a run's trajectories; their continuations are followed."""
     waiting, seen, calls = list(paths), set[str](), list[object]()
-    steps, tokens, costs = None, [], []
+    steps, tokens, costs, model, effort = None, [], [], "", ""
     while waiting:
         if (path := waiting.pop()) in seen or not os.path.lexists(path):
             continue
@@ -37,6 +39,8 @@ def read_effort(paths: Iterable[str], skipped: list[Skipped]) -> Effort | None:
         except ValueError as error:
             skipped.append(Skipped(path, f"{error}; the run is scored without it"))
             continue
+        if steps is None:
+            model, effort = _model_and_effort(trajectory)
         steps = (steps or 0) + _gather_calls(trajectory["steps"], calls)
         if continuation := os.path.basename(text(trajectory, "continued_trajectory_ref")):
             waiting.append(os.path.join(os.path.dirname(path), continuation))
@@ -46,7 +50,17 @@ def read_effort(paths: Iterable[str], skipped: list[Skipped]) -> Effort | None:
             costs.append(totals.get("total_cost_usd"))
     if steps is None:
         return None
-    return Effort(steps, len(calls) - len(set(calls)), total(tokens), total(costs))
+    return Effort(steps, len(calls) - len(set(calls)), total(tokens), total(costs), model, effort)
+
+
+def _model_and_effort(trajectory: Table) -> tuple[str, str]:
+    """The agent's, or else those of its first step. Later ones may be of its helpers."""
+    agent, steps = table(trajectory, "agent"), map(table, trajectory["steps"])
+    first = next((step for step in steps if step.get("source") == "agent"), {})
+    return (
+        text(agent, "model_name") or text(first, "model_name"),
+        text(table(agent, "extra"), "reasoning_effort") or text(first, "reasoning_effort"),
+    )
 
 
 def _gather_calls(steps: list[Any], calls: list[object]) -> int:

@@ -55,8 +55,15 @@ def is_run_name(name: str) -> bool:
 
 
 def now() -> str:
-    """As our files give a time."""
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+    return time_text(time.time())
+
+
+def time_text(since_1970_s: float) -> str:
+    """As our files give a time; empty for one that no calendar holds."""
+    try:
+        return datetime.fromtimestamp(since_1970_s, UTC).isoformat(timespec="microseconds")
+    except (ValueError, OverflowError):
+        return ""
 
 
 def time_of_run_s(told: object, *paths: Path) -> float | None:

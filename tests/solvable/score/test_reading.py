@@ -271,3 +271,75 @@ def test_a_large_job_reads_alike_on_one_core_and_on_several(solvable, trial, tmp
     assert several == json.loads(one.stdout)
     assert (several["counts"]["read"], len(several["skipped"])) == (LEAST_FOLDERS + 4, 5)
     assert several["counts"]["passed"] == LEAST_FOLDERS // 2 + 4
+
+
+def column(tmp_path, name, cells, separator):
+    with (tmp_path / "runs.csv").open("w", newline="") as file:
+        rows = [("model", "task", "passed", name), *(("m", "t", 1, cell) for cell in cells)]
+        csv.writer(file, delimiter=separator).writerows(rows)
+    return [getattr(run, name) for run in read_runs([tmp_path], [], PassRule()).runs]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    ("name", "cells", "values"),
+    [
+        ("cost_usd", ["1,125", "0,875"], [1.125, 0.875]),
+        ("cost_usd", ["1.125", "0.875"], [1.125, 0.875]),
+        ("cost_usd", ["$1,125", "$1,234.50", " $ -  ", "2 USD"], [1125, 1234.5, 0, 2]),
+        ("cost_usd", ["1.125", "1.234,50 $", "1\u202f234,5"], [1125, 1234.5, 1234.5]),
+        ("seconds", ["3,600", "900"], [3600, 900]),
+        ("seconds", ["1:02:03", "1'234.5", "'7", ".5"], [3723, 1234.5, 7, 0.5]),
+        ("tokens", ["1,234", "25,000"], [1234, 25000]),
+        ("tokens", ["1.234.567", "1.234", "1,5E+06"], [1234567, 1234, 1.5e6]),
+        ("tokens", ["12,34,567", "1.25E+06"], [1234567, 1.25e6]),
+        ("score", ["85%", "12,5 %"], [85, 12.5]),
+    ],
+)
+def test_a_number_as_a_spreadsheet_writes_it_is_read(tmp_path, name, cells, values, separator):
+    assert column(tmp_path, name, cells, separator) == values
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "separator", "complaint"),
+    [
+        ("cost_usd", ["1,125", "2,375"], "\t", "line 2: the column cost_usd is ambiguous"),
+        ("cost_usd", ["1,125", "2"], ",", "'1,125' may be 1.125 or 1125"),
+        ("cost_usd", ["0.5", "0,5", "1,125"], ";", "line 4: the column cost_usd is ambiguous"),
+        ("seconds", ["3.600"], ";", "the column seconds is ambiguous"),
+        ("tokens", ["1.234"], ",", "the column tokens is ambiguous"),
+        ("cost_usd", ["1,25 €"], ";", "cost_usd is '1,25 €'"),
+        ("seconds", ["15:00"], ",", "seconds is '15:00'"),
+        ("seconds", ["1,2,3"], ";", "seconds is '1,2,3'"),
+    ],
+)
+def test_a_number_that_could_be_two_is_refused(tmp_path, name, cells, separator, complaint):
+    with pytest.raises(UsageError, match=complaint):
+        column(tmp_path, name, cells, separator)
+
+
+NOTED = "model,task,passed,note\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (NOTED + 'a,t,1,"stuck\na,t,0,\n', "line 2: note has a quote left open"),
+        (NOTED + 'a,t,0,\na,t,1,"stuck', "line 3: note has a quote left open"),
+        (NOTED + 'a,t,1,"stuck\na,t,0,"fine"\nb,t,0,\n', "line 2: note has a quote left open"),
+        (NOTED + 'a,t,1,"stuck\ra,t,0,a disk of 5"\r', "line 2: note has a quote left open"),
+        (f"a,t,1,\n{NOTED}z,t,0,\n", "line 1: is a run above the header"),
+        (NOTED + "a,t,1,\ntask,model,passed\nt,a,1\n", "line 3: is another header"),
+        ("model,task,passed,seconds,steps\na,t,1,2,3\na,t,1,1,5,\n", "line 3: has over 5 cells"),
+    ],
+)
+def test_no_row_is_lost_or_shifted_in_silence(tmp_path, text, complaint):
+    (tmp_path / "runs.csv").write_text(text)
+    with pytest.raises(UsageError, match=complaint):
+        board(tmp_path)
+
+
+def test_a_note_of_two_lines_and_a_repeated_header_are_no_runs(tmp_path):
+    text = f'{NOTED}a,t,1,"first, this\nthen ""that"", twice"\n\ufeff{NOTED}a,t,0,5" disk'
+    (tmp_path / "runs.csv").write_text(text)
+    assert [(s.model, s.passes, s.runs) for s in board(tmp_path).models] == [("a", 1, 2)]

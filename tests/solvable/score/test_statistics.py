@@ -9,7 +9,7 @@ from scipy import stats
 from solvable.score.hours import advise
 from solvable.score.rates import compare, pass_at_k, pass_rate, rerun_error
 from solvable.score.runs import AgentRun
-from solvable.support.intervals import exact_interval, t_bound, t_tails
+from solvable.support.intervals import exact_interval, mean_interval, t_bound, t_tails
 
 
 def test_an_exact_interval_with_no_failure_or_no_pass_has_its_closed_form():
@@ -105,3 +105,34 @@ def test_no_limit_is_recommended_from_few_passes_or_from_a_limit_that_cut_many()
     assert "are needed" in advise(list(simulated(0, times, [1e9], count=8)), 0.95).reason
     advice = advise(list(simulated(0, times, [times.ppf(0.7)])), 0.95)
     assert (advice.limit_s, "longer limit" in advice.reason) == (None, True)
+
+
+def test_no_interval_falls_when_a_failure_turns_into_a_pass():
+    draw = random.Random(0)
+    for tasks in (1, 2, 3, 7):
+        runs = [draw.randint(2, 6) for _ in range(tasks)]
+        passes, before = [0] * tasks, [0.0] * 4
+        for task in draw.sample(range(tasks), sum(runs), counts=runs):
+            passes[task] += 1
+            found = [pass_rate(list(zip(passes, runs, strict=True)), k) for k in (1, 2)]
+            ends = [end for estimate in found for end in (estimate.low, estimate.high)]
+            assert all(new >= old - 1e-9 for new, old in zip(ends, before, strict=True))
+            assert all(e.low <= e.value <= e.high for e in found)
+            before = ends
+
+
+@pytest.mark.parametrize("shares", [[0.95, 1, 1], [0.5, 0.5], [0, 0.25, 0.25, 1, 0.75] * 8])
+def test_the_interval_over_tasks_is_that_of_simulated_weights(shares):
+    weights = np.random.default_rng(0).dirichlet(np.ones(len(shares) + 1), 100_000)
+    low, high = (
+        np.quantile(weights @ [*shares, 0], 0.025),
+        np.quantile(weights @ [*shares, 1], 0.975),
+    )
+    assert mean_interval(shares) == pytest.approx((low, high), abs=0.005)
+
+
+@pytest.mark.parametrize(("passes", "tasks"), [(1, 2), (3, 10), (1, 5000), (2000, 5000)])
+def test_for_nearly_whole_shares_it_is_the_exact_interval(passes, tasks):
+    due = stats.binomtest(passes, tasks).proportion_ci()
+    shares = [1 - 1e-12] * passes + [0] * (tasks - passes)
+    assert mean_interval(shares) == pytest.approx((due.low, due.high), abs=1e-7)
