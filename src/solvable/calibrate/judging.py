@@ -8,12 +8,14 @@ from dataclasses import dataclass
 
 from solvable.calibrate.limits import Limit
 from solvable.calibrate.policy import Policy, round_up
-from solvable.calibrate.records import Judgement, PassRate, Soundness
+from solvable.calibrate.records import Judgement, PassRate, Sample, Soundness
 from solvable.support.intervals import exact_interval
 from solvable.trial.result import Result
 
 _TAIL_QUANTILE = statistics.NormalDist().inv_cdf(0.99)
 _LEAST_USE = 0.01
+_DISTURBING_LOAD = 0.3  # One busy process takes at least 0.5 of a core.
+_LONG_RUN_S = 5
 
 
 @dataclass(frozen=True)
@@ -114,9 +116,33 @@ def failures(result: Result, limits: Sequence[Limit]) -> list[str]:
     return list(dict.fromkeys([*(["no reward"] if result.gave_no_reward else own), *over]))
 
 
-def pass_rate(solution: str, runs: Sequence[Measurement], limits: Sequence[Limit]) -> PassRate:
+def contended_failures(
+    solution: str, runs: Sequence[Measurement], limits: Sequence[Limit]
+) -> dict[str, Measurement]:
+    """The causes of failure that no idle run showed, each with the first run that did."""
+    own = [(run, failures(run.result, limits)) for run in runs if run.result.solution == solution]
+    idle = {cause for run, causes in own if not run.contended for cause in causes}
+    return {causes[0]: run for run, causes in reversed(own) if causes and causes[0] not in idle}
+
+
+def pass_rate(
+    solution: str,
+    runs: Sequence[Measurement],
+    limits: Sequence[Limit],
+    controls: Sequence[Measurement] = (),
+) -> PassRate:
+    """`controls` are idle repeats of contended runs that failed. They are not counted."""
     found = [failures(run.result, limits) for run in runs if run.result.solution == solution]
     causes = Counter(reasons[0] for reasons in found if reasons)
     passes = len(found) - causes.total()
     low, high = exact_interval(passes, len(found))
-    return PassRate(solution, passes, len(found), round(low, 4), round(high, 4), dict(causes))
+    contended = tuple(contended_failures(solution, [*runs, *controls], limits))
+    interval = (round(low, 4), round(high, 4))
+    return PassRate(solution, passes, len(found), *interval, dict(causes), contended)
+
+
+def disturbed_runs(idle: Sequence[Sample]) -> list[Sample]:
+    """Those that shared their cores. A few short ones may have met our own work on other trials."""
+    found = [sample for sample in idle if (sample.outside_load or 0) >= _DISTURBING_LOAD]
+    lengths_s = (sum(p.wall_s for p in s.phases if p.name != "build") for s in found)
+    return found if 2 * len(found) > len(idle) or max(lengths_s, default=0) >= _LONG_RUN_S else []

@@ -5,7 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, cast
 
-from solvable.calibrate.judging import Measurement, Need, failures, judge, need_of, pass_rate
+from solvable.calibrate.judging import (
+    Measurement,
+    Need,
+    contended_failures,
+    disturbed_runs,
+    failures,
+    judge,
+    need_of,
+    pass_rate,
+)
 from solvable.calibrate.limits import Limit, limits_of, write_limits
 from solvable.calibrate.policy import Policy
 from solvable.calibrate.records import Calibration, Judgement, PassRate, Purpose, Sample, Separation
@@ -54,6 +63,7 @@ def _calibrate(request: CalibrationRequest, batch: Batch) -> Plan[Calibration]:
     calibrator = _Calibrator(request, batch)
     yield from batch.prepare(timed=True)
     yield from calibrator.measure()
+    yield from calibrator.repeat_contended_failures()
     yield from calibrator.probe_memory()
     calibrator.propose()
     yield from calibrator.try_the_too_slow()
@@ -70,6 +80,7 @@ class _Calibrator:
         accepted = solution_folders(task, ["accepted"])
         self.solutions = [REFERENCE, *(solution_in(f, name) for name, f in accepted.items())]
         self.runs: list[Measurement] = []
+        self.controls: list[Measurement] = []
         self.memory_probes: list[Measurement] = []
         self.samples: list[Sample] = []
         self.needs: dict[str, Need | None] = {}
@@ -131,6 +142,18 @@ class _Calibrator:
         key = f"{trial.key.rpartition(' ')[0]} {digest(conditions)}"
         changes: dict[str, Any] = {"seed": trial.options.seed, "conditions": conditions}
         return self.batch.trial(key, trial.solver, timed=True, **_MEASURING, **changes)
+
+    def repeat_contended_failures(self) -> Plan[None]:
+        """On idle cores: a contended run has a seed of its own, which may be what failed it."""
+        trials = {}
+        for solution in self.solutions:
+            for run in contended_failures(solution.name, self.runs, self.limits).values():
+                seed, conditions = run.result.outcome.seed, self._conditions()
+                key = f"{solution.name} control {seed} {digest(conditions)}"
+                changes = {"seed": seed, "conditions": conditions, **_MEASURING}
+                trials[key] = self.batch.trial(key, ScriptSolver(solution), timed=True, **changes)
+        if trials:
+            self.controls = yield from self._run("control", list(trials.values()))
 
     def probe_memory(self) -> Plan[None]:
         """A killed run does not tell how much it needed, so one is repeated with more."""
@@ -226,12 +249,15 @@ class _Calibrator:
         return Sample(
             *(result.solution, purpose, run.contended, outcome.seed, outcome.verdict.value),
             *(tuple(failures(result, self.limits)), used, result.phases, outcome.timings),
-            result.machine.slowdown,
+            *(result.machine.slowdown, result.machine.outside_load),
         )
 
     def conclude(self) -> Calibration:
         batch, task = self.batch, self.batch.task
-        rates = [pass_rate(solution.name, self.runs, self.limits) for solution in self.solutions]
+        rates = [
+            pass_rate(solution.name, self.runs, self.limits, self.controls)
+            for solution in self.solutions
+        ]
         changes = self._changes() if self.request.write else {}
         calibration = Calibration(
             task=task.name,
@@ -292,6 +318,19 @@ class _Calibrator:
     def _remarks(self, rates: Sequence[PassRate]) -> Iterator[str]:
         for name in self._too_slow_that_pass():
             yield f"{name} is meant to be too slow, but passed within the present limits"
+        for rate in rates:
+            for cause in rate.only_contended:
+                yield (
+                    f"{rate.solution} failed on {cause} only under contention "
+                    f"({rate.causes[cause]} of its contended runs), so that depends on the load"
+                )
+        idle = [sample for sample in self.samples if not sample.contended]
+        if disturbed := disturbed_runs(idle):
+            yield (
+                f"{len(disturbed)} of {len(idle)} idle runs were not idle: other programs took up "
+                f"to {max(s.outside_load or 0 for s in disturbed):.0%} of their cores, so times "
+                "may be too long. Calibrate again on a quiet machine, without --resume"
+            )
         if any(rate.passes == rate.runs and rate.low < _RELIABLE for rate in rates):
             yield (
                 f"Too few runs to rule out a rare failure: showing a pass rate of {_RELIABLE:.0%} "

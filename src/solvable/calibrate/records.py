@@ -9,7 +9,7 @@ from solvable.kit import Timing
 from solvable.trial.result import Machine, Phase
 
 Soundness = Literal["too tight", "sound", "loose", "too few runs"]
-Purpose = Literal["accepted", "memory probe", "too slow"]
+Purpose = Literal["accepted", "control", "memory probe", "too slow"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Sample:
     phases: tuple[Phase, ...]
     timings: tuple[Timing, ...]
     slowdown: float | None
+    outside_load: float | None = None
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,10 @@ class Judgement:
 
 @dataclass(frozen=True)
 class PassRate:
-    """Under the present limits, with a 95% interval. `causes` counts the failures."""
+    """Under the present limits, with a 95% interval. `causes` counts the failures.
+
+    `only_contended` are the causes that no idle run showed, even with the same seed.
+    """
 
     solution: str
     passes: int
@@ -50,6 +54,7 @@ class PassRate:
     low: float
     high: float
     causes: Mapping[str, int]
+    only_contended: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

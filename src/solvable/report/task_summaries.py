@@ -124,7 +124,10 @@ def _limit_row(limit: Judgement, is_written: bool) -> Row:
 
 
 def _rate_row(rate: PassRate, limits_changed: bool) -> Row:
-    causes = ", ".join(f"{cause} ({count})" for cause, count in rate.causes.items())
+    causes = ", ".join(
+        f"{cause} ({count}{', only under contention' * (cause in rate.only_contended)})"
+        for cause, count in rate.causes.items()
+    )
     interval = f"{percent(rate.low)} to {percent(rate.high)}"
     cells = (rate.solution, f"{rate.passes} of {rate.runs}", interval, causes)
     if not rate.runs:

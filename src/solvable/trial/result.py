@@ -64,6 +64,7 @@ class Machine:
     memory_mb: int
     engine: str
     slowdown: float | None = None
+    outside_load: float | None = None
 
 
 @dataclass(frozen=True)

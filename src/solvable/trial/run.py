@@ -1,8 +1,11 @@
 """The life of a trial: build, solve, collect, verify; then plots and result.json."""
 
+import os
 import time
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
 
 from solvable.support.files import write_json
 from solvable.support.runs import now
@@ -15,6 +18,9 @@ from solvable.trial.rewards import combine, ends_the_trial
 from solvable.trial.solvers import Solver, solve
 from solvable.trial.verify import Grader, verify
 from solvable.trial.workspace import contention, open_workspace
+
+_PROBE_S = 0.04
+_ENGINE_CPU_S = 0.3  # What the engine may spend on starting one script.
 
 
 def run_steps(context: Context, solver: Solver, grader: Grader, journal: Journal) -> Outcome:
@@ -45,11 +51,14 @@ def run_trial(
 ) -> Result:
     """Try until there is a verdict, or no try is left, and store the result."""
     engine, journal = context.engine, Journal(context)
+    meter = None if slowdown is None else _LoadMeter.start(context)
     outcome = journal.retrying(
         lambda: run_steps(context, solver, grader or Grader(), journal),
         context.folder,
         "trying again",
     )
+    load = meter.outside_load(journal.phases) if meter and journal.tries == 1 else None
+    engine_name = f"{engine.name} {engine.version}"
     warning = plot(context) if context.options.plots else None
     notes = [*journal.notes, *_remarks(context), *([warning] if warning else [])]
     result = Result(
@@ -61,7 +70,7 @@ def run_trial(
         phases=tuple(journal.phases),
         toolchain=journal.toolchain,
         substitutions=context.images.substitutions,
-        machine=Machine(engine.cpus, engine.memory_mb, f"{engine.name} {engine.version}", slowdown),
+        machine=Machine(engine.cpus, engine.memory_mb, engine_name, slowdown, load),
         folder=str(context.folder),
         revision=context.task.config.settings.revision,
         origin=str(context.task.folder.resolve()),
@@ -93,3 +102,60 @@ def _remarks(context: Context) -> Iterator[str]:
     if context.variables:
         yield f"the task was given the host's {', '.join(context.variables)}"
     yield from context.task.warnings
+
+
+@dataclass(frozen=True)
+class _LoadMeter:
+    """Finds the share of a timed trial's cores that other programs took."""
+
+    cores: Sequence[int]
+    share_before: float
+    busy_s: float
+    started: float
+
+    @classmethod
+    def start(cls, context: Context) -> "_LoadMeter | None":
+        """None unless the trial should have cores to itself, and they are this kernel's."""
+        cores, engine = context.options.cores, context.engine
+        is_here = os.path.exists("/proc/stat") and os.cpu_count() == engine.cpus
+        if context.options.conditions.contended or not (cores and engine.pins_cores and is_here):
+            return None
+        return cls(cores, fmean(map(_share_denied, cores)), _busy_s(cores), time.monotonic())
+
+    def outside_load(self, phases: Sequence[Phase]) -> float:
+        """The kernel's count covers all of a long trial. A short one is judged by its two ends."""
+        busy_s, wall_s = _busy_s(self.cores) - self.busy_s, time.monotonic() - self.started
+        scripts = [phase for phase in phases if phase.cpu_s is not None]
+        scripts_s, count = sum(phase.wall_s for phase in scripts), len(self.cores)
+        # Between the scripts, all the work on these cores may have been the engine's.
+        own_s = (wall_s - scripts_s) * count + sum((p.cpu_s or 0) + _ENGINE_CPU_S for p in scripts)
+        counted = (busy_s - own_s) / (scripts_s * count) if scripts_s else 0
+        at_ends = self.share_before and min(
+            self.share_before, fmean(map(_share_denied, self.cores))
+        )
+        return round(min(1.0, max(counted, at_ends)), 2)
+
+
+def _busy_s(cores: Sequence[int]) -> float:
+    """Since the machine started, with the time that a hypervisor gave to others."""
+    names, ticks = {f"cpu{core}" for core in cores}, 0
+    for name, *fields in map(str.split, Path("/proc/stat").read_text().splitlines()):
+        if name in names:
+            user, nice, system, _idle, _waiting, *interrupts_and_stolen = map(int, fields[:8])
+            ticks += user + nice + system + sum(interrupts_and_stolen)
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def _share_denied(core: int) -> float:
+    """Of a moment's work on that core: 0.5 beside one busy process."""
+    usual = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [core])
+    try:
+        cpu_start_s, started = time.thread_time(), time.monotonic()
+        while time.monotonic() - started < _PROBE_S:
+            pass
+        return round(
+            max(0, 1 - (time.thread_time() - cpu_start_s) / (time.monotonic() - started)), 1
+        )
+    finally:
+        os.sched_setaffinity(0, usual)

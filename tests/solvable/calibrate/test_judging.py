@@ -7,10 +7,11 @@ from dataclasses import replace
 import pytest
 from scipy import stats
 
-from solvable.calibrate.judging import Measurement, judge, need_of, pass_rate
+from solvable.calibrate.judging import Measurement, disturbed_runs, judge, need_of, pass_rate
 from solvable.calibrate.limits import Limit, limits_of, write_limits
 from solvable.calibrate.plan import CalibrationRequest, _Calibrator
 from solvable.calibrate.policy import Policy, round_up
+from solvable.calibrate.records import Sample
 from solvable.calibrate.separation import TooSlow, separate
 from solvable.errors import UsageError
 from solvable.kit import Check
@@ -157,3 +158,22 @@ def test_a_cut_run_gives_way_only_to_a_repeat_that_needed_the_time(
     with pytest.raises(StopIteration):
         plan.send({repeat.key: timed(repeat_s)})
     assert [run.result.wall_s for run in calibrator.runs] == [kept_s]
+
+
+@pytest.mark.parametrize(
+    ("idle_s", "control_s", "only_contended"), [(5, 5, ("t",)), (12, 5, ()), (5, 12, ())]
+)
+def test_a_failure_is_of_contention_only_if_no_idle_run_has_it(idle_s, control_s, only_contended):
+    runs = [Measurement(timed(idle_s), False), Measurement(timed(15), True)]
+    controls = [Measurement(timed(control_s), False)]
+    rate = pass_rate("reference", runs, [Limit("gate", "t", (), 10)], controls)
+    assert (rate.runs, rate.only_contended) == (2, only_contended)
+
+
+@pytest.mark.parametrize(
+    ("loads", "seconds", "count"),
+    [((0.5, 0.4, 0), 1, 2), ((0.5, 0, None), 60, 1), ((0.5, 0, 0), 1, 0), ((0.1, 0.2), 60, 0)],
+)
+def test_idle_runs_are_disturbed_if_most_were_or_a_long_one(loads, seconds, count):
+    facts = ("reference", "accepted", False, 0, "pass", (), {}, timed(seconds).phases, (), 1)
+    assert len(disturbed_runs([Sample(*facts, load) for load in loads])) == count

@@ -1,6 +1,8 @@
 """Small tasks whose timing is known, in real containers."""
 
 import json
+import os
+import subprocess
 
 import pytest
 
@@ -127,3 +129,28 @@ def test_a_new_task_passes_verify_calibrate_and_audit(solvable):
     for command in (["verify"], ["calibrate"], ["audit"], ["calibrate", "--write"], ["verify"]):
         run = solvable(*command, "fresh")
         assert run.returncode == 0, run.stdout
+
+
+def test_a_failure_of_the_seed_is_not_put_down_to_contention(calibrate):
+    test = "echo $((SOLVABLE_SEED < 1000)) >/logs/verifier/reward.txt"
+    _, found, _ = calibrate("--idle", 1, "--contended", 1, test=test)
+    [rate] = found["pass_rates"]
+    assert (rate["runs"], rate["causes"], rate["only_contended"]) == (2, {"reward": 1}, [])
+    assert [(s["role"], s["seed"]) for s in found["samples"]][-1] == ("control", 1000)
+
+
+@pytest.mark.nightly
+def test_idle_runs_beside_busy_programs_are_noticed(calibrate, engine):
+    if not engine.pins_cores:
+        pytest.skip("this engine holds no container to its cores")
+    spinners = [
+        subprocess.Popen(["taskset", "-c", str(core), "sh", "-c", "while :; do :; done"])
+        for core in os.sched_getaffinity(0)
+    ]
+    try:
+        _, found, _ = calibrate("--idle", 2, "--contended", 0, test=f"sleep 2; {PASS}")
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
+    assert any(note.startswith("2 of 2 idle runs were not idle") for note in found["notes"])
