@@ -1,10 +1,12 @@
 #!/bin/sh
-# Usage: build.sh SUITE ROOTFS.tar
-# Makes an equivalent of python:3.12-slim-SUITE from this machine's own package sources, for sites
-# that reach no container registry. The result trusts this machine's certificates: keep it local.
+# Usage: build.sh SUITE ROOTFS.tar [PYTHON]
+# Makes an equivalent of python:PYTHON-slim-SUITE, or else of debian:SUITE, from this machine's own
+# package sources, for sites that reach no container registry. The result trusts this machine's
+# certificates: keep it local.
 set -eu
 suite=$1
 rootfs=$2
+python=${3:-}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 chmod 755 "$work"
@@ -29,9 +31,13 @@ if [ -z "$mirror" ]; then
     echo "apt on this machine has no Debian source to build the base from" >&2
     exit 1
 fi
-add_source "$mirror" "$suite $suite-updates"
-security_mirror=$(debian_mirror Debian-Security)
-[ -z "$security_mirror" ] || add_source "$security_mirror" "$suite-security"
+if [ "$suite" = sid ]; then
+    add_source "$mirror" sid
+else
+    add_source "$mirror" "$suite $suite-updates"
+    security_mirror=$(debian_mirror Debian-Security)
+    [ -z "$security_mirror" ] || add_source "$security_mirror" "$suite-security"
+fi
 cp "$work/debian.sources" "$overlay/etc/apt/sources.list.d/"
 
 apt-config dump | grep -iE '^Acquire::(Check-Valid-Until|Check-Date|https?::Proxy) ' \
@@ -49,16 +55,25 @@ case $index in
 http://* | https://*) echo "index-url = $index" >>"$overlay/etc/pip.conf" ;;
 esac
 
-micromamba create --yes --quiet --always-copy --prefix "$overlay/opt/python" \
-    --relocate-prefix /opt/python --channel conda-forge python=3.12
-rm -rf "$overlay/opt/python/share/man" "$overlay/opt/python/share/doc" \
-    "$overlay/opt/python/conda-meta"
+# A virtual environment at /usr/local puts python and pip where the official image has them,
+# without letting conda's libraries shadow Debian's. mmdebstrap's hooks get the new root as $1.
+set -- --include=ca-certificates,tzdata
+if [ -n "$python" ]; then
+    micromamba create --yes --quiet --always-copy --prefix "$overlay/opt/python" \
+        --relocate-prefix /opt/python --channel conda-forge "python=$python"
+    rm -rf "$overlay/opt/python/share/man" "$overlay/opt/python/share/doc" \
+        "$overlay/opt/python/conda-meta"
+    headers=include/python$python
+    set -- "$@" --include=netbase \
+        --customize-hook="chroot \"\$1\" env -i /opt/python/bin/python$python -m venv /usr/local" \
+        --customize-hook="rm -rf \"\$1\"/usr/local/$headers" \
+        --customize-hook="ln -s /opt/python/$headers \"\$1\"/usr/local/$headers" \
+        --customize-hook="ln -s /opt/python/bin/python3-config \"\$1\"/usr/local/bin/"
+fi
 tar -C "$overlay" --owner=0 --group=0 -cf "$work/overlay.tar" etc opt usr
 
-# A virtual environment at /usr/local puts python and pip where the official image has them,
-# without letting conda's libraries shadow Debian's.
-# shellcheck disable=SC2016  # mmdebstrap's hooks get the new root as $1
-mmdebstrap --variant=minbase --include=ca-certificates,netbase,tzdata \
+# shellcheck disable=SC2016  # mmdebstrap expands $1
+mmdebstrap --variant=minbase \
     --aptopt="$work/apt.conf" \
     --dpkgopt='force-unsafe-io' \
     --dpkgopt='path-exclude=/usr/share/man/*' \
@@ -69,7 +84,4 @@ mmdebstrap --variant=minbase --include=ca-certificates,netbase,tzdata \
     --customize-hook='rm -f "$1"/etc/apt/sources.list "$1"/etc/apt/sources.list.d/*' \
     --customize-hook="tar-in $work/overlay.tar /" \
     --customize-hook='chroot "$1" update-ca-certificates' \
-    --customize-hook='chroot "$1" env -i /opt/python/bin/python3.12 -m venv /usr/local' \
-    --customize-hook='ln -sfn /opt/python/include/python3.12 "$1"/usr/local/include/python3.12' \
-    --customize-hook='ln -s /opt/python/bin/python3-config "$1"/usr/local/bin/' \
-    "$suite" "$rootfs" "$work/debian.sources"
+    "$@" "$suite" "$rootfs" "$work/debian.sources"

@@ -5,6 +5,9 @@ import errno
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+_UNSUPPORTED = "solvable does not support"
 
 
 class UsageError(Exception):
@@ -43,15 +46,28 @@ class Problem:
         return ": ".join(part for part in (str(self.file), self.place, self.message) if part)
 
 
+def unsupported(feature: str, remedy: str = "run this task with Harbor") -> str:
+    """The message of a problem that is ours, not the task's."""
+    return f"{_UNSUPPORTED} {feature}; {remedy}"
+
+
 class InvalidTaskError(UsageError):
     def __init__(self, problems: Sequence[Problem]) -> None:
         self.problems = tuple(problems)
         count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
         super().__init__("\n  ".join([f"the task has {count}:", *map(str, problems)]))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.problems,)
+
 
 class UnsupportedTaskError(InvalidTaskError):
     """The task may be sound, but it asks for something that solvable cannot give."""
+
+
+def refusal(problems: Sequence[Problem]) -> InvalidTaskError:
+    is_sound = all(problem.message.startswith(_UNSUPPORTED) for problem in problems)
+    return (UnsupportedTaskError if is_sound else InvalidTaskError)(list(dict.fromkeys(problems)))
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

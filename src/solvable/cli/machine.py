@@ -40,6 +40,8 @@ def run_clean(arguments: Namespace) -> int:
         if arguments.dry_run or remove(leftover, engine):
             print(printable_line(f"{verb} {leftover.kind} {leftover.name}"))
             counts[leftover.kind] += 1
+    if engine and not outage and not arguments.dry_run:
+        engine.remove_orphans(thoroughly=True)
     print(
         f"{verb} {counts['run']} runs, {counts['container']} containers, {counts['image']} images"
     )

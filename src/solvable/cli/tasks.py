@@ -4,19 +4,20 @@ import shlex
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from solvable.cli import exit_codes
 from solvable.cli.outputs import Outputs
 from solvable.cli.terminal import TerminalProgress
 from solvable.engine.detect import find_engine
-from solvable.errors import UsageError
+from solvable.errors import InvalidTaskError, UnsupportedTaskError, UsageError
 from solvable.kit.text import printable, printable_line
 from solvable.report.task_summaries import bench_summary
 from solvable.report.text import table, to_text
 from solvable.support.files import write_json
 from solvable.task.bundle import export
 from solvable.task.creating import create_task
-from solvable.task.finding import find_task, task_folders
+from solvable.task.finding import find_task, find_tasks, task_folders
 from solvable.task.loading import load_task
 from solvable.trial.context import open_context
 from solvable.trial.hooks import bench
@@ -26,8 +27,40 @@ from solvable.trial.shell import ShellSolver
 from solvable.trial.solvers import solve
 from solvable.trial.workspace import open_workspace
 
+_STATUSES = ("valid", "unsupported", "invalid")
 
-def run_list(_: Namespace) -> int:
+
+def run_list(arguments: Namespace) -> int:
+    if not arguments.paths and arguments.json is None:
+        return _list_ours()
+    outputs = Outputs(arguments)
+    entries = [_listed(folder) for folder in find_tasks(arguments.paths or list(task_folders()))]
+    counts = {status: sum(entry["status"] == status for entry in entries) for status in _STATUSES}
+    outputs.write({"schema": 1, "kind": "list", **counts, "tasks": entries}, [])
+    if outputs.shows_table:
+        rows = table([("task", "status"), *((e["path"], e["status"]) for e in entries)])
+        print(rows[0])
+        for row, entry in zip(rows[1:], entries, strict=True):
+            remarks = [*entry["problems"], *(f"warning: {text}" for text in entry["warnings"])]
+            print(row, *(f"  {printable_line(remark)}" for remark in remarks), sep="\n")
+        print(f"\n{len(entries)} tasks: {', '.join(f'{n} {word}' for word, n in counts.items())}")
+    return exit_codes.USAGE if counts["invalid"] else exit_codes.PASSED
+
+
+def _listed(folder: Path) -> dict[str, Any]:
+    status, problems, warnings = "valid", [], []
+    try:
+        warnings = list(load_task(folder).warnings)
+    except UsageError as error:
+        status = "unsupported" if isinstance(error, UnsupportedTaskError) else "invalid"
+        problems = list(
+            map(str, error.problems if isinstance(error, InvalidTaskError) else [error])
+        )
+    names = {"task": folder.resolve().name, "path": str(folder)}
+    return {**names, "status": status, "problems": problems, "warnings": warnings}
+
+
+def _list_ours() -> int:
     rows = [("task", "domain", "hours", "description")]
     complaints = []
     for name, folder in task_folders().items():
@@ -57,7 +90,7 @@ def run_new(arguments: Namespace) -> int:
 
 def run_export(arguments: Namespace) -> int:
     task = load_task(find_task(arguments.task))
-    export(task, Path(arguments.folder), arguments.base)
+    export(task, Path(arguments.folder), arguments.base, arguments.bases)
     print(printable_line(f"Exported {task.name} to {arguments.folder}"))
     return exit_codes.PASSED
 

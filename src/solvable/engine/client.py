@@ -1,17 +1,21 @@
 """An engine's command-line client, and what differs between Docker's and Podman's."""
 
+import contextlib
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO
 
-from solvable.engine.ownership import is_orphan, name_prefix
+from solvable.engine.ownership import is_orphan, name_prefix, stack_of
 from solvable.engine.process import spawn
 from solvable.errors import InfrastructureError, SilentEngineError, UsageError, full_disk
 
-_NO_DAEMON = re.compile("cannot connect to|error during connect", re.IGNORECASE)
+_NO_DAEMON = re.compile(
+    "(cannot|unable to|failed to) connect to (the )?(docker|podman)|error during connect",
+    re.IGNORECASE,
+)
 
 
 def answer_timeout_s() -> float:
@@ -45,10 +49,11 @@ def call(
     *,
     stdin: IO[bytes] | int = subprocess.DEVNULL,
     timeout_s: float | None = None,
+    env: Mapping[str, str] | None = None,
 ) -> str:
     """The output of a short command that must succeed."""
     timeout_s = timeout_s or answer_timeout_s()
-    with spawn(argv, stdin=stdin, stderr=subprocess.PIPE) as process:
+    with spawn(argv, stdin=stdin, stderr=subprocess.PIPE, env=env) as process:
         try:
             output, complaint = process.communicate(timeout=timeout_s)
         except subprocess.TimeoutExpired:
@@ -62,6 +67,8 @@ def call(
 
 @dataclass(frozen=True)
 class Engine:
+    """`unenforced` are the limits, of `cpu`, `memory` and `pids`, that this host cannot set."""
+
     name: str
     version: str
     cpus: int
@@ -72,6 +79,8 @@ class Engine:
     remove_options: tuple[str, ...] = ()
     network: str = "bridge"
     pins_cores: bool = True
+    unenforced: tuple[str, ...] = ()
+    has_gpus: bool = False
 
     def argv(self, *arguments: str) -> list[str]:
         return [self.name, *self.global_options, *arguments]
@@ -92,13 +101,32 @@ class Engine:
         return self.call("ps", "--all", "--filter", pattern, "--format", "{{.Names}}").split()
 
     def remove_container(self, name: str) -> None:
+        # Podman keeps a container whose network another shares, unless both go.
+        dependants = ("--depend",) if self.name == "podman" and stack_of(name) else ()
         try:
-            self.call("rm", "--force", "--volumes", *self.remove_options, name)
+            self.call("rm", "--force", "--volumes", *self.remove_options, *dependants, name)
         except RefusedError as refusal:
             # Never made, or another run is sweeping it up.
             if "in progress" not in str(refusal) and name in self.container_names():
                 raise
 
-    def remove_orphans(self) -> None:
-        for name in filter(is_orphan, self.container_names()):
+    def remove_stack(self, stack: str) -> None:
+        """Its containers, networks and volumes, whose names all start with its own."""
+        for name in self.container_names():
+            if stack_of(name) == stack:
+                self.remove_container(name)
+        self._remove_parts(lambda name: stack_of(name) == stack)
+
+    def remove_orphans(self, *, thoroughly: bool = False) -> None:
+        """Networks and volumes are looked for only after a stack's container, or `thoroughly`."""
+        names = list(filter(is_orphan, self.container_names()))
+        for name in names:
             self.remove_container(name)
+        if thoroughly or any(map(stack_of, names)):
+            self._remove_parts(is_orphan)
+
+    def _remove_parts(self, is_wanted: Callable[[str], bool]) -> None:
+        for kind in ("network", "volume"):
+            for name in filter(is_wanted, self.call(kind, "ls", "--format", "{{.Name}}").split()):
+                with contextlib.suppress(RefusedError):  # Another run is sweeping it up.
+                    self.call(kind, "rm", name)

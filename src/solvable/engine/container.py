@@ -4,6 +4,8 @@ import contextlib
 import csv
 import functools
 import io
+import json
+import posixpath
 import re
 import subprocess
 import sys
@@ -12,6 +14,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from solvable.engine import cgroups
 from solvable.engine.client import (
@@ -29,8 +32,9 @@ from solvable.engine.upload import Upload, pack
 from solvable.errors import InfrastructureError, SilentEngineError
 
 # As process 1, the shell reaps orphans while it waits, and nothing inside can signal it.
-_IDLE = "while :; do sleep 86400 & wait; done"
+IDLE = "while :; do sleep 86400 & wait; done"
 _USUAL_OPEN_FILES = 4096  # Every engine allows this many unasked.
+_SLOWEST_COPY_BYTES_PER_S = 5 << 20
 _NO_SUCH_PATH = re.compile(
     "no such container:path|could not find the file|could not be found on container"
     "|not a directory|too many links|too many levels",
@@ -56,6 +60,19 @@ class ContainerSpec:
     cores: Sequence[int] = ()
     entrypoint: bool = False
     open_files: int = 0
+    gpus: int = 0
+
+    def within(self, engine: Engine) -> "ContainerSpec":
+        """With the limits that `engine` will really set, and None or 0 for the others."""
+        return replace(
+            self,
+            cpus=None if "cpu" in engine.unenforced else min(self.cpus or engine.cpus, engine.cpus),
+            memory_mb=None
+            if "memory" in engine.unenforced
+            else min(self.memory_mb or engine.memory_mb, engine.memory_mb),
+            processes=0 if "pids" in engine.unenforced else self.processes,
+            cores=self.cores if engine.pins_cores else (),
+        )
 
 
 @dataclass(frozen=True)
@@ -73,6 +90,16 @@ class Container:
     engine: Engine
     name: str
 
+    def service(self, name: str | None) -> "Container":
+        """One of the containers that were started together. Alone, this one is all there is."""
+        return self
+
+    def inspect(self) -> dict[str, Any]:
+        document: dict[str, Any] = json.loads(self.engine.call("container", "inspect", self.name))[
+            0
+        ]
+        return document
+
     def run(
         self,
         command: Command,
@@ -87,6 +114,18 @@ class Container:
         joined = replace(command, argv=[shell, "-c", 'exec "$@" 2>&1', shell, *command.argv])
         # A silent command and a silent engine look alike, until the engine is asked.
         return run_logged(self.exec_argv(joined), log, timeout_s, on_line, self._state)
+
+    def probe(self, command: Command, log: Path, timeout_s: float) -> Exit:
+        """As `run`, for an image that may have no shell."""
+        return run_logged(self.exec_argv(command), log, timeout_s)
+
+    def last_output(self, lines: int = 12) -> str:
+        """What its first process printed."""
+        with spawn(self.engine.argv("logs", f"--tail={lines}", self.name)) as process:
+            try:
+                return process.communicate(timeout=answer_timeout_s())[0].decode(errors="replace")
+            except subprocess.TimeoutExpired:
+                raise silence(self.engine.name, answer_timeout_s()) from None
 
     def start(self, *argv: str) -> None:
         """Leave a command running until the container ends."""
@@ -111,10 +150,26 @@ class Container:
         answer = self.engine.call("container", "inspect", "--format", template, self.name)
         return answer.strip() or "/"
 
-    def changed_paths(self) -> list[str]:
-        """What has been added or changed since the image, folders included."""
+    def working_folder(self, workdir: str | None) -> str:
+        """A relative one starts at the image's, if it is there, or else at the root."""
+        if workdir and workdir.startswith("/"):
+            return workdir
+        below = posixpath.normpath(posixpath.join(self.image_workdir(), workdir or "."))
+        try:
+            if workdir:
+                self.output("test", "-d", below)
+        except RefusedError:
+            return f"/{workdir}"
+        return below
+
+    def changes(self) -> dict[str, str]:
+        """By path, folders included: A for added since the image, C for changed, D for deleted."""
         lines = self.engine.call("diff", self.name).splitlines()
-        return sorted(line[2:] for line in lines if line.startswith(("A /", "C /")))
+        return {line[2:]: line[0] for line in lines if line[1:3] == " /"}
+
+    def changed_paths(self) -> list[str]:
+        """What has been added or changed."""
+        return sorted(path for path, kind in self.changes().items() if kind != "D")
 
     def attach(self, command: Command) -> int:
         """Run `command` on this process's own input and output."""
@@ -125,6 +180,12 @@ class Container:
         """What a short command of the driver's own prints, run as root."""
         return call(self.exec_argv(Command(argv, user=0, workdir="/")))
 
+    def ids_of(self, user: str | int | None) -> tuple[int, int]:
+        """The user's number and its group's."""
+        command = Command(["sh", "-c", "id -u; id -g"], user=user, workdir="/")
+        user_id, group_id = call(self.exec_argv(command)).split()
+        return int(user_id), int(group_id)
+
     def stop(self) -> None:
         """End every process, so that files hold still for `download`. The meters go too."""
         self.engine.call("stop", "-t", "0", self.name)
@@ -132,8 +193,9 @@ class Container:
     def upload(self, *uploads: Upload) -> None:
         with tempfile.TemporaryFile() as archive:
             pack(uploads, archive)
+            timeout_s = answer_timeout_s() + archive.tell() // _SLOWEST_COPY_BYTES_PER_S
             archive.seek(0)
-            call(self.engine.argv("cp", "-", f"{self.name}:/"), stdin=archive)
+            call(self.engine.argv("cp", "-", f"{self.name}:/"), stdin=archive, timeout_s=timeout_s)
 
     def download(
         self,
@@ -143,6 +205,7 @@ class Container:
         *,
         strict: bool,
         exclude: Sequence[str] = (),
+        verbatim: bool = False,
     ) -> dict[str, str]:
         """Copy `source` to `target` under the rules of `unpack`."""
         path, timeout_s = PurePosixPath(source), answer_timeout_s()
@@ -151,7 +214,15 @@ class Container:
             stream, fault = io.BufferedReader(PatientReader(process, timeout_s)), ""
             try:
                 try:
-                    links = unpack(stream, path, target, allowance, strict=strict, exclude=exclude)
+                    links = unpack(
+                        stream,
+                        path,
+                        target,
+                        allowance,
+                        strict=strict,
+                        exclude=exclude,
+                        verbatim=verbatim,
+                    )
                 except tarfile.TarError as error:
                     fault = str(error)
                 process.communicate(timeout=timeout_s)
@@ -203,7 +274,7 @@ class Container:
         if command.user is not None:
             settings.append(f"--user={command.user}")
         if command.workdir is not None:
-            settings.append(f"--workdir={command.workdir}")
+            settings.append(f"--workdir={self.working_folder(command.workdir)}")
         return self.engine.argv("exec", *settings, self.name, *command.argv)
 
 
@@ -216,7 +287,7 @@ def start_container(engine: Engine, spec: ContainerSpec) -> Iterator[Container]:
     removable = True
     try:
         with uninterrupted():
-            engine.call("run", *options, *idle, "-c", _IDLE)
+            engine.call("run", *options, *idle, "-c", IDLE)
         yield Container(engine, name)
     except SilentEngineError:
         removable = False  # A later run removes it.
@@ -228,26 +299,39 @@ def start_container(engine: Engine, spec: ContainerSpec) -> Iterator[Container]:
 
 
 def _run_options(engine: Engine, spec: ContainerSpec) -> list[str]:
-    memory_mb = min(spec.memory_mb or engine.memory_mb, engine.memory_mb)
+    spec = spec.within(engine)
     options = [
         *engine.run_options,
-        f"--cpus={min(spec.cpus or engine.cpus, engine.cpus):g}",
-        f"--memory={memory_mb}m",
-        f"--memory-swap={memory_mb}m",
-        f"--pids-limit={spec.processes}",
         *_env_options(spec.env),
         *(_mount_option(source, target) for target, source in spec.mounts.items()),
     ]
+    if spec.cpus:
+        options.append(f"--cpus={spec.cpus:g}")
+    if spec.memory_mb:
+        options += [f"--memory={spec.memory_mb}m", f"--memory-swap={spec.memory_mb}m"]
+    if spec.processes:
+        options.append(f"--pids-limit={spec.processes}")
+    if spec.gpus and engine.name == "podman":
+        options += [f"--device={device}" for device in gpu_devices(spec.gpus)]
+    elif spec.gpus:
+        options.append(f"--gpus={spec.gpus}")
     if spec.open_files > _USUAL_OPEN_FILES:
         options = [option for option in options if not option.startswith("--ulimit=nofile")]
         options.append(f"--ulimit=nofile={spec.open_files}:{spec.open_files}")
-    if spec.cores and engine.pins_cores:
+    if spec.cores:
         options.append(f"--cpuset-cpus={','.join(map(str, spec.cores))}")
     if not spec.network:
         options.append("--network=none")
+    elif engine.name == "podman":  # Its default without root cannot be disconnected.
+        options.append(f"--network={engine.network}")
     if spec.mounts:  # SELinux would otherwise need the user's files relabelled.
         options.append("--security-opt=label=disable")
     return options
+
+
+def gpu_devices(count: int) -> list[str]:
+    """As Podman names them."""
+    return [f"nvidia.com/gpu={index}" for index in range(count)]
 
 
 def _env_options(env: Mapping[str, str]) -> list[str]:

@@ -1,14 +1,18 @@
 """Find an engine that answers."""
 
+import contextlib
 import json
 import shutil
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from solvable.engine.client import Engine, answer_timeout_s, call
 from solvable.errors import InfrastructureError
 
 _INFO_TIMEOUT_S = 30.0
+_GPU_KIND = "nvidia.com/gpu"
+_CDI_FOLDERS = ("/etc/cdi", "/var/run/cdi")
 
 
 def _info(name: str) -> Any:
@@ -23,8 +27,30 @@ def _docker() -> Engine:
     if not info.get("ServerVersion"):
         reason = "; ".join(info.get("ServerErrors") or ["is Podman under another name"])
         raise InfrastructureError(f"docker: {reason}")
-    size = (info["NCPU"], info["MemTotal"] >> 20)
-    return Engine("docker", info["ServerVersion"], *size, pins_cores=info.get("CPUSet", False))
+    # A rootless daemon without cgroups claims each limit, and sets none.
+    has_cgroups = info.get("CgroupDriver") != "none"
+    claims = {"cpu": "CpuCfsQuota", "memory": "MemoryLimit", "pids": "PidsLimit"}
+    return Engine(
+        "docker",
+        info["ServerVersion"],
+        info["NCPU"],
+        info["MemTotal"] >> 20,
+        pins_cores=has_cgroups and info.get("CPUSet", False),
+        unenforced=tuple(
+            limit for limit, key in claims.items() if not (has_cgroups and info.get(key, True))
+        ),
+        has_gpus="nvidia" in (info.get("Runtimes") or ())
+        or _GPU_KIND in str(info.get("DiscoveredDevices"))
+        or bool(shutil.which("nvidia-container-runtime-hook")),
+    )
+
+
+def _has_gpu_specification() -> bool:
+    """Podman finds GPUs through the files of the Container Device Interface."""
+    with contextlib.suppress(OSError):
+        files = [file for folder in _CDI_FOLDERS for file in Path(folder).glob("*")]
+        return any(_GPU_KIND.encode() in file.read_bytes() for file in files)
+    return False
 
 
 def _podman() -> Engine:
@@ -42,6 +68,9 @@ def _podman() -> Engine:
             global_options += ("--runtime=runc",)
     # Podman's own defaults can exceed what a nested host may grant.
     ulimits = ("--ulimit=nofile=4096:4096", "--ulimit=nproc=16384:16384")
+    controllers = host.get("cgroupControllers") or ()
+    # Systemd gives a user only some controllers, and Podman refuses a limit that needs another.
+    limits = ("cpu", "memory", "pids") if host["security"]["rootless"] else ()
     return Engine(
         "podman",
         info["version"]["Version"],
@@ -52,7 +81,9 @@ def _podman() -> Engine:
         build_options=("--layers", "--format=docker", *ulimits),
         remove_options=("--time=0",),
         network="podman",
-        pins_cores="cpuset" in (host.get("cgroupControllers") or ()),
+        pins_cores="cpuset" in controllers,
+        unenforced=tuple(limit for limit in limits if limit not in controllers),
+        has_gpus=_has_gpu_specification(),
     )
 
 

@@ -1,5 +1,7 @@
 """Unpack an archive from a container as plain files, trusting nothing in it."""
 
+import contextlib
+import os
 import posixpath
 import shutil
 import stat
@@ -50,15 +52,21 @@ def unpack(
     *,
     strict: bool,
     exclude: Sequence[str] = (),
+    verbatim: bool = False,
 ) -> dict[str, str]:
     """Write the archive of `source` to `target`.
 
     A link to a file within `source` becomes a copy. Other links and special files are refused,
     or left out unless `strict`. Returns the targets of the links left out, by path.
-    `exclude` holds patterns as tar takes them.
+    `exclude` holds patterns as tar takes them. Times are kept.
+
+    With `verbatim`, permissions are kept too, and every symbolic link is left out and returned
+    as it was written.
     """
     files: dict[PurePosixPath, Path] = {}
     links: dict[PurePosixPath, PurePosixPath] = {}
+    left_out: dict[str, str] = {}
+    times_s: dict[Path, float] = {}
     with tarfile.open(fileobj=stream, mode="r|") as archive:
         for entry in archive:
             path = _container_path(source, entry.name)
@@ -68,31 +76,38 @@ def unpack(
             allowance.take(path, entry.size)
             if entry.isdir():
                 local.mkdir(parents=True, exist_ok=True)
+                times_s[local] = entry.mtime
             elif entry.isreg() and (content := archive.extractfile(entry)):
                 local.parent.mkdir(parents=True, exist_ok=True)
                 with local.open("wb") as file:
                     shutil.copyfileobj(content, file)
-                local.chmod(0o755 if entry.mode & stat.S_IXUSR else 0o644)
-                files[path] = local
+                plain_mode = 0o755 if entry.mode & stat.S_IXUSR else 0o644
+                local.chmod(entry.mode & 0o755 | 0o600 if verbatim else plain_mode)
+                files[path], times_s[local] = local, entry.mtime
+            elif entry.issym() and verbatim:
+                left_out[str(path)] = entry.linkname
             elif entry.issym():
                 links[path] = PurePosixPath(posixpath.normpath(path.parent / entry.linkname))
             elif entry.islnk():
                 links[path] = _container_path(source, entry.linkname)
             elif strict:
                 raise DownloadRefusedError(f"{path} is a pipe or a device, not a plain file")
-    left_out = {}
     for path, destination in links.items():
         for _ in range(_MAX_LINK_HOPS):
             destination = links.get(destination, destination)
         if original := files.get(destination):
             allowance.take(path, original.stat().st_size)
             shutil.copy(original, target / path.relative_to(source))
+            times_s[target / path.relative_to(source)] = times_s[original]
         elif strict:
             raise DownloadRefusedError(
                 f"{path} links to {destination}, which is not a file within {source}"
             )
-        else:
+        elif not verbatim:
             left_out[str(path)] = str(links[path])
+    for local, time_s in times_s.items():  # Last, since a new file changes its folder's time.
+        with contextlib.suppress(OverflowError):
+            os.utime(local, (time_s, time_s))
     return left_out
 
 

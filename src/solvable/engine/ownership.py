@@ -25,13 +25,25 @@ def new_name() -> str:
     return f"{name_prefix()}{os.getpid()}-{secrets.token_hex(4)}"
 
 
+def _parse(name: str) -> re.Match[str] | None:
+    return re.fullmatch(
+        rf"(?P<own>{name_prefix()}(?P<pid>\d{{1,9}})-[0-9a-f]{{8}})(?P<part>[-_].+)?", name
+    )
+
+
+def stack_of(name: str) -> str | None:
+    """A stack has a `new_name`, and its parts add to that."""
+    match = _parse(name)
+    return match["own"] if match and match["part"] else None
+
+
 def is_orphan(name: str) -> bool:
     """Whether `name` came from `new_name` in a process that has ended."""
-    match = re.fullmatch(rf"{name_prefix()}(\d{{1,9}})-[0-9a-f]{{8}}", name)
+    match = _parse(name)
     if not match:
         return False
     try:
-        os.kill(int(match[1]), 0)
+        os.kill(int(match["pid"]), 0)
     except ProcessLookupError:
         return True
     except PermissionError:

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -46,8 +46,12 @@ def spawn(
     *,
     stdin: IO[bytes] | int = subprocess.DEVNULL,
     stderr: IO[bytes] | int = subprocess.STDOUT,
+    env: Mapping[str, str] | None = None,
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Start `argv` out of Ctrl-C's reach, and end it with its children on the way out."""
+    """Start `argv` out of Ctrl-C's reach, and end it with its children on the way out.
+
+    `env` adds to this process's variables.
+    """
     folder = cache_folder("work")  # Podman drops a file in its working folder at a memory kill.
     try:
         process = subprocess.Popen(
@@ -56,6 +60,7 @@ def spawn(
             stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=stderr,
+            env={**os.environ, **env} if env else None,
             start_new_session=True,
         )
     except OSError as error:

@@ -2,8 +2,8 @@
 
 import stat
 import tarfile
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -15,13 +15,18 @@ from solvable.support.folders import walk
 class Upload:
     """`source` at `target`, owned by root. No source makes an empty folder.
 
-    With no `folder_mode`, a folder that is there keeps its owner and mode.
+    With no `folder_mode`, a folder that is there keeps its owner and mode. `verbatim` is for
+    what came out of a container: all of it goes, whatever its size, with its modes and times, and
+    it belongs to `owner`. `links` are made too, from paths in the container to their targets.
     """
 
     source: Path | None
     target: str
     folder_mode: int | None = 0o755
     follow_links: bool = False
+    verbatim: bool = False
+    owner: tuple[int, int] = (0, 0)
+    links: Mapping[str, str] = field(default_factory=dict)
 
 
 def pack(uploads: Iterable[Upload], file: IO[bytes]) -> None:
@@ -29,6 +34,9 @@ def pack(uploads: Iterable[Upload], file: IO[bytes]) -> None:
         for upload in uploads:
             target = PurePosixPath(upload.target).relative_to("/")
             source = upload.source
+            if source and upload.verbatim:
+                _add_verbatim(archive, source, target, upload)
+                continue
             if source and not source.is_dir():
                 _add(archive, source, target, follow_links=True)
                 continue
@@ -37,6 +45,23 @@ def pack(uploads: Iterable[Upload], file: IO[bytes]) -> None:
             if source:
                 for path in walk(source, follow_links=upload.follow_links):
                     _add(archive, path, target / path.relative_to(source), upload.follow_links)
+
+
+def _add_verbatim(
+    archive: tarfile.TarFile, source: Path, target: PurePosixPath, upload: Upload
+) -> None:
+    def owned(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+        (entry.uid, entry.gid), entry.uname, entry.gname = upload.owner, "", ""
+        entry.mtime = int(entry.mtime)
+        if entry.isdir():
+            entry.mode = (entry.name == str(target) and upload.folder_mode) or 0o755
+        return entry
+
+    archive.add(source, str(target), filter=owned)
+    for path, destination in upload.links.items():
+        link = tarfile.TarInfo(path.lstrip("/"))
+        link.type, link.linkname, link.mode = tarfile.SYMTYPE, destination, 0o777
+        archive.addfile(owned(link))
 
 
 def _add_folder(archive: tarfile.TarFile, name: PurePosixPath, mode: int) -> None:

@@ -1,34 +1,219 @@
-"""Read and replace the images that a Dockerfile starts from."""
+"""Read a Dockerfile as a builder does, and rewrite the images that it starts from."""
 
+import platform
 import re
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 _DEFAULT_REGISTRY = "docker.io"
-_FROM = re.compile(
-    r"^(?P<head>[ \t]*FROM[ \t]+(?:--\S+[ \t]+)*)(?P<image>\S+)"
-    r"(?P<tail>(?:[ \t]+AS[ \t]+(?P<stage>\S+))?[ \t\r]*)$",
-    re.IGNORECASE | re.MULTILINE,
-)
-_ARG = re.compile(r"""^[ \t]*ARG[ \t]+(\w+)=["']?([^\s"']*)""", re.IGNORECASE | re.MULTILINE)
-_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}|\$(\w+)")
+_DIRECTIVES = re.compile(r"(?:[ \t]*#[ \t]*\w+[ \t]*=.*\n)*")
+_BACKTICK_ESCAPE = re.compile(r"#[ \t]*escape[ \t]*=[ \t]*`", re.IGNORECASE)
+_WORD = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\S)++""")
+_HEREDOC = re.compile(r"""\d*<<(?P<dash>-?)(?P<quote>["']?)(?P<name>[^<"']+)(?P=quote)""")
+_VARIABLE = re.compile(r"\$\{(\w+)(?:(:?[-+]|##?|%%?)([^{}]*))?\}")
+_NATIVE_PLATFORM = re.compile(r"""--platform=["']?\$\{?(BUILD|TARGET)PLATFORM\b""", re.IGNORECASE)
 
 
-def replace_bases(dockerfile: str, replace: Callable[[str], str]) -> str:
-    """Pass the image of each FROM through `replace`, except `scratch` and earlier stages."""
-    first = _FROM.search(dockerfile)
-    defaults = dict(_ARG.findall(dockerfile[: first.start() if first else 0]))
-    stages = {"scratch"}
+@dataclass(frozen=True)
+class _Heredoc:
+    """`text` has the closing line too."""
 
-    def rewrite(line: re.Match[str]) -> str:
-        image = _VARIABLE.sub(lambda v: defaults.get(v[1] or v[3]) or v[2] or "", line["image"])
-        if image.lower() not in stages:
-            image = replace(image)
-        if line["stage"]:
-            stages.add(line["stage"].lower())
-        return f"{line['head']}{image}{line['tail']}"
+    word: str
+    text: str
+    body: str
+    is_quoted: bool
 
-    return _FROM.sub(rewrite, dockerfile)
+
+@dataclass(frozen=True)
+class _Instruction:
+    """`line` has its continuations joined. A comment or an empty line has no keyword."""
+
+    source: str
+    line: str = ""
+    heredocs: tuple[_Heredoc, ...] = ()
+
+    @property
+    def words(self) -> list[str]:
+        return _WORD.findall(self.line)
+
+    @property
+    def keyword(self) -> str:
+        return "".join(self.words[:1]).upper()
+
+
+def _instructions(dockerfile: str) -> Iterator[_Instruction]:
+    directives = _DIRECTIVES.match(dockerfile)
+    escape = "`" if directives and _BACKTICK_ESCAPE.search(directives[0]) else "\\"
+    lines = iter(re.findall(r".*\n|.+", dockerfile))
+    for source in lines:
+        if _is_blank(source):
+            yield _Instruction(source)
+            continue
+        line = source.rstrip()
+        while line.endswith(escape) and (following := next(lines, "")):
+            source += following
+            if not _is_blank(following):
+                line = line[:-1] + following.rstrip()
+        words = _WORD.findall(line)
+        takes_heredocs = words[0].upper() in ("RUN", "COPY", "ADD", "ONBUILD")
+        openings = filter(None, map(_HEREDOC.fullmatch, words if takes_heredocs else ()))
+        heredocs = tuple(_read_heredoc(opening, lines) for opening in openings)
+        yield _Instruction(source + "".join(h.text for h in heredocs), line, heredocs)
+
+
+def _is_blank(line: str) -> bool:
+    return line.strip()[:1] in ("", "#")
+
+
+def _read_heredoc(opening: re.Match[str], lines: Iterator[str]) -> _Heredoc:
+    text = body = ""
+    for line in lines:
+        text += line
+        content = line.lstrip("\t") if opening["dash"] else line
+        if content.rstrip("\r\n") == opening["name"]:
+            break
+        body += content
+    return _Heredoc(opening[0], text, body, bool(opening["quote"]))
+
+
+def _expand(word: str, variables: Mapping[str, str]) -> str:
+    """Innermost variables first, as in ${A:-${B}}."""
+
+    def value_of(match: re.Match[str]) -> str:
+        value, operator, operand = variables.get(match[1], ""), match[2] or "", match[3]
+        is_set = bool(value) or (operator[:1] != ":" and match[1] in variables)
+        if operator.endswith("-"):
+            value = value if is_set else operand
+        elif operator.endswith("+"):
+            value = operand if is_set else ""
+        elif operator:
+            value = _trimmed(value, operator, operand)
+        return value.replace("$", "")
+
+    word, count = re.sub(r"\$(\w+)", r"${\1}", re.sub("[\"']", "", word)), 1
+    while count:
+        word, count = _VARIABLE.subn(value_of, word)
+    return word
+
+
+def _trimmed(value: str, operator: str, pattern: str) -> str:
+    cuts = [(value[:index], value[index:]) for index in range(len(value) + 1)]
+    if operator[0] == "%":
+        cuts = [(end, start) for start, end in reversed(cuts)]
+    kept = [rest for cut, rest in cuts if fnmatchcase(cut, pattern)] or [value]
+    return kept[-1] if len(operator) == 2 else kept[0]
+
+
+def _platform_variables() -> dict[str, str]:
+    machine = platform.machine().lower()
+    processor = {"x86_64": "amd64", "aarch64": "arm64"}.get(machine, machine)
+    values = {"PLATFORM": f"linux/{processor}", "OS": "linux", "ARCH": processor}
+    return {side + key: value for side in ("BUILD", "TARGET") for key, value in values.items()}
+
+
+def replace_bases(
+    dockerfile: str,
+    replace: Callable[[str], str],
+    *,
+    replace_copied: Callable[[str], str] = str,
+    build_arguments: Mapping[str, str] | None = None,
+) -> str:
+    """Pass the image of each FROM through `replace`, except `scratch` and earlier stages.
+
+    Images that `COPY --from` names go through `replace_copied`.
+    """
+    instructions = list(_instructions(dockerfile))
+    variables, given = _platform_variables(), build_arguments or {}
+    stages, has_begun, parts = {"scratch"}, False, []
+    all_stages = {i.words[-1].lower() for i in instructions if i.keyword == "FROM" and i.words[2:]}
+
+    def copied(option: re.Match[str]) -> str:
+        is_stage = option[2].isdecimal() or option[2].lower() in all_stages
+        return option[0] if is_stage else option[1] + replace_copied(option[2])
+
+    for instruction in instructions:
+        source, words = instruction.source, instruction.words[1:]
+        options = [word for word in words if word.startswith("--")]
+        if instruction.keyword == "ARG" and not has_begun:
+            for name, equals, default in (word.partition("=") for word in words):
+                if name in given or equals:
+                    variables[name] = given.get(name, _expand(default, variables))
+        elif instruction.keyword == "FROM" and words[len(options) :]:
+            has_begun = True
+            image, *naming = words[len(options) :]
+            image = _expand(image, variables)
+            if image and image.lower() not in stages:
+                image = replace(image)
+            stages.update(name.lower() for name in naming[1:])
+            # The native platform is the default, and older builders lack its variables.
+            options = [option for option in options if not _NATIVE_PLATFORM.match(option)]
+            line = " ".join([instruction.words[0], *options, image, *naming])
+            source = line + "\n" * source.count("\n") if image else source
+        elif instruction.keyword == "COPY" and not instruction.heredocs:
+            source = re.sub(r"(\s--from=)([\w./:@-]+)(?=\s)", copied, source, count=1)
+        parts.append(source)
+    return "".join(parts)
+
+
+def has_heredocs(dockerfile: str) -> bool:
+    return any(instruction.heredocs for instruction in _instructions(dockerfile))
+
+
+def without_heredocs(dockerfile: str) -> str:
+    """For builders that predate them: each becomes a RUN of one line, with the same effect."""
+    parts = []
+    for instruction in _instructions(dockerfile):
+        if not instruction.heredocs or instruction.keyword == "ONBUILD":
+            parts.append(instruction.source)
+            continue
+        script = _run_script if instruction.keyword == "RUN" else _copy_script
+        escaped = "".join(
+            chr(byte) if re.fullmatch(rb"[\w ./=:,+-]", bytes([byte])) else f"\\0{byte:03o}"
+            for byte in script(instruction).encode()
+        )
+        line = f"RUN eval \"$(printf '%b' '{escaped}')\""
+        parts.append(line + "\n" * instruction.source.count("\n"))
+    return "".join(parts)
+
+
+def _run_script(instruction: _Instruction) -> str:
+    command = re.sub(r"^\s*\S+\s+(--\S+\s+)*", "", instruction.line)
+    first = instruction.heredocs[0]
+    if command != first.word:
+        return "".join([f"{command}\n", *(heredoc.text for heredoc in instruction.heredocs)])
+    if not first.body.startswith("#!"):
+        return first.body
+    return (
+        f"file=$(mktemp) && printf %s {shlex.quote(first.body)} >$file && chmod +x $file"
+        " && $file && rm $file"
+    )
+
+
+def _copy_script(instruction: _Instruction) -> str:
+    destination, lines = instruction.words[-1], ["set -e"]
+    options = dict(word.split("=", 1) for word in instruction.words if re.match("--.+=", word))
+    for heredoc in instruction.heredocs:
+        name = heredoc.word.lstrip("<-").strip("\"'")
+        # COPY fills in variables, but runs no command.
+        inert = re.sub(r"`|\$(?=\()|\\(?!\$)", r"\\\g<0>", heredoc.body)
+        content = (
+            f'printf %s {shlex.quote(heredoc.body)} >"$file"'
+            if heredoc.is_quoted
+            else f'cat >"$file" <<{name}\n{inert}{name}'
+        )
+        lines += [
+            f'file={destination}; case $file in */) mkdir -p "$file";; esac',
+            f'[ ! -d "$file" ] || file=$file/{name}; mkdir -p "$(dirname "$file")"',
+            content,
+            *(
+                f'{t} {options[f"--{t}"]} "$file"'
+                for t in ("chmod", "chown")
+                if f"--{t}" in options
+            ),
+        ]
+    return "\n".join(lines)
 
 
 def qualified(image: str) -> str:

@@ -5,13 +5,14 @@ import json
 import os
 import secrets
 import shutil
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import tomlkit
 
 from solvable.errors import UsageError
-from solvable.support.dockerfile import replace_bases
+from solvable.support.dockerfile import replace_bases, replacement
 from solvable.support.folders import is_runs_folder
 from solvable.task.instruction import render_instruction
 from solvable.task.model import Task
@@ -21,9 +22,12 @@ from solvable.task.toolchain import load_toolchain
 
 # These point into the repository, or would fix the inputs of an attempt's grading.
 _SOURCE_ONLY_KEYS = ("image", "seed", "bundle", "hooks", "audit", "development")
+_DOCKERFILES = ("environment/**/Dockerfile", "tests/Dockerfile", "steps/*/tests/Dockerfile")
 
 
-def assemble(task: Task, folder: Path, base: str | None = None) -> Path:
+def assemble(
+    task: Task, folder: Path, base: str | None = None, bases: Mapping[str, str] | None = None
+) -> Path:
     """The task's bundle: written to `folder`, or the task's own folder if it is one already."""
     settings = task.config.settings
     if not settings.image:
@@ -41,14 +45,18 @@ def assemble(task: Task, folder: Path, base: str | None = None) -> Path:
 
     # The one COPY comes last, so that an edit rebuilds a single small layer.
     toolchain = load_toolchain(task.root, settings.image, task)
-    toolchain = replace(toolchain, base=base or toolchain.base)
+    toolchain = replace(
+        toolchain, base=replacement(toolchain.base, bases or {}) or base or toolchain.base
+    )
     workdir = f"\nWORKDIR {task.workdir}\n"
     toolchain.write_context(folder / "environment", f"{workdir}COPY starter .\n")
     toolchain.write_context(folder / "tests", f"{workdir}RUN mkdir -m 700 /tests\nCOPY . /tests\n")
     return folder
 
 
-def export(task: Task, destination: Path, base: str | None = None) -> None:
+def export(
+    task: Task, destination: Path, base: str | None = None, bases: Mapping[str, str] | None = None
+) -> None:
     """Write the bundle to a new or empty folder, once all of it is assembled."""
     destination = Path(os.path.realpath(destination))
     if destination.is_relative_to(task.folder.resolve()):
@@ -56,10 +64,10 @@ def export(task: Task, destination: Path, base: str | None = None) -> None:
     staging = _make_staging_folder(destination)
     partial = staging / "bundle"
     try:
-        if assemble(task, partial, base) != partial:
+        if assemble(task, partial, base, bases) != partial:
             shutil.copytree(task.folder, partial, symlinks=True, ignore=_runs_among)
-            if base:
-                _rewrite_bases(partial, base)
+            if base or bases:
+                _rewrite_bases(partial, lambda old: replacement(old, bases or {}) or base or old)
         if staging.parent == destination:
             for path in list(partial.iterdir()):
                 path.rename(destination / path.name)
@@ -89,12 +97,12 @@ def _runs_among(folder: str, names: list[str]) -> list[str]:
     return [name for name in names if is_runs_folder(Path(folder, name))]
 
 
-def _rewrite_bases(bundle: Path, base: str) -> None:
-    for path in (bundle / "environment/Dockerfile", bundle / "tests/Dockerfile"):
+def _rewrite_bases(bundle: Path, choose: Callable[[str], str]) -> None:
+    for path in [path for pattern in _DOCKERFILES for path in bundle.glob(pattern)]:
         if path.is_file():
             dockerfile = path.read_text(encoding="utf-8-sig", errors="replace")
             path.unlink()  # It may be a link to a file outside.
-            path.write_text(replace_bases(dockerfile, lambda _: base), encoding="utf-8")
+            path.write_text(replace_bases(dockerfile, choose), encoding="utf-8")
 
 
 def _gates_json(settings: Settings) -> bytes:

@@ -1,18 +1,20 @@
 """The schema of task.toml: Harbor's keys, with those that we cannot honour refused by name."""
 
 import re
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from solvable.task.fields import AbsolutePath, Env, Seconds, Table, Text, rule
+from solvable.errors import unsupported
+from solvable.task.fields import Env, Seconds, Table, Text, rule
 from solvable.task.settings import Settings
 
 
 def _unsupported(feature: str, *harmless: object) -> BeforeValidator:
     def refuse(value: object) -> object:
         if value and value not in harmless:
-            raise ValueError(f"solvable does not support {feature}; run this task with Harbor")
+            raise ValueError(unsupported(feature))
         return value
 
     return BeforeValidator(refuse)
@@ -24,32 +26,49 @@ def _as_table(artifact: object) -> object:
 
 def _refuse_allowlist(mode: str) -> str:
     if mode == "allowlist":
-        raise ValueError('solvable does not support allow lists; use "no-network" or "public"')
+        raise ValueError(unsupported("allow lists", 'use "no-network" or "public"'))
     return mode
 
 
-def _size_to_mb(size: object) -> int:
+def size_to_mb(size: object) -> int | None:
+    if not isinstance(size, str):
+        return None  # Harbor passes over it.
     match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) *([KMG])", str(size).strip().upper())
     if not match:
         raise ValueError('must be a size such as "512M" or "2G"')
     return int(float(match[1]) * {"K": 1 / 1024, "M": 1, "G": 1024}[match[2]])
 
 
-_MainService = Annotated[str | None, _unsupported("Compose services", "main")]
+def _from_root(path: str) -> str:
+    return f"/{PurePosixPath(path)}" if not path.startswith("/") else f"/{path.lstrip('/')}"
+
+
+_Path = Annotated[
+    str,
+    rule(lambda v: v.isprintable() and ".." not in v.split("/"), "must be a path without .."),
+]
+_Service = Annotated[str, rule(re.compile(r"[A-Za-z0-9][\w.-]*").fullmatch, "must name a service")]
 _NetworkMode = Annotated[
     Literal["public", "no-network", "allowlist"], AfterValidator(_refuse_allowlist)
 ]
+_STEP_NAME = re.compile(r'(?!\.+$)[^<>:"/\\|?*\x00-\x1f\x7f]{1,100}')
 _Megabytes = Annotated[int, Field(ge=6)]  # The least memory that engines start a container with.
 _Pause = Annotated[float, Field(ge=0, le=86_400)]
-_Size = Annotated[_Megabytes, BeforeValidator(_size_to_mb)]
+_Size = Annotated[_Megabytes | None, BeforeValidator(size_to_mb)]
 
 
-class Author(Table):
+class _HarborTable(Table):
+    """Harbor converts types, so that `cpus = "2"` and `memory_mb = 2048.0` are numbers."""
+
+    model_config = ConfigDict(strict=False)
+
+
+class Author(_HarborTable):
     name: str
     email: str | None = None
 
 
-class Package(Table):
+class Package(_HarborTable):
     name: Annotated[str, rule(re.compile(r"[\w.-]+/[\w.-]+").fullmatch, "must be ORG/NAME")]
     version: str | None = None
     description: str = ""
@@ -57,26 +76,30 @@ class Package(Table):
     keywords: list[str] = Field(default_factory=list)
 
 
-class Artifact(Table):
-    """`destination` only says where Harbor files its own copy."""
+class Artifact(_HarborTable):
+    """A relative `source` starts at the root. `destination` only says where Harbor files it."""
 
-    source: Annotated[AbsolutePath, rule(lambda v: v.strip("/."), "must be a path below the root")]
+    source: Annotated[
+        _Path,
+        rule(lambda v: v.strip("/."), "must be a path below the root"),
+        AfterValidator(_from_root),
+    ]
     destination: str | None = None
     exclude: list[Text] = Field(default_factory=list)
-    service: _MainService = None
+    service: _Service | None = None
 
 
 _Artifact = Annotated[Artifact, BeforeValidator(_as_table)]
 
 
-class Collect(Table):
+class Collect(_HarborTable):
     command: Text
-    service: _MainService = None
+    service: _Service | None = None
     timeout_sec: Seconds = 60
     user: Text | int | None = None
 
 
-class Healthcheck(Table):
+class Healthcheck(_HarborTable):
     command: Text
     interval_sec: _Pause = 5
     timeout_sec: Seconds = 30
@@ -85,7 +108,7 @@ class Healthcheck(Table):
     retries: Annotated[int, Field(ge=0)] = 3
 
 
-class _Phase(Table):
+class _Phase(_HarborTable):
     user: Text | int | None = None
     network_mode: _NetworkMode | None = None
     allowed_hosts: Annotated[Any, _unsupported("allow lists")] = None
@@ -95,29 +118,31 @@ class AgentConfig(_Phase):
     timeout_sec: Seconds | None = None
 
 
-class SolutionConfig(Table):
+class SolutionConfig(_HarborTable):
     env: Env = Field(default_factory=dict)
 
 
-class EnvironmentConfig(Table):
+class EnvironmentConfig(_HarborTable):
     build_timeout_sec: Seconds = 600
     docker_image: Text | None = None
     cpus: Annotated[float, Field(ge=0.01)] | None = None
     memory_mb: _Megabytes | None = None
-    memory: _Size | None = None
+    memory: _Size = None
     storage_mb: int | None = None
-    storage: _Size | None = None
+    storage: _Size = None
     network_mode: _NetworkMode | None = None
     allow_internet: bool = True
-    workdir: AbsolutePath | None = None
+    workdir: _Path | None = None
     env: Env = Field(default_factory=dict)
-    os: Annotated[str, _unsupported("systems other than Linux", "linux", "Linux")] = "linux"
+    os: Annotated[str, _unsupported("systems other than Linux", "linux", "Linux", "LINUX")] = (
+        "linux"
+    )
     allowed_hosts: Annotated[Any, _unsupported("allow lists")] = None
-    gpus: Annotated[Any, _unsupported("GPUs")] = None
-    gpu_types: Annotated[Any, _unsupported("GPUs")] = None
+    gpus: Annotated[int, Field(ge=0)] = 0
+    gpu_types: list[str] | None = None
     tpu: Annotated[Any, _unsupported("TPUs")] = None
-    mcp_servers: Annotated[Any, _unsupported("MCP servers")] = None
-    skills_dir: Annotated[Any, _unsupported("skills")] = None
+    mcp_servers: list[dict[str, Any]] = Field(default_factory=list)
+    skills_dir: str | None = None
     healthcheck: Healthcheck | None = None
 
     @property
@@ -148,8 +173,8 @@ class VerifierConfig(_Phase):
         return self
 
 
-class StepConfig(Table):
-    name: Annotated[str, rule(re.compile(r"\w[\w. -]{0,99}").fullmatch, "must be a folder's name")]
+class StepConfig(_HarborTable):
+    name: Annotated[str, rule(_STEP_NAME.fullmatch, "must be a folder's name")]
     agent: AgentConfig = Field(default_factory=AgentConfig)
     verifier: VerifierConfig = Field(default_factory=VerifierConfig)
     min_reward: float | dict[str, float] | None = None
@@ -157,13 +182,13 @@ class StepConfig(Table):
     artifacts: list[_Artifact] = Field(default_factory=list)
 
 
-class Metadata(Table):
+class Metadata(_HarborTable):
     model_config = ConfigDict(extra="allow")
 
     solvable: Settings | None = None
 
 
-class TaskConfig(Table):
+class TaskConfig(_HarborTable):
     schema_version: str | None = None
     version: str | None = None
     source: str | None = None

@@ -1,13 +1,14 @@
 """Read a task and report all of its problems together."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from solvable.errors import InvalidTaskError, Problem, UsageError, suggest
+from solvable.errors import InvalidTaskError, Problem, UsageError, refusal, suggest
 from solvable.task.config import TaskConfig
 from solvable.task.finding import root_of
 from solvable.task.instruction import render_instruction
-from solvable.task.layout import layout_problems
+from solvable.task.layout import harbor_warnings, layout_problems
 from solvable.task.leaks import find_leaks
 from solvable.task.model import Task
 from solvable.task.reading import read_text, read_toml, salvage
@@ -27,7 +28,7 @@ def load_task(folder: Path) -> Task:
     path = folder / "task.toml"
     document = read_toml(path)
     config, problems, lost_keys = salvage(TaskConfig, document, path)
-    ignored = [p for p in problems if config and not config.is_ours and _is_foreign_key(p)]
+    ignored = [p for p in problems if config and not config.is_ours and _is_unknown_key(p)]
     problems = [problem for problem in problems if problem not in ignored]
 
     def known(*keys: str) -> bool:
@@ -35,7 +36,7 @@ def load_task(folder: Path) -> Task:
 
     if config is None or not known(*_LAYOUT_KEYS):
         raise InvalidTaskError([*problems, *_raised(folder, read_text, folder / "instruction.md")])
-    warnings = tuple(f"{p.place} in task.toml means nothing to Harbor or to us" for p in ignored)
+    warnings = tuple(map(_unknown_key_warning, ignored))
     task = Task(folder.resolve().name, folder, root_of(folder), config, document, warnings)
     if known(f"{_OURS}.gates"):
         problems += _score_problems(task)
@@ -47,13 +48,21 @@ def load_task(folder: Path) -> Task:
         problems += upstream_problems(task)
     problems += _source_problems(task, known) if config.settings.image else layout_problems(task)
     if problems:
-        raise InvalidTaskError(list(dict.fromkeys(problems)))
-    return task
+        raise refusal(problems)
+    if config.settings.image:  # Its export is written anew.
+        return task
+    return replace(task, warnings=(*warnings, *harbor_warnings(task)))
 
 
-def _is_foreign_key(problem: Problem) -> bool:
-    """Unknown, and no slip of the pen. Harbor passes over such keys, and published tasks do too."""
-    return problem.message.startswith("unknown key; choose from")
+def _is_unknown_key(problem: Problem) -> bool:
+    """Harbor passes over such keys, and published tasks have them."""
+    return problem.message.startswith("unknown key; ")
+
+
+def _unknown_key_warning(problem: Problem) -> str:
+    hint = problem.message.removeprefix("unknown key")
+    warning = f"{problem.place} in task.toml means nothing to Harbor or to us"
+    return warning + hint if "did you mean" in hint else warning
 
 
 def _overlap(key: str, other: str) -> bool:
@@ -144,6 +153,7 @@ def _source_problems(task: Task, known: Callable[..., bool]) -> Iterator[Problem
         (not config.artifacts, "artifacts", "must list the paths that the verifier gets"),
         (config.environment.docker_image, "environment.docker_image", "must be left out"),
         (config.verifier.user not in (None, 0, "root"), "verifier.user", "must be root"),
+        (not task.workdir.startswith("/"), "environment.workdir", "must be absolute"),
         (config.steps, "steps", "must be left out"),
         (config.verifier.environment, "verifier.environment", "must be left out"),
         (config.agent.network_mode, "agent.network_mode", "must be left out"),

@@ -9,6 +9,7 @@ import tomlkit
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
 
 from solvable.errors import InvalidTaskError, Problem, suggest
 
@@ -58,6 +59,21 @@ def read_toml(path: Path) -> dict[str, Any]:
         if "levels deep" not in str(error):  # tomlkit has a limit too, above ours.
             raise _invalid(path, f"is not valid TOML: {error}") from error
     raise _invalid(path, f"is nested over {MAX_NESTING} levels deep; flatten it")
+
+
+def uses_newer_toml(path: Path) -> bool:
+    """Whether an inline table has a line break or a last comma, which TOML 1.0 forbids."""
+
+    def is_newer(item: object) -> bool:
+        if isinstance(item, InlineTable):
+            spaces = [part.as_string() for key, part in item.value.body if key is None]
+            if "\n" in "".join(spaces) or re.search(r",\s*}$", item.as_string()):
+                return True
+        parts = item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
+        return any(map(is_newer, parts))
+
+    text = read_text(path)
+    return "{" in text and is_newer(tomlkit.parse(text))
 
 
 def _fits(value: object, depth: int = 0) -> bool:
@@ -140,7 +156,8 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
             return str(error["ctx"]["error"])
         case "model_type" | "dict_type":
             return f"must be a table, not {error['input']!r:.80}"
-    return f"{error['msg'].replace('Input should', 'must')}, not {error['input']!r:.80}"
+    requirement = error["msg"].replace("Input should", "must").partition(", unable to")[0]
+    return f"{requirement}, not {error['input']!r:.80}"
 
 
 def _keys_at(model: type[BaseModel], location: list[int | str]) -> list[str]:

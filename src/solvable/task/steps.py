@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from solvable.task.compose import COMPOSE_FILE
 from solvable.task.config import (
     Artifact,
     Collect,
@@ -22,6 +23,14 @@ class Environment:
     config: EnvironmentConfig
     folder: Path
     prebuilt: str | None
+
+    @property
+    def has_services(self) -> bool:
+        return (self.folder / COMPOSE_FILE).is_file()
+
+    @property
+    def has_dockerfile(self) -> bool:
+        return (self.folder / "Dockerfile").is_file()
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,12 @@ class Step:
 def solve_environment(config: TaskConfig, bundle: Path) -> Environment:
     environment = config.environment
     return Environment("solve", environment, bundle / "environment", environment.docker_image)
+
+
+def environments(config: TaskConfig, bundle: Path) -> list[Environment]:
+    """That of solving, and each verifier's own."""
+    own = (step.verifier_environment for step in steps(config, bundle))
+    return [solve_environment(config, bundle), *filter(None, own)]
 
 
 def steps(config: TaskConfig, bundle: Path) -> list[Step]:
@@ -119,7 +134,7 @@ def _verifier_environment(
     environment = next((table for _, table, _ in sources if table), config.environment)
     for role, table, folder in sources:
         prebuilt = table.docker_image if table else None
-        if prebuilt or (folder / "Dockerfile").is_file():
+        if prebuilt or any((folder / name).is_file() for name in ("Dockerfile", COMPOSE_FILE)):
             return Environment(role, environment, folder, prebuilt)
     return Environment(
         "solve", environment, bundle / "environment", config.environment.docker_image

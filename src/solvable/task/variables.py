@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping
 
 from solvable.errors import InvalidTaskError, Problem
+from solvable.task.compose import COMPOSE_FILE, variables_in
 from solvable.task.model import Task
-from solvable.task.steps import steps
+from solvable.task.steps import environments, steps
 
 _TEMPLATE = re.compile(r"\$\{([^}:]+)(?::-(.*))?\}")
 
@@ -31,7 +32,11 @@ def host_variables(task: Task) -> dict[str, str]:
     ]
     if problems:
         raise InvalidTaskError(list(dict.fromkeys(problems)))
-    return {match[1]: os.environ[match[1]] for _, match in asked if match[1] in os.environ}
+    names = [match[1] for _, match in asked]
+    for environment in environments(task.config, task.folder):
+        if environment.has_services:
+            names += sorted(variables_in(environment.folder / COMPOSE_FILE))
+    return {name: os.environ[name] for name in names if name in os.environ}
 
 
 def resolve(table: Mapping[str, str], variables: Mapping[str, str]) -> dict[str, str]:

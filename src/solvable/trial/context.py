@@ -8,20 +8,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from solvable.engine.client import Engine
+from solvable.engine.compose import start_stack
 from solvable.engine.container import Container, ContainerSpec, start_container
-from solvable.engine.images import ImageBuilder
-from solvable.engine.ownership import scratch_folder
+from solvable.engine.images import ImageBuilder, Recipe
+from solvable.engine.ownership import new_name, scratch_folder
 from solvable.engine.upload import Upload
-from solvable.errors import UsageError
+from solvable.errors import Problem, UsageError, refusal, unsupported
 from solvable.support.folders import fingerprint, walk
 from solvable.support.progress import Progress
 from solvable.support.runs import new_run_folder
 from solvable.task.bundle import assemble
 from solvable.task.model import Task
-from solvable.task.steps import Environment, Step, solve_environment, steps
+from solvable.task.steps import Environment, Step, environments, solve_environment, steps
 from solvable.task.toolchain import load_toolchain
 from solvable.task.variables import host_variables, resolve
 from solvable.trial.options import Options
+from solvable.trial.services import Services, load_services
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Context:
     folder: Path
     scratch: Path
     is_data_checked: bool = False
+    _services: dict[Path, Services] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
@@ -110,24 +113,53 @@ class Context:
         return [Upload(Path(self.options.data), "/data", folder_mode=0o700, follow_links=True)]
 
     def image(self, environment: Environment) -> str:
-        if environment.prebuilt:
+        """That of its main container."""
+        if environment.has_services:
+            return self._services_of(environment).main_image
+        if environment.prebuilt and not environment.has_dockerfile:
             return self.images.obtain(environment.prebuilt)
-        timeout_s = self.task.config.environment.build_timeout_sec
-        return self.images.build(
-            f"{self.task.name} {environment.role}", environment.folder, timeout_s
+
+        def build() -> str:
+            return self._build(environment.role, environment.folder, None)
+
+        return (
+            self.images.prebuilt_or(environment.prebuilt, build)
+            if environment.prebuilt
+            else build()
         )
 
-    def build_images(self) -> None:
-        for environment in (
-            self.solve_environment,
-            *(step.verifier_environment for step in self.steps),
-        ):
-            if environment:
-                self.image(environment)
+    def _build(self, role: str, folder: Path, recipe: Recipe | None) -> str:
+        timeout_s = self.task.config.environment.build_timeout_sec
+        return self.images.build(f"{self.task.name} {role}", folder.resolve(), timeout_s, recipe)
 
-    def container(
-        self, environment: Environment, *, network: bool
-    ) -> contextlib.AbstractContextManager[Container]:
+    def _services_of(self, environment: Environment) -> Services:
+        def build(service: str, folder: Path, recipe: Recipe | None) -> str:
+            role = environment.role if service == "main" else f"{environment.role} {service}"
+            return self._build(role, folder, recipe)
+
+        if environment.folder not in self._services:
+            env = {**self.variables, **resolve(environment.config.env, self.variables)}
+            is_offline = not all(
+                [environment.config.has_network]
+                + [script.network for step in self.steps for script in (step.agent, step.verifier)]
+            )
+            self._services[environment.folder] = load_services(
+                environment, self.bundle, env, self.images, build, is_offline=is_offline
+            )
+        return self._services[environment.folder]
+
+    def build_images(self) -> None:
+        needed = environments(self.task.config, self.bundle)
+        if any(environment.config.gpus for environment in needed) and not self.engine.has_gpus:
+            remedy = f"{self.engine.name} has none here, so install the NVIDIA Container Toolkit"
+            message = unsupported("GPUs on an engine without them", remedy)
+            raise refusal([Problem(self.task.config_file, "environment.gpus", message)])
+        for environment in needed:
+            self.image(environment)
+
+    @contextlib.contextmanager
+    def container(self, environment: Environment, *, network: bool) -> Iterator[Container]:
+        """With its sidecars, if it has any."""
         memory_mb = environment.config.memory_limit_mb
         spec = ContainerSpec(
             self.image(environment),
@@ -138,8 +170,21 @@ class Context:
             cores=self.options.cores,
             open_files=self.task.config.settings.sandbox.open_files,
             entrypoint=not self.task.config.settings.image,
+            gpus=environment.config.gpus,
         )
-        return start_container(self.engine, spec)
+        if not environment.has_services:
+            with start_container(self.engine, spec) as container:
+                yield container
+            return
+        self.progress.step("Starting the services")
+        name, timeout_s = new_name(), environment.config.build_timeout_sec
+        with scratch_folder() as scratch:
+            model, switched = self._services_of(environment).for_trial(
+                self.engine, name, spec, scratch
+            )
+            logs = self.folder / "services"
+            with start_stack(self.engine, name, model, switched, logs, timeout_s) as stack:
+                yield stack
 
 
 def toolchain_image(images: ImageBuilder, root: Path, name: str, task: Task | None = None) -> str:

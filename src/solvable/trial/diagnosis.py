@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from solvable.engine import stand_in
 from solvable.engine.client import Engine
+from solvable.engine.compose import find_compose
 from solvable.engine.container import ContainerSpec, start_container
 from solvable.engine.detect import find_engine
 from solvable.engine.images import ImageBuilder
 from solvable.engine.ownership import scratch_folder
+from solvable.engine.stand_in import StandIn
 from solvable.errors import InfrastructureError
 from solvable.support.progress import Progress
 
@@ -38,16 +39,31 @@ def diagnose(engine_name: str | None, progress: Progress) -> Iterator[Finding]:
         return
     size = f"{engine.cpus} CPUs, {engine.memory_mb} MB"
     yield Finding("ok", "engine", f"{engine.name} {engine.version}, {size}")
+    if engine.unenforced:
+        yield Finding("note", "limits", unenforced_limits(engine))
+    yield _find_compose()
     with scratch_folder() as scratch:
         base = ImageBuilder(engine, scratch / "pull.log", progress).find_or_pull(_BASE)
     if base:
         yield Finding("ok", "base", base if base == _BASE else f"{base} stands in for {_BASE}")
         yield _try_container(engine, base)
-    elif missing := stand_in.missing_tools():
+    elif missing := StandIn("bookworm", "3.12").missing_tools():
         remedy = f"install {' and '.join(missing)}, or use --base IMAGE"
         yield Finding("problem", "base", f"{_BASE} cannot be pulled; {remedy}")
     else:
         yield Finding("note", "base", f"{_BASE} cannot be pulled; the first run builds a stand-in")
+
+
+def unenforced_limits(engine: Engine) -> str:
+    names = " and ".join(engine.unenforced)
+    return f"{engine.name} cannot limit {names} here; delegate those cgroups, or run as root"
+
+
+def _find_compose() -> Finding:
+    try:
+        return Finding("ok", "sidecars", f"`{' '.join(find_compose())}` starts them")
+    except InfrastructureError as error:
+        return Finding("note", "sidecars", str(error))
 
 
 def _try_container(engine: Engine, image: str) -> Finding:
@@ -57,5 +73,6 @@ def _try_container(engine: Engine, image: str) -> Finding:
     except InfrastructureError as error:
         return Finding("problem", "containers", str(error))
     if usage.cpu_s is None or usage.peak_mb is None:
-        return Finding("note", "containers", "start, but the kernel hides CPU time or peak memory")
-    return Finding("ok", "containers", "start with limits; CPU time and peak memory are metered")
+        hidden = "CPU time or peak memory (which needs Linux 5.19 on cgroup v2)"
+        return Finding("note", "containers", f"start, but the kernel hides {hidden}")
+    return Finding("ok", "containers", "start; CPU time and peak memory are metered")

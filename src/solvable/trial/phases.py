@@ -10,6 +10,18 @@ from solvable.engine.process import MAX_OUTPUT_BYTES, Exit
 from solvable.kit import Check
 from solvable.trial.result import Outcome, Phase, PhaseName, Verdict
 
+# A server that the script leaves behind keeps its output open. On a pipe it would hold up the
+# phase, and then die of its next line. So the output goes to a file, as under Harbor, and a
+# follower passes it on until the script ends.
+_THROUGH_FILE = """
+rm -f "$1"; { exec 3>>"$1" 4<"$1"; } 2>/dev/null || { "$2"; exit; }
+exec 5> >(until read -rt 0.25; [ $? -le 128 ]; do cat <&4; done; cat <&4)
+follower=$!
+"$2" >&3 2>&1 3>&- 4<&- 5>&-
+code=$?
+exec 5>&-; wait $follower 2>/dev/null; exit $code
+"""
+
 
 @dataclass(frozen=True)
 class PhaseEnd:
@@ -35,9 +47,17 @@ class PhaseEnd:
 
 
 def script_command(
-    script: str, env: Mapping[str, str], user: str | int | None, workdir: str | None
+    script: str,
+    env: Mapping[str, str],
+    user: str | int | None,
+    workdir: str | None,
+    output_file: str | None = "/logs/agent/oracle.txt",
 ) -> Command:
-    # Through bash, as under Harbor, so that a script needs no #! line.
+    """Through bash, as under Harbor, so that a script needs no #! line."""
+    if output_file:
+        return Command(
+            ["bash", "-c", _THROUGH_FILE, "bash", output_file, script], env, user, workdir
+        )
     return Command(["bash", "-c", script], env, user, workdir)
 
 

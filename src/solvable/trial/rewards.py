@@ -1,7 +1,8 @@
 """Read a verdict from the files that a verifier wrote, and combine those of a task's steps."""
 
+import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -30,21 +31,31 @@ class _Report(BaseModel):
 
 def read_outcome(logs: Path, *, expects_checks: bool, rule: PassRule | None = None) -> Outcome:
     """`error` if the files are missing or malformed."""
+    if (file := reward_file(logs)) is None:
+        return Outcome(Verdict.ERROR, "verify", "the verifier wrote no reward")
     try:
-        outcome = judge_rewards(_read_rewards(logs), rule or PassRule())
-        if not (expects_checks and (logs / "checks.json").exists()):
+        outcome = judge_rewards(_read_rewards(file), rule or PassRule())
+        outcome = replace(outcome, notes=tuple(_harbor_warnings(file)))
+        file = logs / "checks.json"
+        if not (expects_checks and file.exists()):
             return outcome
-        report = _Report.model_validate_json(_read(logs / "checks.json"))
+        report = _Report.model_validate_json(_read(file))
         checks_pass = bool(report.checks) and all(check.passed for check in report.checks)
         if judge_rewards(outcome.rewards, PassRule()).passed != checks_pass:
-            raise ValueError("the verifier's reward contradicts its checks")
+            raise ValueError("contradicts the verifier's reward")
     except ValidationError as error:
         first = error.errors()[0]
         fault = " ".join([*map(str, first["loc"]), first["msg"]])
-        return Outcome(Verdict.ERROR, "verify", f"the verifier's result is malformed: {fault}")
+        reason = f"{file} is malformed: {fault}; it holds {_read(file)[:80]!r}"
+        return Outcome(Verdict.ERROR, "verify", reason)
     except ValueError as error:
-        return Outcome(Verdict.ERROR, "verify", str(error))
+        return Outcome(Verdict.ERROR, "verify", f"{file} {error}")
     return replace(outcome, **{key: value for key, value in report if key != "schema_"})
+
+
+def reward_file(logs: Path) -> Path | None:
+    """The one that counts."""
+    return next((logs / n for n in ("reward.json", "reward.txt") if (logs / n).is_file()), None)
 
 
 def judge_rewards(rewards: Mapping[str, float], rule: PassRule) -> Outcome:
@@ -57,21 +68,36 @@ def judge_rewards(rewards: Mapping[str, float], rule: PassRule) -> Outcome:
     return Outcome(verdict, checks=checks, rewards=rewards)
 
 
-def _read_rewards(logs: Path) -> dict[str, float]:
-    if (logs / "reward.json").is_file():
-        rewards = TypeAdapter(dict[str, FiniteFloat]).validate_json(_read(logs / "reward.json"))
-        if not rewards:
-            raise ValueError("the verifier's reward.json holds no reward")
-        return rewards
-    if (logs / "reward.txt").is_file():
-        return {"reward": TypeAdapter(FiniteFloat).validate_python(_read(logs / "reward.txt"))}
-    raise ValueError("the verifier wrote no reward")
+def _read_rewards(file: Path) -> dict[str, float]:
+    if not (text := _read(file)):
+        raise ValueError("is empty")
+    if file.suffix == ".txt":
+        return {"reward": TypeAdapter(FiniteFloat).validate_python(text)}
+    if not (rewards := TypeAdapter(dict[str, FiniteFloat]).validate_json(text)):
+        raise ValueError("holds no reward")
+    return rewards
+
+
+def _harbor_warnings(file: Path) -> Iterator[str]:
+    if file.read_text(encoding="utf-8", errors="replace").startswith("\ufeff"):
+        yield f"{file.name} starts with a byte order mark, which Harbor rejects"
+    if file.suffix == ".json":
+        for key, value in json.loads(_read(file)).items():
+            if isinstance(value, str):
+                yield f'{file.name} gives {key} as the text "{value}", which Harbor rejects'
 
 
 def _read(path: Path) -> str:
     if not path.is_file() or path.stat().st_size > _MAX_FILE_BYTES:
-        raise ValueError(f"the verifier's {path.name} is no file under {_MAX_FILE_BYTES >> 20} MB")
+        raise ValueError(f"is no file under {_MAX_FILE_BYTES >> 20} MB")
     return path.read_text(encoding="utf-8-sig", errors="replace").strip()
+
+
+def with_cause(outcome: Outcome, cause: str) -> Outcome:
+    """As the detail of its first failed check."""
+    first = next((check for check in outcome.checks if not check.passed), None)
+    checks = (replace(c, detail=cause) if c is first else c for c in outcome.checks)
+    return replace(outcome, checks=tuple(checks))
 
 
 def ends_the_trial(step: Step, outcome: Outcome) -> bool:
@@ -98,7 +124,15 @@ def combine(outcomes: Mapping[str | None, Outcome], strategy: str, rule: PassRul
         f"step {name}: {', '.join(f'{key} {value:g}' for key, value in outcome.rewards.items())}"
         for name, outcome in outcomes.items()
     )
+    notes += tuple(dict.fromkeys(note for outcome in outcomes.values() for note in outcome.notes))
     combined = judge_rewards(rewards, rule)
+    causes = dict.fromkeys(
+        f"step {name}: {check.detail}"
+        for name, outcome in outcomes.items()
+        for check in outcome.checks
+        if check.detail and not check.passed
+    )
+    combined = with_cause(combined, "\n".join(causes))
     if combined.verdict is Verdict.FAIL:
         combined = next((o for o in outcomes.values() if o.phase), combined)
     return replace(combined, notes=notes)

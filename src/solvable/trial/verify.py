@@ -1,8 +1,11 @@
 """Run the verifier, and turn what it leaves into an outcome."""
 
+import posixpath
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from solvable.engine.client import RefusedError
 from solvable.engine.container import Container
 from solvable.engine.download import Allowance, DownloadRefusedError, MissingPathError
 from solvable.engine.upload import Upload
@@ -10,18 +13,23 @@ from solvable.kit import Check
 from solvable.kit.verifier import PROGRESS_PREFIX
 from solvable.task.steps import Environment, Step
 from solvable.task.variables import resolve
-from solvable.trial.artifacts import artifact_links, artifact_uploads, clear_artifacts
+from solvable.trial.artifacts import artifact_uploads, clear_artifacts
+from solvable.trial.causes import cause_of_failure, why_no_test_ran
 from solvable.trial.context import Context
 from solvable.trial.journal import Journal
 from solvable.trial.phases import PhaseEnd, run_phase, script_command
 from solvable.trial.result import Outcome, Verdict
-from solvable.trial.rewards import read_outcome
-from solvable.trial.workspace import Workspace, log_folders, prepare_environment
+from solvable.trial.rewards import read_outcome, reward_file, with_cause
+from solvable.trial.workspace import Workspace, log_folders, open_workspace, prepare_environment
 
 MAX_LOGS_MB = 2048
 _REMOVE_AND_TELL_TOOLCHAIN = (
-    'rm -rf "$@"; head -c 65536 /etc/toolchain-versions 2>/dev/null; exit 0'
+    'rm -rf "$@"; chmod +x /tests/test.sh 2>/dev/null; '
+    "head -c 65536 /etc/toolchain-versions 2>/dev/null; exit 0"
 )
+_CANNOT_RUN_CODES = (125, 126, 127, 128, 255)  # A shell's and the engines'.
+_KILLED_CODE = 137
+_SYSTEM_PATH = re.compile(r"/(s?bin|lib\w*|usr|opt)(/|$)|/etc(/passwd|/group|/ld\.so\.preload)?$")
 
 
 @dataclass(frozen=True)
@@ -32,15 +40,12 @@ class Grader:
 
     def prepare(self, context: Context, container: Container, step: Step) -> dict[str, str]:
         """Put the verifier's inputs in place. Returns the image's versions, by tool."""
-        uploads, artifacts = log_folders(), context.step_folder(step) / "artifacts"
-        if context.task.config.settings.upstream:
-            clear_artifacts(context.task, container, artifacts)
+        uploads = log_folders()
         if step.verifier_environment:
-            uploads += artifact_uploads(context.task, step, artifacts)
+            uploads += _make_room_for_artifacts(context, container, step)
         if not step.image_holds_tests:
             uploads += [Upload(folder, "/tests") for folder in step.tests]
         container.upload(*uploads, *context.data_uploads())
-        container.link(artifact_links(artifacts))
         listing = container.output("sh", "-c", _REMOVE_AND_TELL_TOOLCHAIN, "sh", *self.stale_files)
         lines = [line.split(maxsplit=1) for line in listing.splitlines()]
         return dict(words for words in lines if len(words) == 2)
@@ -58,6 +63,21 @@ class Grader:
         return read_outcome(logs, expects_checks=context.task.config.is_ours, rule=rule)
 
 
+def _make_room_for_artifacts(context: Context, container: Container, step: Step) -> list[Upload]:
+    """A folder replaces the one that the verifier's image has."""
+    task, saved, owner = context.task, context.step_folder(step) / "artifacts", (0, 0)
+    if not task.config.is_ours:
+        owner = container.ids_of(step.verifier.user)
+    uploads = artifact_uploads(task, step, saved, owner)
+    if folders := [upload.target for upload in uploads if upload.source and upload.source.is_dir()]:
+        clear_artifacts(task, container, saved, folders)
+    files = [upload.target for upload in uploads if upload.target not in folders]
+    if files and owner[0] != 0:  # So that it can write beside them.
+        parents = [posixpath.dirname(path) for path in files]
+        container.output("sh", "-c", 'mkdir -p "$@" && chmod a+rwx "$@"', "sh", *parents)
+    return uploads
+
+
 def verify(workspace: Workspace, step: Step, grader: Grader) -> Outcome:
     """A verifier in a container of its own needs only the saved artifacts to be tried again."""
     context, journal, environment = workspace.context, workspace.journal, step.verifier_environment
@@ -68,11 +88,54 @@ def verify(workspace: Workspace, step: Step, grader: Grader) -> Outcome:
             context.step_folder(step),
             "grading the saved artifacts again",
         )
-    workspace.set_network(_has_network(context, step))
-    workspace.holds_tests = True
-    end = _run_verifier(journal, workspace.container, step, grader)
+    return _verify_in_place(workspace, step, grader)
+
+
+def _verify_in_place(workspace: Workspace, step: Step, grader: Grader) -> Outcome:
+    context, journal, container = workspace.context, workspace.journal, workspace.container
+    try:
+        workspace.set_network(_has_network(context, step))
+        workspace.holds_tests = True
+        end = _run_verifier(journal, container, step, grader)
+    except RefusedError as refusal:
+        was_killed = container.inspect()["State"]["ExitCode"] == _KILLED_CODE
+        if not was_killed and _verify_untouched(context, step, grader)[1]:
+            return _wrecked(str(refusal))
+        raise
     workspace.hold_still(step)
-    return _judge(grader.read(context, workspace.container, context.step_folder(step)), end)
+    outcome = _judge(journal, grader.read(context, container, context.step_folder(step)), end)
+    if outcome.verdict is not Verdict.ERROR or journal.is_final or end.exit.code == _KILLED_CODE:
+        return outcome
+    could_not_run = end.exit.code in _CANNOT_RUN_CODES
+    if could_not_run or _has_lost_system_files(container):
+        gives_reward, runs = _verify_untouched(context, step, grader)
+        if gives_reward or (runs and could_not_run):
+            return _wrecked(end.exit.last_lines(3))
+    return outcome
+
+
+def _has_lost_system_files(container: Container) -> bool:
+    changes = container.changes()
+    parents = {posixpath.dirname(path) for path in changes}
+    harmed = {path for path, kind in changes.items() if kind != "A"} - parents
+    return any(_SYSTEM_PATH.match(path) and not path.endswith(".pyc") for path in harmed)
+
+
+def _verify_untouched(context: Context, step: Step, grader: Grader) -> tuple[bool, bool]:
+    """Whether the verifier gives a reward where no solver has been, and whether it runs at all."""
+    context = replace(context, folder=context.folder / "untouched")
+    context.folder.mkdir(exist_ok=True)
+    with open_workspace(context, Journal(context)) as workspace:
+        workspace.begin(step)
+        workspace.set_network(_has_network(context, step))
+        end = _run_verifier(workspace.journal, workspace.container, step, grader)
+        rewards = grader.read(context, workspace.container, context.step_folder(step)).rewards
+    return bool(rewards), bool(rewards) or end.exit.code not in _CANNOT_RUN_CODES
+
+
+def _wrecked(symptom: str) -> Outcome:
+    detail = f"the solution broke its container, so that the verifier cannot run:\n{symptom}"
+    return Outcome(Verdict.FAIL, checks=(Check("container", False, detail=detail.strip()),))
 
 
 def _verify_apart(
@@ -80,10 +143,10 @@ def _verify_apart(
 ) -> Outcome:
     context, folder = journal.context, journal.context.step_folder(step)
     with context.container(environment, network=_has_network(context, step)) as container:
-        prepare_environment(container, environment, folder / "setup.log")
+        prepare_environment(context, container, environment, folder / "setup.log")
         end = _run_verifier(journal, container, step, grader)
         container.stop()
-        return _judge(grader.read(context, container, folder), end)
+        return _judge(journal, grader.read(context, container, folder), end)
 
 
 def _has_network(context: Context, step: Step) -> bool:
@@ -100,10 +163,12 @@ def _run_verifier(journal: Journal, container: Container, step: Step, grader: Gr
             context.progress.detail(line.removeprefix(PROGRESS_PREFIX))
 
     command = script_command(
-        "chmod +x /tests/test.sh 2>/dev/null; /tests/test.sh",
+        "/tests/test.sh",
         {**resolve(step.verifier.env, context.variables), **context.private_env()},
         step.verifier.user,
         (step.verifier_environment or context.solve_environment).config.workdir,
+        # Ours leave nothing running, and time submissions with no follower beside them.
+        None if context.task.config.settings.image else "/logs/verifier/test-stdout.txt",
     )
     timeout_s = context.options.conditions.timeouts_s.get(step.name, step.verifier.timeout_s)
     log = context.step_folder(step) / "verify.log"
@@ -112,14 +177,19 @@ def _run_verifier(journal: Journal, container: Container, step: Step, grader: Gr
     return end
 
 
-def _judge(outcome: Outcome, end: PhaseEnd) -> Outcome:
+def _judge(journal: Journal, outcome: Outcome, end: PhaseEnd) -> Outcome:
     if outcome.verdict is Verdict.PASS and end.exit.code is not None:
         return outcome
     if limit := end.broken_limit():
         blamed = replace(outcome, verdict=limit.verdict, phase=limit.phase, reason=limit.reason)
         rewards = outcome.rewards if end.exit.code is not None else {}
         return replace(blamed, score=None, checks=(*outcome.checks, *limit.checks), rewards=rewards)
+    logs = end.log.with_name("verifier")
     if outcome.verdict is Verdict.ERROR:
-        reason = f"{outcome.reason}; the log is {end.log}\n{end.exit.last_lines()}"
-        return replace(outcome, reason=reason.strip())
+        journal.is_final = reward_file(logs) is not None  # It ran to its end, and would again.
+        cause = why_no_test_ran(end.log) or end.exit.last_lines()
+        return replace(outcome, reason=f"{outcome.reason}; the log is {end.log}\n{cause}".strip())
+    has_own_checks = journal.context.task.config.is_ours and (logs / "checks.json").exists()
+    if outcome.rewards and not has_own_checks:
+        return with_cause(outcome, cause_of_failure(logs, end.log))
     return outcome

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from solvable.engine.container import Command, Container, ContainerSpec, start_container
+from solvable.engine.health import await_health
 from solvable.engine.upload import Upload
 from solvable.errors import InfrastructureError
 from solvable.task.config import Healthcheck
@@ -15,6 +16,7 @@ from solvable.trial.context import Context
 from solvable.trial.journal import Journal
 
 _SETUP_TIMEOUT_S = 3600.0
+_EMPTY = 'for folder; do rm -rf "$folder"/* "$folder"/.[!.]* "$folder"/..?*; done'
 
 
 @dataclass
@@ -31,7 +33,7 @@ class Workspace:
         """Make it ready for the solver."""
         self.journal.phase = "solve"
         if self.holds_tests:  # Those of the step before.
-            self.container.output("sh", "-c", "rm -rf /tests /logs/verifier/*")
+            self.container.output("sh", "-c", _EMPTY, "sh", "/tests", "/logs/verifier")
             self.holds_tests = False
         log = self.context.step_folder(step) / "setup.log"
         _prepare_step(self.container, self.context.solve_environment, step, log)
@@ -59,7 +61,7 @@ def open_workspace(context: Context, journal: Journal) -> Iterator[Workspace]:
     with context.container(environment, network=needs_network) as container:
         workspace = Workspace(context, container, journal, needs_network)
         workspace.set_network(environment.config.has_network)
-        prepare_environment(container, environment, context.folder / "setup.log")
+        prepare_environment(context, container, environment, context.folder / "setup.log")
         yield workspace
 
 
@@ -68,19 +70,18 @@ def log_folders() -> list[Upload]:
     return [Upload(None, f"/logs/{name}", 0o777) for name in ("agent", "artifacts", "verifier")]
 
 
-def _working_folder(container: Container, environment: Environment) -> str:
-    return environment.config.workdir or container.image_workdir()
-
-
-def prepare_environment(container: Container, environment: Environment, log: Path) -> None:
+def prepare_environment(
+    context: Context, container: Container, environment: Environment, log: Path
+) -> None:
     """Beside a prebuilt image, environment/ holds files for the working folder."""
-    has_files = environment.folder.is_dir() and not (environment.folder / "Dockerfile").exists()
-    if environment.role == "solve" and has_files:
-        container.upload(
-            Upload(environment.folder, _working_folder(container, environment), folder_mode=None)
-        )
+    if not context.task.config.settings.image and not environment.has_services:
+        await_health(container, "the container", log)
+    is_defined_there = environment.has_dockerfile or environment.has_services
+    if environment.role == "solve" and environment.folder.is_dir() and not is_defined_there:
+        target = container.working_folder(environment.config.workdir)
+        container.upload(Upload(environment.folder, target, folder_mode=None))
     if environment.config.healthcheck:
-        _await_health(
+        _await_command(
             container, environment.config.healthcheck, None, environment.config.workdir, log
         )
 
@@ -89,7 +90,7 @@ def _prepare_step(container: Container, environment: Environment, step: Step, lo
     user, workdir = step.agent.user, environment.config.workdir
     files = step.folder / "workdir"
     if step.name and files.is_dir():
-        target = _working_folder(container, environment)
+        target = container.working_folder(workdir)
         container.upload(Upload(files, target, folder_mode=None))
         if (files / "setup.sh").is_file():
             command = Command(["bash", f"{target}/setup.sh"], user=user, workdir=workdir)
@@ -98,10 +99,10 @@ def _prepare_step(container: Container, environment: Environment, step: Step, lo
                     f"{files / 'setup.sh'} failed; the log is {log}\n{ended.last_lines(5)}"
                 )
     if step.healthcheck:
-        _await_health(container, step.healthcheck, user, workdir, log)
+        _await_command(container, step.healthcheck, user, workdir, log)
 
 
-def _await_health(
+def _await_command(
     container: Container, check: Healthcheck, user: str | int | None, workdir: str | None, log: Path
 ) -> None:
     command = Command(["bash", "-c", check.command], user=user, workdir=workdir)

@@ -195,3 +195,27 @@ def test_a_bench_reports_its_figures_as_a_table_and_as_json(solvable, add, tmp_p
     assert [(f["value"], f["peer"], f["target"], f["verdict"]) for f in figures] == [
         *((2, 8, 4, "met"), (0.5, None, 0.9, "missed"), (None, None, 2, "not measured"))
     ]
+
+
+def test_list_counts_a_set_without_running_it(solvable, harbor_task):
+    harbor_task(name="set/sound", toml="agent.setup_timeout_sec = 1")
+    harbor_task(name="set/windows", toml='environment.os = "windows"')
+    assert solvable("list", "set").returncode == 0
+    harbor_task(name="set/broken", toml='environment = { os = "windows", cpus = "many" }')
+    done = solvable("list", "set", env={"PATH": "/nowhere"})
+    assert done.stdout.endswith("3 tasks: 1 valid, 1 unsupported, 1 invalid\n")
+    assert (done.returncode, "warning: agent.setup_timeout_sec" in done.stdout) == (2, True)
+
+
+@pytest.mark.parametrize("unbuffered", [""])
+@pytest.mark.parametrize("argument", ["list", "--help"])
+def test_a_full_disk_under_standard_output_exits_with_3(argument, unbuffered):
+    with open("/dev/full", "w") as full:
+        argv, env = [sys.executable, "-m", "solvable", argument], {"PYTHONUNBUFFERED": unbuffered}
+        assert subprocess.call(argv, stdout=full, stderr=full, env=env) == 3
+
+
+def test_ctrl_c_during_the_imports_shows_no_traceback(solvable, tmp_path):
+    (tmp_path / "tomlkit.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    done = solvable("list", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    assert (done.returncode, done.stderr) == (130, "")

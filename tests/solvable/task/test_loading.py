@@ -1,9 +1,10 @@
+import re
 import shutil
 import tomllib
 
 import pytest
 
-from solvable.errors import InvalidTaskError, UsageError
+from solvable.errors import InvalidTaskError, UnsupportedTaskError, UsageError
 from solvable.task.finding import find_task, find_tasks
 from solvable.task.loading import load_task
 from solvable.task.reading import read_toml
@@ -57,7 +58,7 @@ def test_a_bad_value_hides_no_other_problem_and_invents_none(add, edit, old, new
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("cpus = 1", 'cpus = "1"', "environment.cpus: must be a valid number"),
+        ("cpus = 1", 'cpus = "one"', "environment.cpus: must be a valid number"),
         ("limit = 900", "limit = nan", "size.limit: must be a finite number"),
         ("target = 9", "target = 901", "target 901 must not exceed limit 900"),
         ("target = 9,", "target = 900,", "size needs a target"),
@@ -65,7 +66,7 @@ def test_a_bad_value_hides_no_other_problem_and_invents_none(add, edit, old, new
         ('image = "tiny"\n', 'image = "tini"\n', "did you mean tiny?"),
         ('"no-network"', '"public"', 'network_mode: must be "no-network"'),
         ('"separate"', '"shared"', 'environment_mode: must be "separate"'),
-        ('["/app/src"]', '["/app/../etc"]', "artifacts[0]: must be an absolute path"),
+        ('["/app/src"]', '["/app/../etc"]', "artifacts[0]: must be a path without .."),
         ('"library/reference"', '"../reference"', "must be a relative path without .."),
         ('"library/reference"', '"library/absent"', "library/absent is missing"),
         ('"solution/src"', '"elsewhere/src"', "must start with starter/"),
@@ -101,16 +102,48 @@ def test_an_unreadable_task_file_names_the_cause(add, content, complaint):
 @pytest.mark.parametrize(
     ("toml", "feature"),
     [
-        ("[environment]\ngpus = 1", "GPUs"),
+        ('environment.tpu = { type = "v4", topology = "2x2" }', "TPUs"),
         ('[environment]\nnetwork_mode = "allowlist"', "allow lists"),
         ('[environment]\nos = "windows"', "systems other than Linux"),
-        ('[[environment.mcp_servers]]\nname = "a"', "MCP servers"),
-        ('artifacts = [{ source = "/a", service = "db" }]', "Compose services"),
     ],
 )
 def test_unsupported_harbor_features_are_refused_by_name(harbor_task, toml, feature):
-    [problem] = problems(harbor_task(toml=toml))
-    assert f"does not support {feature}" in problem
+    with pytest.raises(UnsupportedTaskError, match=f"does not support {feature}"):
+        load_task(harbor_task(toml=toml))
+
+
+@pytest.mark.parametrize(
+    ("service", "complaint", "is_sound"),
+    [
+        ("{ privileged: true }", "privileged containers", True),
+        ("{ volumes: ['/srv:/srv'] }", "the host's /srv", True),
+        ("{ volumes: [{ type: bind, source: ../.., target: /up }] }", "the host's ../..", True),
+        ("{ pid: host }", "the host's namespaces", True),
+        ("{ deploy: { replicas: 2 } }", "replicas", True),
+        ("{ image: [", "line 1: is not valid YAML", False),
+        ("redis", "must map each service's name", False),
+        ("[" * 5000, "is not valid YAML", False),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_compose_file_is_refused_with_its_cause(harbor_task, service, complaint, is_sound):
+    more = {"environment/docker-compose.yaml": f"services: {{ db: {service} }}"}
+    with pytest.raises(InvalidTaskError, match=re.escape(complaint)) as refusal:
+        load_task(harbor_task(more=more))
+    assert isinstance(refusal.value, UnsupportedTaskError) == is_sound
+
+
+def test_trust_gives_the_host_but_not_its_network_to_an_offline_task(harbor_task, monkeypatch):
+    monkeypatch.setenv("SOLVABLE_HOST_ACCESS", "1")
+    more = {"environment/docker-compose.yaml": "services: { db: { network_mode: host } }"}
+    assert load_task(harbor_task(more=more)).warnings == ()
+    [problem] = problems(harbor_task(toml="environment.allow_internet = false", more=more))
+    assert "the host's network in a task without network" in problem
+
+
+def test_an_artifact_of_a_service_that_is_not_there_is_a_problem(harbor_task):
+    [problem] = problems(harbor_task(toml='artifacts = [{ source = "/a", service = "db" }]'))
+    assert "db is no service" in problem
 
 
 def test_older_harbor_keys_keep_their_meaning(harbor_task):
@@ -124,22 +157,16 @@ def test_a_windows_script_that_harbor_could_not_run_is_named(harbor_task):
     assert problem.startswith("solution/solve.sh: line 1: has Windows line ends")
 
 
-def test_published_task_files_are_read_or_refused_by_name(shared, harbor_task):
-    read = []
-    for file in shared("harbor/tasks").glob("*.toml"):
-        try:
-            load_task(harbor_task(toml=file.read_text()))
-            read.append(file.stem)
-        except InvalidTaskError as error:
-            assert all("does not support" in problem.message for problem in error.problems)
-    assert {"deployment-health-validator", "horizon-catering-vendor"} <= set(read)
+def test_published_task_files_load(shared, harbor_task):
+    files = list(shared("harbor/tasks").glob("*.toml"))
+    assert len([load_task(harbor_task(toml=file.read_text())) for file in files]) >= 11
 
 
-def test_in_anothers_task_a_slip_is_a_problem_and_a_foreign_key_a_warning(harbor_task):
+def test_in_anothers_task_an_unknown_key_is_a_warning(harbor_task):
     [warning] = load_task(harbor_task(toml="environment.runtime.python = '3'")).warnings
     assert warning.startswith("environment.runtime in task.toml")
-    [problem] = problems(harbor_task(toml="verifier.timeout_secs = 5"))
-    assert "did you mean timeout_sec?" in problem
+    [warning] = load_task(harbor_task(toml="verifier.timeout_secs = 5")).warnings
+    assert "did you mean timeout_sec?" in warning
 
 
 def test_only_gates_in_seconds_can_be_calibrated(add):

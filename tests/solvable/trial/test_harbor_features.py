@@ -73,9 +73,9 @@ def test_a_verifier_with_its_own_table_gets_just_the_artifacts_and_its_tests(run
     toml = f"""artifacts = [{{ source = "/out", exclude = ["*.tmp"] }}]
     verifier.collect = [{{ command = "touch /out/collected" }}]
     verifier.environment = {{ allow_internet = false, env = {{ WHERE = "apart" }} }}{OFFLINE}"""
-    solve = "mkdir /out; touch /out/a /out/b.tmp /left; ln -s /bin/sh /out/link"
+    solve = "mkdir /out; touch /out/a /out/b.tmp /left; ln -s a /out/link"
     seen = '"$WHERE $(echo /out/* /left*) $(readlink /out/link)"'
-    test = reward_if(f'[ {seen} = "apart /out/a /out/collected /out/link /left* /bin/sh" ]')
+    test = reward_if(f'[ {seen} = "apart /out/a /out/collected /out/link /left* a" ]')
     assert run(toml=toml, solve=solve, test=test).outcome.passed
 
 

@@ -1,0 +1,136 @@
+"""Say why someone else's verifier gave a low reward, from the reports and the log that it left."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+_MAX_REPORT_BYTES = 16 << 20
+_MAX_REPORTS = 200
+_MAX_NAMED = 15
+_MAX_LINE_CHARACTERS = 240
+_LAST_LINES = 12
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_RUNNER = (
+    r"(?:uvx?|pytest|py\.test|python[\d.]*|pip3?|tox|nox|poetry|npm|npx|node|yarn|pnpm|bun|deno"
+    r"|jest|vitest|mocha|go|cargo|mvn|gradle|dotnet|ctest|bats|rspec|bundle|phpunit|rewardkit)"
+)
+_MISSING_RUNNER = re.compile(
+    rf"[\s/]{_RUNNER}: (?:command )?not found|/(?:{_RUNNER}|test\.sh): No such file"
+    r"|No module named '?(?:pytest|nose2?|tox|rewardkit)\b"
+    r"|\bno tests ran\b|\bcollected 0 items|^Ran 0 tests|\bNo tests found"
+    r"|^(?:pytest|\S+): error: unrecognized arguments: --ctrf|^ERROR: file or directory not found"
+)
+_FAILED_DOWNLOAD = re.compile(
+    r"^curl: \((?:5|6|28|35|60)\)|unable to resolve host|Could not resolve host"
+    r"|Temporary failure (?:resolving|in name resolution)|No matching distribution found"
+    r"|Failed to (?:download|fetch)|Unable to locate package|npm (?:ERR!|error) network|EAI_AGAIN"
+)
+_TESTS_RAN = re.compile(
+    r"\b[1-9]\d* (?:passed|failed|passing|failing)\b|^Ran [1-9]\d* tests?|^(?:not )?ok \d|^--- FAIL"
+)
+_FAILED_IN_LOG = re.compile(
+    r"(?:FAILED|ERROR|FAIL:|ERROR:|--- FAIL:|not ok \d+) \S+(?:::| \(|\.py)"
+)
+
+
+@dataclass(frozen=True)
+class _Test:
+    name: str
+    failed: bool
+    message: str
+
+
+def cause_of_failure(logs: Path, log: Path) -> str:
+    """`logs` is what the verifier wrote to /logs/verifier, and `log` what it printed."""
+    tests, lines = list(dict.fromkeys(_reported_tests(logs))), _lines(log)
+    failed = {test.name: test.message for test in reversed(tests) if test.failed}
+    if failed:
+        names = list(dict.fromkeys(test.name for test in tests))
+        named = [f"{n}: {failed[n]}" if failed[n] else n for n in names if n in failed]
+        return _listed(f"{len(failed)} of {len(names)} tests failed:", named)
+    if not tests and (reason := _why_no_test_ran(lines)):
+        return reason
+    if named := [line for line in lines if _FAILED_IN_LOG.match(line)]:
+        return _listed("these tests failed:", list(dict.fromkeys(named)))
+    if not lines:
+        return "the verifier printed nothing"
+    return _listed("the verifier's last lines:", lines[-_LAST_LINES:])
+
+
+def why_no_test_ran(log: Path) -> str | None:
+    return _why_no_test_ran(_lines(log))
+
+
+def _why_no_test_ran(lines: list[str]) -> str | None:
+    if any(map(_TESTS_RAN.search, lines)):
+        return None
+    missing = [line for line in lines if _MISSING_RUNNER.search(line)]
+    downloads = [line for line in lines if _FAILED_DOWNLOAD.search(line)]
+    if missing:
+        return _listed(
+            "no test ran, so this says nothing of the solution:", downloads[:1] + missing[-2:]
+        )
+    if downloads:
+        heading = "a download failed in the verifier, and no test ran as far as its log shows:"
+        return _listed(heading, list(dict.fromkeys([downloads[0], *lines[-3:]])))
+    return None
+
+
+def _lines(log: Path) -> list[str]:
+    text = _COLOUR.sub("", log.read_text(encoding="utf-8", errors="replace"))
+    return [line[: 4 * _MAX_LINE_CHARACTERS] for line in text.splitlines() if line.strip()]
+
+
+def _listed(heading: str, entries: list[str]) -> str:
+    shown = [f"  {entry[:_MAX_LINE_CHARACTERS]}" for entry in entries[:_MAX_NAMED]]
+    rest = [f"  and {len(entries) - _MAX_NAMED} more"] if entries[_MAX_NAMED:] else []
+    return "\n".join([heading, *shown, *rest])
+
+
+def _reported_tests(logs: Path) -> list[_Test]:
+    """From CTRF reports, or else from JUnit's. A file that is neither is passed over."""
+    for pattern, read in (("*.json", _ctrf_tests), ("*.xml", _junit_tests)):
+        tests: list[_Test] = []
+        for file in sorted(logs.rglob(pattern))[:_MAX_REPORTS]:
+            try:
+                if file.stat().st_size <= _MAX_REPORT_BYTES:
+                    tests += list(read(file))
+            except (
+                OSError,
+                ValueError,
+                LookupError,
+                TypeError,
+                AttributeError,
+                SyntaxError,
+                RecursionError,
+            ):
+                continue
+        if tests:
+            return tests
+    return []
+
+
+def _ctrf_tests(file: Path) -> Iterator[_Test]:
+    for test in json.loads(file.read_bytes())["results"]["tests"]:
+        message = _gist(str(test.get("message") or ""), str(test.get("trace") or ""))
+        yield _Test(str(test["name"]), str(test["status"]).lower() == "failed", message)
+
+
+def _junit_tests(file: Path) -> Iterator[_Test]:
+    for case in ElementTree.parse(file).iter("testcase"):
+        name = ".".join(filter(None, (case.get("classname"), case.get("name"))))
+        faults = [child for child in case if child.tag in ("failure", "error")]
+        message = _gist(faults[0].get("message") or "", faults[0].text or "") if faults else ""
+        yield _Test(name, bool(faults), message)
+
+
+def _gist(message: str, trace: str) -> str:
+    """One line. pytest's CTRF plugin gives every failure the same message, so its trace leads."""
+    trace_lines = _COLOUR.sub("", trace).strip().splitlines()
+    errors = [line[1:] for line in trace_lines if line.startswith("E  ")]
+    is_stock = message.startswith(("The test failed in the", "collection failure"))
+    lines = (errors if is_stock else []) or message.splitlines() or errors or trace_lines[-1:]
+    return " ".join(" ".join(lines[:3]).split())

@@ -1,0 +1,111 @@
+"""Who is to blame for a trial that did not pass, and why."""
+
+import json
+
+import pytest
+
+from solvable import verify_task
+from solvable.trial.causes import cause_of_failure
+
+FROM = "FROM python:3.12-slim-bookworm\nWORKDIR /app"
+CTRF = {
+    "results": {
+        "tests": [
+            {"name": "test_a", "status": "passed"},
+            {"name": "test_b", "status": "failed", "message": "expected 42"},
+            {
+                "name": "test_c",
+                "status": "failed",
+                "message": "The test failed in the call phase due to an assertion error",
+                "trace": "def test_c():\n>   assert 1 == 2\nE   assert 1 == 2\n\nt.py:2: Error",
+            },
+        ]
+    }
+}
+JUNIT = """<testsuites><testsuite><testcase classname="k" name="a"/>
+<testcase classname="k" name="b"><failure message="off by one"/></testcase>
+<testcase name="c"><error>Trace\nKeyError: x</error></testcase></testsuite></testsuites>"""
+
+
+@pytest.mark.parametrize(
+    ("files", "log", "cause"),
+    [
+        (
+            {"ctrf.json": "\ufeff" + json.dumps(CTRF), "reward.json": "[]"},
+            "uvx: command not found",
+            "2 of 3 tests failed:\n  test_b: expected 42\n  test_c: assert 1 == 2",
+        ),
+        ({"r.xml": JUNIT}, "", "2 of 3 tests failed:\n  k.b: off by one\n  c: KeyError: x"),
+        (
+            {"ctrf.json": '{"results": {"tests": [5', "r.xml": "<a"},
+            "\x1b[31mFAILED\x1b[0m t.py::test_a - boom\n1 failed",
+            "these tests failed:\n  FAILED t.py::test_a - boom",
+        ),
+        ({}, "got 41\nwanted 42", "the verifier's last lines:\n  got 41\n  wanted 42"),
+        ({}, "test.sh: line 2: my-tool: command not found", "the verifier's last lines"),
+        ({}, "curl: (6) Could not resolve host\n2 failed", "the verifier's last lines"),
+        ({}, "test.sh: line 2: uvx: command not found", "no test ran"),
+        ({}, "/usr/bin/python3: No module named pytest", "no test ran"),
+        ({"ctrf.json": '{"results": {"tests": []}}'}, "no tests ran in 0.01s", "no test ran"),
+        ({}, "error: Failed to download `pytest`", "a download failed in the verifier"),
+        ({}, "", "the verifier printed nothing"),
+    ],
+)
+def test_the_cause_comes_from_a_report_or_else_the_log(tmp_path, files, log, cause):
+    for name, text in {**files, "log": log}.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    assert cause_of_failure(tmp_path, tmp_path / "log").startswith(cause)
+
+
+@pytest.fixture
+def run(harbor_task, tmp_path):
+    def verify(**files):
+        files.setdefault("more", {"environment/Dockerfile": FROM})
+        return verify_task(harbor_task(**files), runs_dir=tmp_path / "runs")
+
+    return verify
+
+
+def test_a_failure_of_a_step_carries_its_cause(run):
+    more = {"steps/one/instruction.md": "One."}
+    test = "echo wanted 42; echo 0 >/logs/verifier/reward.txt"
+    [check] = run(toml='[[steps]]\nname = "one"', test=test, more=more).outcome.checks
+    assert check.detail == "step one: the verifier's last lines:\n  wanted 42"
+
+
+@pytest.mark.parametrize(
+    "solve",
+    [
+        "rm -rf /app",
+        pytest.param("rm /bin/sh", marks=pytest.mark.nightly),
+        pytest.param("rm /bin/bash", marks=pytest.mark.nightly),
+        pytest.param("rm -rf /logs; touch /logs /tests", marks=pytest.mark.nightly),
+        pytest.param(": >$(readlink -f $(command -v python))", marks=pytest.mark.nightly),
+    ],
+)
+def test_a_solution_that_wrecks_its_container_has_failed(run, solve):
+    result = run(
+        solve=solve, test="python -c \"open('/logs/verifier/reward.txt', 'w').write('1')\""
+    )
+    assert (result.outcome.verdict, result.outcome.failed_checks) == ("fail", ["container"])
+    assert result.attempts == 1
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"test": "set -e; uvx pytest; echo 1 >/logs/verifier/reward.txt"},
+        {"toml": 'verifier.user = "absent"'},
+        {"solve": "touch done", "test": "[ -e done ] || echo 0 >/logs/verifier/reward.txt"},
+    ],
+)
+def test_a_verifier_that_breaks_by_itself_is_an_error(run, files):
+    assert run(**files).outcome.verdict == "error"
+
+
+def test_a_reward_that_cannot_be_read_is_named_and_not_tried_again(run):
+    result = run(test="echo PASS >/logs/verifier/reward.txt")
+    assert (result.outcome.verdict, result.attempts) == ("error", 1)
+    assert "verifier/reward.txt is malformed" in result.outcome.reason
+    assert "it holds 'PASS'" in result.outcome.reason
