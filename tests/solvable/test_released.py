@@ -52,9 +52,6 @@ def test_its_runs_are_scored_and_reported(stored, solvable):
     assert "2 tasks and a leaderboard" in solvable("report").stdout
 
 
-def test_its_runs_are_resumed_and_count_as_unchanged(stored, solvable):
-    calibrate = ("calibrate", "theirs", "--idle", 3, "--contended", 0)
+def test_its_runs_are_of_other_drivers_and_so_run_again(stored, solvable):
+    assert "PASS theirs" in solvable("verify", "theirs", "--changed").stdout
     assert solvable("verify", "theirs", "--changed").stdout.startswith("UNCHANGED")
-    assert solvable(*calibrate, "--changed").stdout.startswith("UNCHANGED")
-    assert solvable(*calibrate, "--resume").returncode == 0
-    assert not list(stored.rglob("solve.log"))

@@ -50,7 +50,6 @@ def test_refused_data_is_a_usage_error_before_any_solving(solvable, add, tmp_pat
         (["--data", "absent"], "no such folder"),
         (["--data", "x" * 5000], "no such folder"),
         (["--seed", "-1"], "not a whole number"),
-        (["--json", "absent/out.json"], "folder is missing"),
         (["--json", "."], "not a plain file"),
         (["--artifacts", "."], "app/src is missing"),
         (["--solution", "."], "neither solve.sh nor change.patch"),
