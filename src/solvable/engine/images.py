@@ -139,10 +139,10 @@ class ImageBuilder:
         stand_in = StandIn.of(image)
         failure = (
             f"{image} cannot be pulled; the log is {self.log}\n"
-            f"Name an image that you have with --base {image}=IMAGE"
+            f"Name an image that you have with --base IMAGE, or --base {image}=IMAGE for it alone"
         )
         if not stand_in:
-            raise InfrastructureError(f"{failure}, or a debian:* or python:3.X-slim to stand in.")
+            raise InfrastructureError(f"{failure}. Any debian:* or python:3.X-slim can be built.")
         if missing := stand_in.missing_tools():
             raise InfrastructureError(
                 f"{failure}, or install {' and '.join(missing)} so that a stand-in can be built."
