@@ -1,6 +1,8 @@
 """The command `verify`."""
 
+import contextlib
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from solvable.cli.outputs import Outputs
@@ -15,6 +17,7 @@ from solvable.report.text import to_text
 from solvable.task.finding import find_tasks
 from solvable.task.loading import load_task
 from solvable.task.solutions import find_solution, saved_artifacts
+from solvable.trial.options import Options
 
 
 def run_verify(arguments: Namespace) -> int:
@@ -22,29 +25,37 @@ def run_verify(arguments: Namespace) -> int:
     solution_name = "reference" if arguments.solution is None else arguments.solution
     pooled = (arguments.resume, arguments.changed, arguments.budget, arguments.ray)
     if len(folders) == 1 and not any(pooled):
-        try:
-            return _verify_one(arguments, folders[0], solution_name)
-        except InvalidTaskError as refusal:
-            runs_dir = options_from(arguments).runs_dir
-            record_ending(runs_dir, folders[0], verify_command(solution_name), refusal)
-            raise
+        return _verify_one(arguments, folders[0], solution_name)
     if arguments.artifacts is not None:
         raise UsageError("--artifacts grades one task, outside the pool; leave out the rest")
     return run_on_tasks(arguments, folders, verifying(solution_name), verify_summary)
 
 
 def _verify_one(arguments: Namespace, folder: Path, solution_name: str) -> int:
-    task = load_task(folder)
+    options = options_from(arguments)
+    with _refusal_recorded(options, folder, solution_name):
+        task = load_task(folder)
     if arguments.artifacts is None:
         solution = find_solution(task, solution_name)
     else:
         solution = saved_artifacts(task, Path(arguments.artifacts))
     outputs = Outputs(arguments)
-    with TerminalProgress() as progress:
+    with TerminalProgress() as progress, _refusal_recorded(options, folder, solution.name):
         engine = find_engine(arguments.engine)
-        result = verify_alone(task, solution, options_from(arguments), engine, progress)
+        result = verify_alone(task, solution, options, engine, progress)
     summary = verify_summary(result)
     outputs.write(result.document(), [summary])
     if outputs.shows_table:
         print(to_text(summary))
     return exit_code(summary)
+
+
+@contextlib.contextmanager
+def _refusal_recorded(options: Options, folder: Path, solution_name: str) -> Iterator[None]:
+    """For the report, unless it may be the user's data that is refused."""
+    try:
+        yield
+    except UsageError as refusal:
+        if isinstance(refusal, InvalidTaskError) or options.data is None:
+            record_ending(options.runs_dir, folder, verify_command(solution_name), refusal)
+        raise

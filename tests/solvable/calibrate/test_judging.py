@@ -9,13 +9,15 @@ from scipy import stats
 
 from solvable.calibrate.judging import Measurement, disturbed_runs, judge, need_of, pass_rate
 from solvable.calibrate.limits import Limit, limits_of, write_limits
-from solvable.calibrate.plan import CalibrationRequest, _Calibrator
+from solvable.calibrate.plan import CalibrationRequest, _Calibrator, calibrating
 from solvable.calibrate.policy import Policy, round_up
 from solvable.calibrate.records import Sample
 from solvable.calibrate.separation import TooSlow, separate
 from solvable.errors import UsageError
 from solvable.kit import Check
 from solvable.pool.batch import Batch
+from solvable.report.task_summaries import calibration_summary
+from solvable.report.text import to_text
 from solvable.task.loading import load_task
 from solvable.task.solutions import Solution
 from solvable.trial.context import AssembledTask
@@ -177,3 +179,35 @@ def test_a_failure_is_of_contention_only_if_no_idle_run_has_it(idle_s, control_s
 def test_idle_runs_are_disturbed_if_most_were_or_a_long_one(loads, seconds, count):
     facts = ("reference", "accepted", False, 0, "pass", (), {}, timed(seconds).phases, (), 1)
     assert len(disturbed_runs([Sample(*facts, load) for load in loads])) == count
+
+
+def calibrated(folder, tmp_path, **request):
+    """On made-up trials, which fail whenever they are contended."""
+    assembled = AssembledTask(load_task(folder), folder, "f", {})
+    plan = calibrating(CalibrationRequest(**request)).plan(
+        Batch(assembled, Options(), tmp_path, {"seed": None})
+    )
+    next(plan)  # The build.
+    values = {}
+    try:
+        while True:
+            values = {
+                job.key: timed(1, passed=not job.options.conditions.contended)
+                for job in plan.send(values)
+            }
+    except StopIteration as end:
+        return end.value
+
+
+def test_the_table_says_what_failed_only_under_contention(harbor_task, tmp_path):
+    found = calibrated(harbor_task(), tmp_path, idle=3, contended=2)
+    assert [sample.role for sample in found.samples].count("control") == 1
+    assert "t (2, only under contention)" in to_text(calibration_summary(found))
+
+
+def test_a_file_of_the_task_is_not_replaced_by_the_samples(harbor_task, tmp_path):
+    task = harbor_task(more={"calibration.json": "[1, 2]"})
+    assert calibrated(task, tmp_path, contended=0, write=True).written == {}
+    assert (task / "calibration.json").read_text() == "[1, 2]\n"
+    (task / "calibration.json").unlink()
+    assert calibrated(task, tmp_path, contended=0, write=True).written

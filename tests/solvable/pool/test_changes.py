@@ -10,6 +10,7 @@ import pytest
 
 import solvable
 from solvable.engine.client import Engine
+from solvable.errors import Problem, UnsupportedTaskError
 from solvable.pool import batch, suite
 from solvable.pool.cleaning import old_runs
 from solvable.pool.jobs import Build
@@ -180,6 +181,17 @@ def test_a_large_suite_holds_few_tasks_open(run, harbor_task):
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
     assert 2 < max(counts) < 16
+
+
+def test_an_unsupported_task_is_told_from_an_invalid_one(run, harbor_task, tmp_path):
+    def refusing(batch):
+        yield from batch.prepare()
+        raise UnsupportedTaskError([Problem(batch.task.config_file, "tpu", "not here")])
+
+    run(harbor_task(name="sound"), harbor_task(name="broken", toml="not toml"), plan=refusing)
+    tasks = gather([tmp_path / "runs"]).tasks
+    found = {name: task.not_run["verify"].verdict for name, task in tasks.items()}
+    assert found == {"sound": "unsupported", "broken": "invalid"}
 
 
 def test_tasks_that_an_interruption_left_out_reach_the_report(run, harbor_task, tmp_path):

@@ -56,7 +56,7 @@ def test_a_task_of_a_suite_that_did_not_run_is_a_row(tmp_path):
 def test_refused_tasks_reach_a_bare_report(solvable, harbor_task, tmp_path):
     harbor_task(name="set/agent", toml="not toml")
     harbor_task(name="set/no-tests", test=None)
-    harbor_task(name="alone", toml="not toml")
+    harbor_task(name="alone", solve=None)
     assert solvable("verify", "set").returncode == solvable("verify", "alone").returncode == 2
     assert "3 tasks" in solvable("report").stdout
     assert matrix(tmp_path / "runs") == dict.fromkeys(("agent", "alone", "no-tests"), "invalid")
