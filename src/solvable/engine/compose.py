@@ -4,7 +4,7 @@ import contextlib
 import functools
 import graphlib
 import ipaddress
-import json
+import random
 import shutil
 import subprocess
 import sys
@@ -28,6 +28,7 @@ MAIN = "main"
 _SOCKET_PATIENCE_S = 60.0
 _LOG_LINES = 2000
 _FIRST_FIXED_ADDRESS = 100
+_PODMAN_POOL = ipaddress.IPv4Network("10.90.0.0/15")  # One of its own defaults.
 # The second sweep takes what a Compose that outlived the driver was still making.
 _SWEEP = """import sys, time; sys.path.insert(0, sys.argv[1])
 from solvable.engine.detect import find_engine
@@ -188,12 +189,8 @@ def _compose_environment(engine: Engine, scratch: Path) -> Iterator[dict[str, st
 def _make_podman_networks(engine: Engine, model: Model) -> None:
     """Services get fixed addresses and each other's names, since Podman may have no name server."""
     for key, network in model["networks"].items():
-        subnets = [entry["subnet"] for entry in network.get("ipam", {}).get("config", [])]
-        options = ["--internal", "--disable-dns", *(f"--subnet={subnet}" for subnet in subnets)]
-        engine.call("network", "create", *options, network["name"])
-        [made] = json.loads(engine.call("network", "inspect", network["name"]))
+        subnet = _make_podman_network(engine, network)
         model["networks"][key] = {"name": network["name"], "external": True}
-        subnet = ipaddress.ip_network(made["subnets"][0]["subnet"])
         members = {n: s for n, s in model["services"].items() if key in s.get("networks", {})}
         first = min(_FIRST_FIXED_ADDRESS, subnet.num_addresses // 2)
         hosts = []
@@ -203,3 +200,24 @@ def _make_podman_networks(engine: Engine, model: Model) -> None:
             hosts += [f"{alias}:{address}" for alias in dict.fromkeys([name, *link["aliases"]])]
         for service in members.values():
             service["extra_hosts"] = [*service.get("extra_hosts", []), *hosts]
+
+
+def _make_podman_network(engine: Engine, network: Model) -> ipaddress.IPv4Network:
+    """With a gateway that leads nowhere: Compose 5 cannot read a network that has none.
+
+    Podman takes a gateway only beside a subnet, and refuses a subnet that is in use.
+    """
+    declared = [entry["subnet"] for entry in network.get("ipam", {}).get("config", [])]
+    declared = [subnet for subnet in declared if ":" not in subnet]
+    *others, last = declared[:1] or random.sample(list(_PODMAN_POOL.subnets(new_prefix=24)), 10)
+
+    def make(addresses: object) -> ipaddress.IPv4Network:
+        subnet = ipaddress.IPv4Network(addresses, strict=False)
+        options = ["--internal", "--disable-dns", f"--subnet={subnet}", f"--gateway={subnet[1]}"]
+        engine.call("network", "create", *options, network["name"])
+        return subnet
+
+    for addresses in others:
+        with contextlib.suppress(RefusedError):
+            return make(addresses)
+    return make(last)
