@@ -82,6 +82,10 @@ class Engine:
     unenforced: tuple[str, ...] = ()
     has_gpus: bool = False
 
+    def describe_unenforced(self) -> str:
+        names = " and ".join(self.unenforced)
+        return f"{self.name} cannot limit {names} here; delegate those cgroups, or run as root"
+
     def argv(self, *arguments: str) -> list[str]:
         return [self.name, *self.global_options, *arguments]
 

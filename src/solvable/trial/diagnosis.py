@@ -40,7 +40,7 @@ def diagnose(engine_name: str | None, progress: Progress) -> Iterator[Finding]:
     size = f"{engine.cpus} CPUs, {engine.memory_mb} MB"
     yield Finding("ok", "engine", f"{engine.name} {engine.version}, {size}")
     if engine.unenforced:
-        yield Finding("note", "limits", unenforced_limits(engine))
+        yield Finding("note", "limits", engine.describe_unenforced())
     yield _find_compose()
     with scratch_folder() as scratch:
         base = ImageBuilder(engine, scratch / "pull.log", progress).find_or_pull(_BASE)
@@ -52,11 +52,6 @@ def diagnose(engine_name: str | None, progress: Progress) -> Iterator[Finding]:
         yield Finding("problem", "base", f"{_BASE} cannot be pulled; {remedy}")
     else:
         yield Finding("note", "base", f"{_BASE} cannot be pulled; the first run builds a stand-in")
-
-
-def unenforced_limits(engine: Engine) -> str:
-    names = " and ".join(engine.unenforced)
-    return f"{engine.name} cannot limit {names} here; delegate those cgroups, or run as root"
 
 
 def _find_compose() -> Finding:

@@ -29,6 +29,9 @@ def run_steps(context: Context, solver: Solver, grader: Grader, journal: Journal
     build(context, journal)
     with contention(context), open_workspace(context, journal) as workspace:
         for step in context.steps:
+            if damage := workspace.damage(step):
+                outcomes[step.name] = damage
+                break
             solved = solve(workspace, step, solver)
             outcome = solved.failure or collect(workspace, step) or verify(workspace, step, grader)
             outcomes[step.name] = solved.explain(outcome)
@@ -60,7 +63,7 @@ def run_trial(
     load = meter.outside_load(journal.phases) if meter and journal.tries == 1 else None
     engine_name = f"{engine.name} {engine.version}"
     warning = plot(context) if context.options.plots else None
-    notes = [*journal.notes, *_remarks(context), *([warning] if warning else [])]
+    notes = [*journal.notes, *_remarks(context, journal), *([warning] if warning else [])]
     result = Result(
         task=context.task.name,
         solution=solver.name,
@@ -91,12 +94,16 @@ def _completed(outcome: Outcome, context: Context, notes: list[str]) -> Outcome:
     )
 
 
-def _remarks(context: Context) -> Iterator[str]:
+def _remarks(context: Context, journal: Journal) -> Iterator[str]:
     asked, engine = context.task.config.environment, context.engine
     if asked.cpus and asked.cpus > engine.cpus:
         yield f"ran on {engine.cpus} CPUs, all there are; the task asks for {asked.cpus:g}"
     if (memory_mb := asked.memory_limit_mb) and memory_mb > engine.memory_mb:
         yield f"ran in {engine.memory_mb} MB, all there is; the task asks for {memory_mb}"
+    if engine.unenforced:
+        yield engine.describe_unenforced()
+    if any(phase.cpu_s is not None and phase.peak_mb is None for phase in journal.phases):
+        yield "peak memory was not metered, which needs Linux 5.19 and the memory cgroup"
     if storage_mb := asked.storage_mb or asked.storage:
         yield f"the task's {storage_mb} MB of storage is not enforced as a limit"
     if context.variables:

@@ -20,7 +20,14 @@ from solvable.trial.journal import Journal
 from solvable.trial.phases import PhaseEnd, run_phase, script_command
 from solvable.trial.result import Outcome, Verdict
 from solvable.trial.rewards import read_outcome, reward_file, with_cause
-from solvable.trial.workspace import Workspace, log_folders, open_workspace, prepare_environment
+from solvable.trial.workspace import (
+    KILLED_CODE,
+    Workspace,
+    log_folders,
+    open_workspace,
+    prepare_environment,
+    wrecked,
+)
 
 MAX_LOGS_MB = 2048
 _REMOVE_AND_TELL_TOOLCHAIN = (
@@ -28,7 +35,6 @@ _REMOVE_AND_TELL_TOOLCHAIN = (
     "head -c 65536 /etc/toolchain-versions 2>/dev/null; exit 0"
 )
 _CANNOT_RUN_CODES = (125, 126, 127, 128, 255)  # A shell's and the engines'.
-_KILLED_CODE = 137
 _SYSTEM_PATH = re.compile(r"/(s?bin|lib\w*|usr|opt)(/|$)|/etc(/passwd|/group|/ld\.so\.preload)?$")
 
 
@@ -64,14 +70,14 @@ class Grader:
 
 
 def _make_room_for_artifacts(context: Context, container: Container, step: Step) -> list[Upload]:
-    """A folder replaces the one that the verifier's image has."""
+    """Each replaces what the verifier's image has."""
     task, saved, owner = context.task, context.step_folder(step) / "artifacts", (0, 0)
     if not task.config.is_ours:
         owner = container.ids_of(step.verifier.user)
     uploads = artifact_uploads(task, step, saved, owner)
-    if folders := [upload.target for upload in uploads if upload.source and upload.source.is_dir()]:
-        clear_artifacts(task, container, saved, folders)
-    files = [upload.target for upload in uploads if upload.target not in folders]
+    if paths := [upload.target for upload in uploads]:
+        clear_artifacts(task, container, saved, paths)
+    files = [upload.target for upload in uploads if upload.source and upload.source.is_file()]
     if files and owner[0] != 0:  # So that it can write beside them.
         parents = [posixpath.dirname(path) for path in files]
         container.output("sh", "-c", 'mkdir -p "$@" && chmod a+rwx "$@"', "sh", *parents)
@@ -82,35 +88,47 @@ def verify(workspace: Workspace, step: Step, grader: Grader) -> Outcome:
     """A verifier in a container of its own needs only the saved artifacts to be tried again."""
     context, journal, environment = workspace.context, workspace.journal, step.verifier_environment
     journal.phase = "verify"
-    if environment:
-        return journal.retrying(
-            lambda: _verify_apart(journal, step, environment, grader),
-            context.step_folder(step),
-            "grading the saved artifacts again",
-        )
-    return _verify_in_place(workspace, step, grader)
+    if environment is None:
+        return _verify_in_place(workspace, step, grader)
+    outcome = journal.retrying(
+        lambda: _verify_apart(journal, step, environment, grader),
+        context.step_folder(step),
+        "grading the saved artifacts again",
+    )
+    last = journal.phases[-1]
+    could_not_run = last.name == "verify" and last.exit_code in _CANNOT_RUN_CODES
+    if outcome.verdict is Verdict.ERROR and could_not_run and not journal.is_final:
+        without_artifacts = Journal(_untouched(context))
+        if _verify_apart(without_artifacts, step, environment, grader).rewards:
+            return wrecked(outcome.reason)
+    return outcome
 
 
 def _verify_in_place(workspace: Workspace, step: Step, grader: Grader) -> Outcome:
+    """An error is the solver's doing if the container shows harm, and an untouched one works."""
     context, journal, container = workspace.context, workspace.journal, workspace.container
     try:
         workspace.set_network(_has_network(context, step))
         workspace.holds_tests = True
         end = _run_verifier(journal, container, step, grader)
-    except RefusedError as refusal:
-        was_killed = container.inspect()["State"]["ExitCode"] == _KILLED_CODE
-        if not was_killed and _verify_untouched(context, step, grader)[1]:
-            return _wrecked(str(refusal))
+    except RefusedError:
+        if workspace.was_killed():
+            raise
+        try:
+            grader.prepare(context, container, step)
+        except RefusedError as refusal:  # Twice, so it is no hiccup of the engine's.
+            if _verify_untouched(context, step, grader)[1]:
+                return wrecked(str(refusal))
         raise
+    could_not_run = end.exit.code in _CANNOT_RUN_CODES and not workspace.was_killed()
     workspace.hold_still(step)
     outcome = _judge(journal, grader.read(context, container, context.step_folder(step)), end)
-    if outcome.verdict is not Verdict.ERROR or journal.is_final or end.exit.code == _KILLED_CODE:
+    if outcome.verdict is not Verdict.ERROR or journal.is_final or end.exit.code == KILLED_CODE:
         return outcome
-    could_not_run = end.exit.code in _CANNOT_RUN_CODES
     if could_not_run or _has_lost_system_files(container):
         gives_reward, runs = _verify_untouched(context, step, grader)
         if gives_reward or (runs and could_not_run):
-            return _wrecked(end.exit.last_lines(3))
+            return wrecked(end.exit.last_lines(3))
     return outcome
 
 
@@ -123,8 +141,7 @@ def _has_lost_system_files(container: Container) -> bool:
 
 def _verify_untouched(context: Context, step: Step, grader: Grader) -> tuple[bool, bool]:
     """Whether the verifier gives a reward where no solver has been, and whether it runs at all."""
-    context = replace(context, folder=context.folder / "untouched")
-    context.folder.mkdir(exist_ok=True)
+    context = _untouched(context)
     with open_workspace(context, Journal(context)) as workspace:
         workspace.begin(step)
         workspace.set_network(_has_network(context, step))
@@ -133,9 +150,9 @@ def _verify_untouched(context: Context, step: Step, grader: Grader) -> tuple[boo
     return bool(rewards), bool(rewards) or end.exit.code not in _CANNOT_RUN_CODES
 
 
-def _wrecked(symptom: str) -> Outcome:
-    detail = f"the solution broke its container, so that the verifier cannot run:\n{symptom}"
-    return Outcome(Verdict.FAIL, checks=(Check("container", False, detail=detail.strip()),))
+def _untouched(context: Context) -> Context:
+    (context.folder / "untouched").mkdir(exist_ok=True)
+    return replace(context, folder=context.folder / "untouched")
 
 
 def _verify_apart(

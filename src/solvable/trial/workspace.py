@@ -10,11 +10,14 @@ from solvable.engine.container import Command, Container, ContainerSpec, start_c
 from solvable.engine.health import await_health
 from solvable.engine.upload import Upload
 from solvable.errors import InfrastructureError
+from solvable.kit import Check
 from solvable.task.config import Healthcheck
 from solvable.task.steps import Environment, Step
 from solvable.trial.context import Context
 from solvable.trial.journal import Journal
+from solvable.trial.result import Outcome, Verdict
 
+KILLED_CODE = 137
 _SETUP_TIMEOUT_S = 3600.0
 _EMPTY = 'for folder; do rm -rf "$folder"/* "$folder"/.[!.]* "$folder"/..?*; done'
 
@@ -44,6 +47,22 @@ class Workspace:
             self.container.set_network(connected)
             self.is_connected = connected
 
+    def was_killed(self) -> bool:
+        """From outside, since nothing in a container can send its first process SIGKILL."""
+        return bool(self.container.inspect()["State"]["ExitCode"] == KILLED_CODE)
+
+    def damage(self, step: Step) -> Outcome | None:
+        """A failure if the steps before have left no way to run a command."""
+        if step == self.context.steps[0]:
+            return None
+        command = Command(
+            ["bash", "-c", ":"], workdir=self.context.solve_environment.config.workdir
+        )
+        ended = self.container.run(
+            command, self.context.step_folder(step) / "setup.log", _SETUP_TIMEOUT_S
+        )
+        return wrecked(ended.last_lines(3)) if ended.code and not self.was_killed() else None
+
     def hold_still(self, step: Step) -> None:
         """End its processes before its files are read, unless a later step needs them."""
         if step == self.context.steps[-1]:
@@ -63,6 +82,11 @@ def open_workspace(context: Context, journal: Journal) -> Iterator[Workspace]:
         workspace.set_network(environment.config.has_network)
         prepare_environment(context, container, environment, context.folder / "setup.log")
         yield workspace
+
+
+def wrecked(symptom: str) -> Outcome:
+    detail = f"the solution broke its container, so that it cannot be graded:\n{symptom}"
+    return Outcome(Verdict.FAIL, checks=(Check("container", False, detail=detail.strip()),))
 
 
 def log_folders() -> list[Upload]:

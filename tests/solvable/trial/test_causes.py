@@ -109,3 +109,17 @@ def test_a_reward_that_cannot_be_read_is_named_and_not_tried_again(run):
     assert (result.outcome.verdict, result.attempts) == ("error", 1)
     assert "verifier/reward.txt is malformed" in result.outcome.reason
     assert "it holds 'PASS'" in result.outcome.reason
+
+
+@pytest.mark.nightly
+def test_a_wreck_fails_a_later_step_and_a_verifier_apart(run):
+    apart = 'verifier.environment_mode = "separate"\n'
+    more = {
+        "environment/Dockerfile": FROM,
+        **{f"steps/{name}/instruction.md": "Do it." for name in "ab"},
+        "steps/b/workdir/setup.sh": "true",
+    }
+    toml = f'{apart}steps = [{{ name = "a" }}, {{ name = "b" }}]'
+    assert run(toml=toml, solve="rm /bin/bash", more=more).outcome.failed_checks == ["container"]
+    outcome = run(toml=f'{apart}artifacts = ["/app"]', solve="rmdir /app; touch /app").outcome
+    assert outcome.failed_checks == ["container"]
