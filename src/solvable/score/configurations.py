@@ -54,11 +54,15 @@ def _settings(runs: Sequence[AgentRun]) -> Iterator[Settings]:
     told_in: dict[object, set[tuple[str, str]]] = defaultdict(set)
     for run, job in zip(runs, jobs, strict=True):
         told_in[job].update(run.setup.told or ())
+    # An alias and its date are one model, until the alias has stood for two.
+    releases = {(run.model, v) for run in runs for k, v in run.setup.told or () if k == "release"}
+    moved = _conflicting(releases)
 
     @functools.cache
     def merged(job: tuple[str, str, Settings], told: Settings) -> Settings:
         agreed = dict(each for each in told_in[job] if each[0] not in _conflicting(told_in[job]))
-        known = (("name", job[1]), *job[2], *(agreed | dict(told)).items())
+        own = agreed | dict(told) | ({} if job[1] in moved else {"release": ""})
+        known = (("name", job[1]), *job[2], *own.items())
         return tuple(sorted((key, value) for key, value in known if value))
 
     return (merged(job, run.setup.told or ()) for run, job in zip(runs, jobs, strict=True))
@@ -102,8 +106,8 @@ def caveats(reading: Reading, tallies: Mapping[str, Mapping[str, Tally]]) -> Ite
     """`tallies` are of the agents' scored runs, by row and then task."""
     graded = [run for run in reading.runs if run.state == "graded"]
     yield from _short_jobs(reading.short_jobs)
-    yield from _spellings("Models", {run.model for run in reading.runs})
-    yield from _spellings("Tasks", {run.task for run in reading.runs})
+    yield from _spellings("Models", _alike_rows({run.model for run in reading.runs}))
+    yield from _spellings("Tasks", _alike({run.task for run in reading.runs}))
     yield from _task_versions(graded)
     yield from _mixed_rows(graded)
     yield from _different_tasks(tallies)
@@ -124,16 +128,29 @@ def _short_jobs(jobs: Mapping[str, tuple[int, int]]) -> Iterator[str]:
         yield f"Fewer trials finished than were planned: {_listed(each)}."
 
 
-def _spellings(what: str, names: Collection[str]) -> Iterator[str]:
-    """Alike but for case, separators, or a provider or organisation in front."""
+def _spellings(what: str, alike: Iterable[Sequence[str]]) -> Iterator[str]:
+    if groups := [" and ".join(map(repr, group)) for group in alike]:
+        yield f"{what} that differ only in spelling are scored apart: {_listed(groups, '; ')}."
+
+
+def _alike_rows(rows: Collection[str]) -> Iterator[list[str]]:
+    """The settings after a name must not hide that it is spelt in two ways."""
+    by_name = defaultdict(list)
+    for row in sorted(rows):
+        by_name[row.partition(" [")[0]].append(row)
+    for names in (by_name, *by_name.values()):
+        yield from _alike(names)
+
+
+def _alike(names: Collection[str]) -> list[list[str]]:
+    """But for case, separators, or a provider or organisation in front."""
     alike = defaultdict(list)
     folded = {name: _folded(name) for name in sorted(names)}
     known = set(folded.values())
     for name, text in folded.items():
         endings = (text.split("/", cuts)[-1] for cuts in range(text.count("/"), -1, -1))
         alike[next(ending for ending in endings if ending in known)].append(name)
-    if groups := [" and ".join(map(repr, group)) for group in alike.values() if len(group) > 1]:
-        yield f"{what} that differ only in spelling are scored apart: {_listed(groups, '; ')}."
+    return [group for group in alike.values() if len(group) > 1]
 
 
 def _folded(name: str) -> str:

@@ -30,7 +30,7 @@ _DECIDING = re.compile(
     re.IGNORECASE,
 )
 _SECRET = re.compile(r"key|secret|password|token(?!s)|url|base|header", re.IGNORECASE)
-_RELEASE_DATE = re.compile(r"[-@]\d{4}-?\d\d-?\d\d.*|-latest$")
+_RELEASE_DATE = re.compile(r"[-@](?P<date>\d{4}-?\d\d-?\d\d).*|-latest$")
 _TRAJECTORIES = ("agent/trajectory.json", "artifacts/trajectory.json")
 
 
@@ -189,6 +189,8 @@ def _setup(result: Table, effort: Effort | None) -> Setup:
         model = text(table(info, "model_info"), "name") or text(agent, "model_name")
         other = "" if _bare(effort.model) == _bare(model) else effort.model
         told = [("model", other)] if effort.model else []
+        if not other and (ending := _RELEASE_DATE.search(effort.model)) and ending["date"]:
+            told.append(("release", ending["date"].replace("-", "")))
         if effort.reasoning_effort and "reasoning_effort" not in settings:
             told.append(("reasoning_effort", effort.reasoning_effort))
     setup = Setup(tuple(sorted(settings.items())), told if told is None else tuple(told))

@@ -84,6 +84,19 @@ def test_one_configuration_keeps_one_row_and_its_plain_name(trial, board):
     assert "secret" not in json.dumps(board().document())
 
 
+def test_two_releases_under_one_alias_are_two_rows(trial, board):
+    trial("old", 0, told="m-2024-06-20")
+    trial("old", 0)
+    trial("new", 1, told="m-20241022")
+    assert rows(board()) == {"m (a) [release=20241022]": (1, 1), "m (a) [release=20240620]": (0, 2)}
+
+
+def test_settings_after_a_name_do_not_hide_its_other_spelling(trial, board):
+    for job, model in enumerate(("gpt-5", "gpt-5", "GPT_5")):
+        trial(job, model=model, source=f"set{job}")
+    assert "scored apart: 'GPT_5 (a)' and 'gpt-5 (a)'." in notes(board())
+
+
 def test_a_run_whose_trajectory_tells_nothing_stays_with_its_job(trial, board):
     for model in ("small", "large"):
         for reward, told in ((1, model), (0, ""), (0, None)):
