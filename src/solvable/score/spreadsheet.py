@@ -105,7 +105,24 @@ def read_csv(path: Path, catalogue: Catalogue, skipped: list[Skipped]) -> list[A
                 break
     if problems:
         raise UsageError("\n".join(problems))
+    _require_one_scale(sheet, [cells for _, cells in rows], runs)
     return runs
+
+
+def _require_one_scale(
+    sheet: _Sheet, rows: Sequence[Sequence[str]], runs: Sequence[AgentRun]
+) -> None:
+    """A spreadsheet writes one number as 85% or as 0.85, by the cell's format."""
+    if "score" not in sheet.header:
+        return
+    index = sheet.header.index("score")
+    scored = [(run, cells[index]) for run, cells in zip(runs, rows, strict=True) if run.score]
+    bare = [(run, cell) for run, cell in scored if not cell.endswith("%")]
+    if 0 < len(bare) < len(scored) and all((run.score or 0) <= 1 for run, _ in bare):
+        raise UsageError(
+            f"{bare[0][0].source}: the column score is ambiguous: beside percentages, "
+            f"{bare[0][1]!r} may be a share of 1 or of 100; give all its cells one format"
+        )
 
 
 def _named_width(header: Sequence[str]) -> int:

@@ -293,7 +293,7 @@ def column(tmp_path, name, cells, separator):
         ("tokens", ["1,234", "25,000"], [1234, 25000]),
         ("tokens", ["1.234.567", "1.234", "1,5E+06"], [1234567, 1234, 1.5e6]),
         ("tokens", ["12,34,567", "1.25E+06"], [1234567, 1.25e6]),
-        ("score", ["85%", "12,5 %"], [85, 12.5]),
+        ("score", ["85%", "12,5 %", "0", "40"], [85, 12.5, 0, 40]),
     ],
 )
 def test_a_number_as_a_spreadsheet_writes_it_is_read(tmp_path, name, cells, values, separator):
@@ -308,6 +308,7 @@ def test_a_number_as_a_spreadsheet_writes_it_is_read(tmp_path, name, cells, valu
         ("cost_usd", ["0.5", "0,5", "1,125"], ";", "line 4: the column cost_usd is ambiguous"),
         ("seconds", ["3.600"], ";", "the column seconds is ambiguous"),
         ("tokens", ["1.234"], ",", "the column tokens is ambiguous"),
+        ("score", ["85%", "0.85"], ",", "line 3: the column score is ambiguous"),
         ("cost_usd", ["1,25 €"], ";", "cost_usd is '1,25 €'"),
         ("seconds", ["15:00"], ",", "seconds is '15:00'"),
         ("seconds", ["1,2,3"], ";", "seconds is '1,2,3'"),
