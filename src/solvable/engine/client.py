@@ -12,6 +12,7 @@ from solvable.engine.ownership import is_orphan, name_prefix, stack_of
 from solvable.engine.process import spawn
 from solvable.errors import InfrastructureError, SilentEngineError, UsageError, full_disk
 
+_MAX_COMPLAINT_BYTES = 1000
 _NO_DAEMON = re.compile(
     "(cannot|unable to|failed to) connect to (the )?(docker|podman)|error during connect",
     re.IGNORECASE,
@@ -59,7 +60,9 @@ def call(
         except subprocess.TimeoutExpired:
             raise silence(argv[0], timeout_s) from None
     if process.returncode != 0:
-        message = f"{argv[0]}: {complaint.decode(errors='replace').strip()}"
+        # Docker puts a failure to start the command of `exec` on standard output.
+        said = complaint.strip() or output[-_MAX_COMPLAINT_BYTES:].strip()
+        message = f"{argv[0]}: {said.decode(errors='replace')}"
         raise_if_outage(message)
         raise RefusedError(message)
     return output.decode(errors="replace")

@@ -12,10 +12,16 @@ from solvable.trial.result import Outcome, Phase, PhaseName, Verdict
 
 # A server that the script leaves behind keeps its output open. On a pipe it would hold up the
 # phase, and then die of its next line. So the output goes to a file, as under Harbor, and a
-# follower passes it on until the script ends.
+# follower passes it on until the script ends. Writing to /dev/stderr empties that file, so the
+# follower starts over whenever the first line has changed.
 _THROUGH_FILE = """
 rm -f "$1"; { exec 3>>"$1" 4<"$1"; } 2>/dev/null || { "$2"; exit; }
-exec 5> >(until read -rt 0.25; [ $? -le 128 ]; do cat <&4; done; cat <&4)
+pass_on() {
+  { read -rn 200 start </dev/fd/4; [[ $start = "$seen"* ]] || exec 4</dev/fd/4; } 2>/dev/null
+  cat <&4
+  { read -rn 200 seen </dev/fd/4; } 2>/dev/null
+}
+exec 5> >(start= seen=; until read -rt 0.25; [ $? -le 128 ]; do pass_on; done; pass_on)
 follower=$!
 "$2" >&3 2>&1 3>&- 4<&- 5>&-
 code=$?

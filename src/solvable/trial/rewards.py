@@ -55,7 +55,7 @@ def read_outcome(logs: Path, *, expects_checks: bool, rule: PassRule | None = No
 
 def reward_file(logs: Path) -> Path | None:
     """The one that counts."""
-    return next((logs / n for n in ("reward.json", "reward.txt") if (logs / n).is_file()), None)
+    return next((logs / n for n in ("reward.json", "reward.txt") if (logs / n).exists()), None)
 
 
 def judge_rewards(rewards: Mapping[str, float], rule: PassRule) -> Outcome:

@@ -125,18 +125,23 @@ def _verify_in_place(workspace: Workspace, step: Step, grader: Grader) -> Outcom
     outcome = _judge(journal, grader.read(context, container, context.step_folder(step)), end)
     if outcome.verdict is not Verdict.ERROR or journal.is_final or end.exit.code == KILLED_CODE:
         return outcome
-    if could_not_run or _has_lost_system_files(container):
+    if could_not_run or _shows_harm(container, end.exit.tail):
         gives_reward, runs = _verify_untouched(context, step, grader)
         if gives_reward or (runs and could_not_run):
             return wrecked(end.exit.last_lines(3))
     return outcome
 
 
-def _has_lost_system_files(container: Container) -> bool:
+def _shows_harm(container: Container, complaint: str) -> bool:
+    """A file of the image is gone; or one has changed that is the system's, or is complained of."""
     changes = container.changes()
     parents = {posixpath.dirname(path) for path in changes}
     harmed = {path for path, kind in changes.items() if kind != "A"} - parents
-    return any(_SYSTEM_PATH.match(path) and not path.endswith(".pyc") for path in harmed)
+    return any(
+        changes[path] == "D" or _SYSTEM_PATH.match(path) or path in complaint
+        for path in harmed
+        if not path.endswith(".pyc")
+    )
 
 
 def _verify_untouched(context: Context, step: Step, grader: Grader) -> tuple[bool, bool]:

@@ -73,6 +73,35 @@ def test_a_failure_of_a_step_carries_its_cause(run):
     assert check.detail == "step one: the verifier's last lines:\n  wanted 42"
 
 
+def test_a_line_sent_to_dev_stderr_is_not_lost(run):
+    test = "seq 99; sleep 1; echo wanted 42 >/dev/stderr; echo 0 >/logs/verifier/reward.txt"
+    [check] = run(test=test).outcome.checks
+    assert check.detail.endswith("  98\n  99\n  wanted 42")
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("solve", ["rm -r /srv/env", "echo '(' >/srv/env/activate"])
+def test_harm_to_the_tasks_own_files_is_a_wreck_too(run, solve):
+    result = run(
+        solve=solve,
+        test="set -e; . /srv/env/activate; echo 0 >/logs/verifier/reward.txt",
+        more={"environment/Dockerfile": f"{FROM}\nRUN mkdir -p /srv/env; : >/srv/env/activate"},
+    )
+    assert (result.outcome.failed_checks, result.attempts) == (["container"], 1)
+
+
+@pytest.mark.nightly
+def test_a_shell_that_cannot_start_is_named(run):
+    [check] = run(solve="chmod 0 /bin/sh").outcome.checks
+    assert "exec" in check.detail
+
+
+@pytest.mark.nightly
+def test_a_folder_in_the_rewards_place_is_named_and_not_tried_again(run):
+    result = run(test="mkdir /logs/verifier/reward.txt")
+    assert ("reward.txt is no file" in result.outcome.reason, result.attempts) == (True, 1)
+
+
 @pytest.mark.parametrize(
     "solve",
     [
