@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -34,6 +35,9 @@ _TESTS_RAN = re.compile(
 _FAILED_IN_LOG = re.compile(
     r"(?:FAILED|ERROR|FAIL:|ERROR:|--- FAIL:|not ok \d+) \S+(?:::| \(|\.py)"
 )
+_PYTEST_SECTION = re.compile(r"_+ (?:ERROR at \w+ of )?(.+) _+")
+_EXCEPTION = re.compile(r"[\w.]*(?:Error|Exception)\b")
+_GO_MESSAGE = re.compile(r"\s+\S+\.go:\d+: ")
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class _Test:
 
 def cause_of_failure(logs: Path, log: Path) -> str:
     """`logs` is what the verifier wrote to /logs/verifier, and `log` what it printed."""
-    tests, lines = list(dict.fromkeys(_reported_tests(logs))), _lines(log)
+    tests, lines = list(dict.fromkeys(_reported_tests(logs))), _lines(log) or _kept_lines(logs)
     failed = {test.name: test.message for test in reversed(tests) if test.failed}
     if failed:
         names = list(dict.fromkeys(test.name for test in tests))
@@ -53,11 +57,38 @@ def cause_of_failure(logs: Path, log: Path) -> str:
         return _listed(f"{len(failed)} of {len(names)} tests failed:", named)
     if not tests and (reason := _why_no_test_ran(lines)):
         return reason
-    if named := [line for line in lines if _FAILED_IN_LOG.match(line)]:
+    if named := list(_failures_in_log(lines)):
         return _listed("these tests failed:", list(dict.fromkeys(named)))
     if not lines:
         return "the verifier printed nothing"
     return _listed("the verifier's last lines:", lines[-_LAST_LINES:])
+
+
+def _failures_in_log(lines: list[str]) -> Iterator[str]:
+    """Each line that names one, with the message that its runner printed elsewhere."""
+    section, errors = "", dict[str, str]()
+    for line in lines:
+        if heading := _PYTEST_SECTION.fullmatch(line):
+            section = heading[1]
+        elif line.startswith("E  "):
+            errors.setdefault(section, line[1:].strip())
+    starts = [index for index, line in enumerate(lines) if _FAILED_IN_LOG.match(line)]
+    for start, end in pairwise([*starts, len(lines)]):
+        name, _, short = lines[start].partition(" - ")  # pytest cuts it to the terminal's width.
+        message = errors.get(name.partition("::")[2].replace("::", "."), short)
+        if name.startswith(("FAIL:", "ERROR:")):
+            message = next(filter(_EXCEPTION.match, lines[start + 1 : end]), message)
+        elif name.startswith("--- FAIL:"):  # Go prints it below, or with -v above.
+            beside = [*lines[start + 1 : start + 2], *lines[start - 1 : start]]
+            message = next(filter(_GO_MESSAGE.match, beside), message)
+        yield f"{name} - {message.strip()}" if message else name
+
+
+def _kept_lines(logs: Path) -> list[str]:
+    """Of a verifier that sends its output to files of its own."""
+    files = sorted(f for f in logs.glob("*") if f.suffix in (".log", ".txt") and f.stem != "reward")
+    readable = [f for f in files if f.is_file() and f.stat().st_size <= _MAX_REPORT_BYTES]
+    return [line for file in readable[:_MAX_NAMED] for line in _lines(file)]
 
 
 def why_no_test_ran(log: Path) -> str | None:

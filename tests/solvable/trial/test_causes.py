@@ -41,6 +41,23 @@ JUNIT = """<testsuites><testsuite><testcase classname="k" name="a"/>
             "\x1b[31mFAILED\x1b[0m t.py::test_a - boom\n1 failed",
             "these tests failed:\n  FAILED t.py::test_a - boom",
         ),
+        (
+            {},
+            "___ K.test_a ___\n> x\nE   assert 1 == 2\nE   more\nFAILED t.py::K::test_a - ass...",
+            "these tests failed:\n  FAILED t.py::K::test_a - assert 1 == 2",
+        ),
+        (
+            {},
+            "FAIL: a (T.a)\nTraceback\nAssertionError: 1 != 2\nERROR: b (T.b)\nKeyError: 'x'",
+            "these tests failed:\n  FAIL: a (T.a) - AssertionError: 1 != 2\n"
+            "  ERROR: b (T.b) - KeyError: 'x'",
+        ),
+        (
+            {},
+            "--- FAIL: TestA (0.00s)\n    a_test.go:9: got 41\nFAIL",
+            "these tests failed:\n  --- FAIL: TestA (0.00s) - a_test.go:9: got 41",
+        ),
+        ({"out.log": "got 41", "reward.txt": "0"}, "", "the verifier's last lines:\n  got 41"),
         ({}, "got 41\nwanted 42", "the verifier's last lines:\n  got 41\n  wanted 42"),
         ({}, "test.sh: line 2: my-tool: command not found", "the verifier's last lines"),
         ({}, "curl: (6) Could not resolve host\n2 failed", "the verifier's last lines"),
