@@ -195,7 +195,10 @@ class Container:
             pack(uploads, archive)
             timeout_s = answer_timeout_s() + archive.tell() // _SLOWEST_COPY_BYTES_PER_S
             archive.seek(0)
-            call(self.engine.argv("cp", "-", f"{self.name}:/"), stdin=archive, timeout_s=timeout_s)
+            # Or Podman gives everything to the image's user, whoever owns it in the archive.
+            as_packed = ["--archive=false"] if self.engine.name == "podman" else []
+            argv = self.engine.argv("cp", *as_packed, "-", f"{self.name}:/")
+            call(argv, stdin=archive, timeout_s=timeout_s)
 
     def download(
         self,

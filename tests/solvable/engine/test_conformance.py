@@ -53,6 +53,12 @@ def test_text_reaches_a_command_unchanged(container, tmp_path):
     assert lines == [text, text, "1234", "/usr"]
 
 
+def test_an_upload_belongs_to_its_owner(container, tmp_path):
+    (tmp_path / "in/inner").mkdir(parents=True)
+    container.upload(Upload(tmp_path / "in", "/owned", verbatim=True, owner=(1234, 56)))
+    assert container.output("stat", "-c", "%u:%g", "/owned/inner") == "1234:56\n"
+
+
 def test_cpu_time_is_metered_and_held_to_its_share(container, python):
     before, started = container.usage().cpu_s, time.monotonic()
     python("import time\nwhile time.process_time() < 0.6: pass")
