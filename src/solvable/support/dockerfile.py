@@ -46,7 +46,8 @@ class _Instruction:
 def _instructions(dockerfile: str) -> Iterator[_Instruction]:
     directives = _DIRECTIVES.match(dockerfile)
     escape = "`" if directives and _BACKTICK_ESCAPE.search(directives[0]) else "\\"
-    lines = iter(re.findall(r".*\n|.+", dockerfile))
+    all_lines = re.findall(r".*\n|.+", dockerfile)
+    lines, whole_lines = iter(all_lines), {line.lstrip("\t").rstrip("\r\n") for line in all_lines}
     for source in lines:
         if _is_blank(source):
             yield _Instruction(source)
@@ -59,7 +60,8 @@ def _instructions(dockerfile: str) -> Iterator[_Instruction]:
         words = _WORD.findall(line)
         takes_heredocs = words[0].upper() in ("RUN", "COPY", "ADD", "ONBUILD")
         openings = filter(None, map(_HEREDOC.fullmatch, words if takes_heredocs else ()))
-        heredocs = tuple(_read_heredoc(opening, lines) for opening in openings)
+        # What no line closes is the shell's own, as in $((1 <<2)).
+        heredocs = tuple(_read_heredoc(o, lines) for o in openings if o["name"] in whole_lines)
         yield _Instruction(source + "".join(h.text for h in heredocs), line, heredocs)
 
 
@@ -163,8 +165,14 @@ def has_heredocs(dockerfile: str) -> bool:
 
 def without_heredocs(dockerfile: str) -> str:
     """For builders that predate them: each becomes a RUN of one line, with the same effect."""
-    parts = []
+    parts, stage, users = [], "", dict[str, str]()
     for instruction in _instructions(dockerfile):
+        words = [word.lower() for word in instruction.words[1:] if not word.startswith("--")]
+        if instruction.keyword == "FROM" and words:
+            stage = words[-1] if words[1:] else ""
+            users[stage] = users.get(words[0], "")
+        elif instruction.keyword == "USER":
+            users[stage] = instruction.line
         if not instruction.heredocs or instruction.keyword == "ONBUILD":
             parts.append(instruction.source)
             continue
@@ -174,7 +182,9 @@ def without_heredocs(dockerfile: str) -> str:
             for byte in script(instruction).encode()
         )
         line = f"RUN eval \"$(printf '%b' '{escaped}')\""
-        parts.append(line + "\n" * instruction.source.count("\n"))
+        if instruction.keyword != "RUN" and users.get(stage):  # COPY writes as root.
+            line = f"USER 0:0\n{line}\n{users[stage]}"
+        parts.append(line + "\n" * max(1, instruction.source.count("\n") - line.count("\n")))
     return "".join(parts)
 
 

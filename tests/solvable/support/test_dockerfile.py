@@ -1,6 +1,6 @@
 import pytest
 
-from solvable.support.dockerfile import qualified, replace_bases, replacement
+from solvable.support.dockerfile import qualified, replace_bases, replacement, without_heredocs
 
 MARK = "<{}>".format
 
@@ -74,3 +74,15 @@ def test_a_replacement_is_found_by_any_spelling_and_a_name_before_a_pattern():
     given = {"python*": "any", "python:3.11": "one", "ubuntu": "two"}
     images = ["docker.io/library/python:3.11@sha256:0f", "python:3.13", "ubuntu:latest", "ubuntu:1"]
     assert [replacement(image, given) for image in images] == ["one", "any", "two", None]
+
+
+def test_a_shift_is_no_heredoc():
+    dockerfile = "FROM a\nRUN echo $((1 <<2))\nFROM b\n"
+    assert without_heredocs(dockerfile) == dockerfile
+    assert replace_bases(dockerfile, str.upper).endswith("FROM B\n")
+
+
+def test_a_copied_heredoc_is_written_as_root():
+    dockerfile = "FROM a AS one\nUSER app\nFROM one\nCOPY <<E /etc/x\nx\nE\n"
+    before, copy, after = without_heredocs(dockerfile).splitlines()[3:]
+    assert (before, copy[:4], after) == ("USER 0:0", "RUN ", "USER app")
