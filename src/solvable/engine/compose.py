@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -60,13 +60,21 @@ def resolve(files: Sequence[Path], folder: Path, env: Mapping[str, str]) -> Mode
 
 @dataclass(frozen=True)
 class Stack(Container):
-    """The main container, with its sidecars. `switched` services come and go from the outside."""
+    """The main container, with its sidecars. `switched` services come and go from the outside.
+
+    `servers` are the sidecars that were running once all had started.
+    """
 
     services: Mapping[str, Container]
     switched: Sequence[str]
+    servers: list[str] = field(default_factory=list)
 
     def service(self, name: str | None) -> Container:
         return self.services.get(name or MAIN, self)
+
+    def stopped_services(self) -> dict[str, int]:
+        states = {name: self.services[name].inspect()["State"] for name in self.servers}
+        return {name: state["ExitCode"] for name, state in states.items() if not state["Running"]}
 
     def set_network(self, connected: bool) -> None:
         for name in self.switched:
@@ -162,8 +170,10 @@ def _start_in_order(stack: Stack, name: str, model: Model, logs: Path, timeout_s
                     wait_for(key)
             up("--detach", "--no-deps", *ready)
             order.done(*ready)
-    for key in stack.services:
+    for key, container in stack.services.items():
         wait_for(key)
+        if key != MAIN and container.inspect()["State"]["Running"]:
+            stack.servers.append(key)
 
 
 @contextlib.contextmanager
@@ -199,7 +209,10 @@ def _make_podman_networks(engine: Engine, model: Model) -> None:
             address = link.setdefault("ipv4_address", str(subnet[first + index]))
             hosts += [f"{alias}:{address}" for alias in dict.fromkeys([name, *link["aliases"]])]
         for service in members.values():
-            service["extra_hosts"] = [*service.get("extra_hosts", []), *hosts]
+            own = service.get("extra_hosts", [])
+            if isinstance(own, dict):  # As Compose 1.29 gives them.
+                own = [f"{name}:{address}" for name, address in own.items()]
+            service["extra_hosts"] = [*own, *hosts]
 
 
 def _make_podman_network(engine: Engine, network: Model) -> ipaddress.IPv4Network:

@@ -94,6 +94,10 @@ class Container:
         """One of the containers that were started together. Alone, this one is all there is."""
         return self
 
+    def stopped_services(self) -> dict[str, int]:
+        """The exit codes of those beside it that were up when it was handed over."""
+        return {}
+
     def inspect(self) -> dict[str, Any]:
         document: dict[str, Any] = json.loads(self.engine.call("container", "inspect", self.name))[
             0

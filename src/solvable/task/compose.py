@@ -67,6 +67,8 @@ def refused_settings(
 ) -> Iterator[Problem]:
     """For services as written, or as Compose has resolved them."""
     for name, service in services.items():
+        if service.get("profiles"):
+            continue  # If it does start, it has lost that key by the time it is resolved.
         place = f"services.{name}"
         deploy = service.get("deploy")
         replicas = deploy.get("replicas") if isinstance(deploy, dict) else None

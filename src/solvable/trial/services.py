@@ -25,7 +25,7 @@ from solvable.task.steps import Environment
 
 _MAIN_IMAGE = "solvable-main"
 # Published ports would collide between trials, and open the services to the outside.
-_DROPPED_KEYS = ("build", "ports", "pull_policy", "platform", "profiles", "scale")
+_DROPPED_KEYS = ("build", "ports", "pull_policy", "platform", "scale")
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,7 @@ def load_services(
     """`build` takes a service's name, its context and its recipe."""
     file = environment.folder / COMPOSE_FILE
     model = _resolved(environment, env, images.engine)
+    model["services"] = _active(model["services"])
     services = model["services"]
     if problems := list(refused_settings(services, file, bundle, is_offline=is_offline)):
         raise refusal(problems)
@@ -172,6 +173,15 @@ def _resolved(environment: Environment, env: Mapping[str, str], engine: Engine) 
         except RefusedError as error:
             problem = Problem(environment.folder / COMPOSE_FILE, "", str(error))
             raise InvalidTaskError([problem]) from error
+
+
+def _active(services: Mapping[str, Model]) -> dict[str, Model]:
+    """Without those of a profile that nothing waits for. Compose 1.29's `config` lists them too."""
+    wanted = [key for key, service in services.items() if not service.pop("profiles", None)]
+    wanted += [] if MAIN in wanted else [MAIN]
+    for key in wanted:
+        wanted += [need for need in _needs(services[key], services) if need not in wanted]
+    return {key: service for key, service in services.items() if key in wanted}
 
 
 def _recipe(build: Model, file: Path, key: str) -> Recipe | None:

@@ -125,10 +125,15 @@ def _verify_in_place(workspace: Workspace, step: Step, grader: Grader) -> Outcom
     outcome = _judge(journal, grader.read(context, container, context.step_folder(step)), end)
     if outcome.verdict is not Verdict.ERROR or journal.is_final or end.exit.code == KILLED_CODE:
         return outcome
-    if could_not_run or _shows_harm(container, end.exit.tail):
+    stopped = [
+        f"the service {name} has stopped\n"
+        for name, code in container.stopped_services().items()
+        if code != KILLED_CODE  # Which may be the machine's doing.
+    ]
+    if could_not_run or stopped or _shows_harm(container, end.exit.tail):
         gives_reward, runs = _verify_untouched(context, step, grader)
         if gives_reward or (runs and could_not_run):
-            return wrecked(end.exit.last_lines(3))
+            return wrecked("".join(stopped) + end.exit.last_lines(3))
     return outcome
 
 

@@ -122,6 +122,25 @@ def test_a_verifier_apart_gets_what_is_collected_from_a_sidecar(task, verify):
 
 
 @pytest.mark.nightly
+def test_a_solution_that_stops_a_sidecar_has_failed(task, verify):
+    test = f"set -e; {redis('cache', 'PING')}\n{reward_if('false')}"
+    result = verify(task(REDIS, toml=OFFLINE, solve=redis("cache", "SHUTDOWN NOSAVE"), test=test))
+    assert (result["verdict"], result["attempts"]) == ("fail", 1)
+    assert "the service cache has stopped" in result["checks"][0]["detail"]
+
+
+@pytest.mark.nightly
+def test_extra_hosts_are_kept_and_a_service_of_a_profile_does_not_start(task, verify):
+    compose = """
+    services:
+      main: { extra_hosts: ["other:127.0.0.9"] }
+      debug: { image: no/such, privileged: true, profiles: [debug] }
+    """
+    test = reward_if("getent hosts other | grep -q 127.0.0.9")
+    assert verify(task(compose, toml=OFFLINE, test=test))["verdict"] == "pass"
+
+
+@pytest.mark.nightly
 def test_jobs_end_first_and_harbors_variables_are_given(task, verify):
     compose = f"""
     services:
