@@ -15,7 +15,7 @@ _SEED_COUNT = 3
 _NO_TEST_SELECTED = 5  # pytest's exit code.
 _DRIVER_STEPS = (
     ["sh", "ci/apt-install", "chromium"],
-    ["ci/python", "-m", "pip", "install", "--quiet", "--editable", ".[dev,browser]"],
+    ["ci/python", "-m", "pip", "install", "--quiet", "--editable", ".[dev,browser,local-model]"],
     ["ci/python", "-m", "pytest", "-m", "nightly", "tests/solvable"],
     ["ci/bench-drivers"],
     ["ci/lint-workflows"],

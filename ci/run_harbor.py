@@ -42,13 +42,12 @@ def from_conda_forge(package: str, prefix: Path) -> Path:
     """The folder of the package's programs."""
     if not (prefix / "bin").is_dir():
         if not shutil.which("micromamba"):
-            raise InfrastructureError(f"Harbor needs {package}; install it, or micromamba")
+            raise InfrastructureError(f"{package} is missing; install micromamba, which fetches it")
         run("micromamba", "create", "-yq", "-p", prefix, "-c", "conda-forge", package)
     return prefix / "bin"
 
 
-def install_harbor() -> Path:
-    venv = TOOLS / "venv"
+def install_harbor(venv: Path = TOOLS / "venv") -> Path:
     installed = venv / LOCK.name
     if not installed.is_file() or installed.read_bytes() != LOCK.read_bytes():
         python = shutil.which("python3.12")
@@ -58,6 +57,13 @@ def install_harbor() -> Path:
         run(venv / "bin/pip", "install", "--quiet", "--require-hashes", "-r", LOCK)
         shutil.copy(LOCK, installed)
     return venv / "bin/harbor"
+
+
+def install_harbor_with_our_agent() -> Path:
+    """In an environment of its own, since the harness may move the pinned packages."""
+    harbor = install_harbor(TOOLS / "agent-venv")
+    run(harbor.with_name("pip"), "install", "--quiet", "--editable", f"{ROOT}[harness]")
+    return harbor
 
 
 def harbor_environment() -> dict[str, str]:

@@ -2,13 +2,21 @@
 
 TYPE_CHECKING = False  # Importing `typing` for it would slow every start.
 if TYPE_CHECKING:
-    from solvable.api import audit_task, calibrate_task, find_tasks, score_runs, verify_task
+    from solvable.api import (
+        attempt_task,
+        audit_task,
+        calibrate_task,
+        find_tasks,
+        score_runs,
+        verify_task,
+    )
     from solvable.errors import InfrastructureError, UsageError
 
 __all__ = [
     "InfrastructureError",
     "UsageError",
     "__version__",
+    "attempt_task",
     "audit_task",
     "calibrate_task",
     "find_tasks",

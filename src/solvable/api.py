@@ -1,9 +1,10 @@
 """The commands as functions. Each raises UsageError or InfrastructureError, and prints nothing."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from solvable.audit import plan as audit_plan
 from solvable.audit.records import GROUPS, Audit
@@ -11,6 +12,7 @@ from solvable.calibrate import plan as calibrate_plan
 from solvable.calibrate.records import Calibration
 from solvable.engine.detect import find_engine
 from solvable.errors import UsageError, suggest
+from solvable.harness import needing_extra
 from solvable.pool.suite import PoolSettings, Procedure, Unchanged, run_suite
 from solvable.pool.verifying import verify_alone
 from solvable.score.board import Scoreboard, ScoreRequest, make_scoreboard
@@ -21,6 +23,9 @@ from solvable.task.loading import load_task
 from solvable.task.solutions import find_solution
 from solvable.trial.options import Options, PassRule
 from solvable.trial.result import Result
+
+if TYPE_CHECKING:
+    from solvable.pool.attempting import Attempts
 
 _Path = str | os.PathLike[str]
 _T = TypeVar("_T")
@@ -76,14 +81,48 @@ def audit_task(
     )
 
 
+def attempt_task(
+    task: _Path,
+    model: str,
+    *,
+    base_url: str | None = None,
+    k: int = 1,
+    effort: str | None = None,
+    hours: float | None = None,
+    max_cost: float | None = None,
+    context_tokens: int | None = None,
+    checkpoint_minutes: float = 5,
+    resume: bool = False,
+    runs_dir: _Path = "runs",
+) -> "Attempts":
+    """Have `model` attempt the task `k` times. It needs the extra `solvable[harness]`."""
+    limits = {"k": k, "hours": hours, "max_cost": max_cost, "context_tokens": context_tokens}
+    for name, value in limits.items():
+        if value is not None and not 0 < value < math.inf:
+            raise UsageError(f"{name} is {value}; give a number over 0")
+    with needing_extra():
+        from solvable.pool.attempting import AttemptRequest, attempting
+    request = AttemptRequest(
+        model=model,
+        base_url=base_url,
+        k=k,
+        effort=effort,
+        hours=hours,
+        max_cost=max_cost,
+        context_tokens=context_tokens,
+        checkpoint_minutes=checkpoint_minutes,
+    )
+    return _run_one(task, attempting(request), runs_dir, resume=resume)
+
+
 def score_runs(*paths: _Path, tasks: _Path | None = None) -> Scoreboard:
     folders = [] if tasks is None else [Path(tasks)]
     return make_scoreboard(read_runs([Path(p) for p in paths], folders, PassRule()), ScoreRequest())
 
 
-def _run_one(task: _Path, procedure: Procedure[_T], runs_dir: _Path) -> _T:
+def _run_one(task: _Path, procedure: Procedure[_T], runs_dir: _Path, resume: bool = False) -> _T:
     folder, options = finding.find_task(os.fspath(task)), Options(runs_dir=Path(runs_dir))
-    [entry] = run_suite([folder], procedure, options, PoolSettings(), Progress())
+    [entry] = run_suite([folder], procedure, options, PoolSettings(resume=resume), Progress())
     if isinstance(entry.value, Exception):
         raise entry.value
     assert not isinstance(entry.value, Unchanged)

@@ -1,17 +1,31 @@
 """The commands and their options."""
 
+import sys
 from argparse import ArgumentParser
 from collections.abc import Callable
 
 from solvable import __version__
 from solvable.cli import values
 
+TYPE_CHECKING = False  # Importing `typing` for it would slow every start.
+if TYPE_CHECKING:
+    from _typeshed import SupportsWrite
+
 _Options = Callable[[ArgumentParser], None]
 _AUDIT_GROUPS = ("solutions", "leaks", "shortcuts", "flakiness", "mutants")
 
 
+class _Parser(ArgumentParser):
+    def _print_message(self, message: str, file: "SupportsWrite[str] | None" = None) -> None:
+        """argparse would hide that the help could not be written."""
+        if file is sys.stdout:
+            print(message, end="")
+        else:
+            super()._print_message(message, file)
+
+
 def make_parser() -> ArgumentParser:
-    parser = ArgumentParser(
+    parser = _Parser(
         prog="solvable",
         description="Check that benchmark tasks can be solved, have fair limits and resist cheats.",
         epilog="Exit codes: 0 passed, 1 failed, 2 wrong usage or invalid task, 3 infrastructure.",
@@ -32,6 +46,7 @@ def make_parser() -> ArgumentParser:
     add("verify", "solve a task with its reference and grade it", _verify, *pooled)
     add("calibrate", "measure a task's solutions and judge its time limits", _calibrate, *pooled)
     add("audit", "try to fool a task's verifier", _audit, *pooled)
+    add("attempt", "have a model attempt a task, and grade its work", _attempt, *pooled)
     add("score", "score agents' runs", _score, _reward, _files("json", "csv", "markdown"))
     add("report", "gather results into one HTML file", _report)
     add(
@@ -134,6 +149,25 @@ def _audit(parser: ArgumentParser) -> None:
     add("--mutants", metavar="N", type=values.count(0), default=20, help="to grade; default: 20")
     text = "of the reference, for flakiness; default: a minute's worth, from 2 to 20"
     add("--repeats", metavar="N", type=values.count(0), help=text)
+
+
+def _attempt(parser: ArgumentParser) -> None:
+    add, positive = parser.add_argument, values.number(above=0)
+    text = "as in anthropic:claude-opus-4-6; with --base-url, the server's own NAME"
+    add("--model", metavar="PROVIDER:NAME", required=True, help=text)
+    add("--base-url", metavar="URL", help="a server that speaks OpenAI's chat completions")
+    add("-k", "--k", metavar="N", type=values.count(1), default=1, help="runs of each task; 1")
+    text = "none, minimal, low, medium, high, xhigh or max; default: the model's highest"
+    add("--effort", metavar="LEVEL", help=text)
+    text = "of working time for each run; default: the task's, or else 12"
+    add("--hours", metavar="H", type=values.number(0, 10_000), help=text)
+    add("--max-cost", metavar="USD", type=positive, help="end a run once it has cost this much")
+    text = "the context's size; default: the model's if known, or else 128000"
+    add("--context-tokens", metavar="N", type=values.count(200, 100_000_000), help=text)
+    text = "between checkpoints; 0 takes one at every step; default: 5"
+    add("--checkpoint-minutes", metavar="M", type=values.minutes, default=5, help=text)
+    text = "let N runs share the CPUs and memory that the task asks for one"
+    add("--overcommit", metavar="N", type=values.count(1, 100), default=1, help=text)
 
 
 def _score(parser: ArgumentParser) -> None:

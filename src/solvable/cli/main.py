@@ -13,6 +13,7 @@ from solvable.cli import exit_codes
 
 _MODULES = {
     "verify": "verify",
+    "attempt": "attempt",
     **dict.fromkeys(("calibrate", "audit"), "pooled"),
     **dict.fromkeys(("list", "new", "export", "shell", "bench"), "tasks"),
     **dict.fromkeys(("score", "report"), "results"),
@@ -28,6 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             arguments = make_parser().parse_args(argv)
         except SystemExit as end:  # After --help, which may not have found room.
             raise SystemExit(_flushed(int(end.code or 0))) from None
+        except OSError as error:
+            return _flushed(_complain(f"cannot write: {error.strerror}", exit_codes.INFRASTRUCTURE))
         module = importlib.import_module(f"solvable.cli.{_MODULES[arguments.command]}")
     return guarded(lambda: getattr(module, f"run_{arguments.command}")(arguments))
 

@@ -1,5 +1,6 @@
 """The kinds of value that options take."""
 
+import contextlib
 import math
 import re
 from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
@@ -66,6 +67,13 @@ def number(above: float = -math.inf, below: float = math.inf) -> Callable[[str],
         raise ArgumentTypeError(f"{text!r} is not a number {' and '.join(bounds)}".strip())
 
     return parse
+
+
+def minutes(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise ArgumentTypeError(f"{text!r} is not a number of minutes, 0 or more")
 
 
 def factor(text: str) -> tuple[str, float]:

@@ -24,7 +24,7 @@ class Leftover:
 
 
 def old_runs(runs_dir: Path, tasks: Collection[str], *, everything: bool) -> Iterator[Leftover]:
-    """All but each task's newest of each command, and the work that a shell kept."""
+    """All but each task's newest of each command, and the work of a shell or a model."""
     for task in tasks or sorted(path.name for path in runs_dir.glob("*") if not path.is_symlink()):
         origins_seen: dict[str, set[str]] = {}
         for folder in run_folders(runs_dir, task):
@@ -37,6 +37,7 @@ def old_runs(runs_dir: Path, tasks: Collection[str], *, everything: bool) -> Ite
             # Two tasks may have one name. An older release did not say whose a run was.
             is_superseded = origin in origins if origin else bool(origins)
             is_work = "artifacts" in names and names.isdisjoint(("result.json", "solve.log"))
+            is_work |= command.startswith("attempt ")
             if everything or (is_superseded and not is_work):
                 yield Leftover("run", str(folder))
             origins.add(origin)

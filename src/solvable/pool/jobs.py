@@ -5,12 +5,14 @@ import functools
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from solvable.engine.client import Engine
 from solvable.engine.images import ImageBuilder
 from solvable.engine.ownership import scratch_folder
 from solvable.errors import full_disk, is_full_disk
 from solvable.kit import measure_slowdown
+from solvable.support.files import write_json
 from solvable.support.progress import Progress
 from solvable.support.runs import held, read_record
 from solvable.task.steps import solve_environment, steps
@@ -65,6 +67,11 @@ class Job:
         """Jobs of a kind take about as long as each other."""
         return self.key
 
+    @property
+    def kept(self) -> str | None:
+        """The subfolder of `folder` that a broken or killed run leaves for the next, if any."""
+        return None
+
     def stored(self) -> object | None:
         """What an earlier run of this job came to, if that stands."""
         return None
@@ -92,9 +99,16 @@ class Trial(Job):
     def kind(self) -> str:
         return f"{self.solver.name} {self.options.conditions.contended}"
 
+    def record(self, result: Result) -> None:
+        write_json(self.folder / "result.json", result.document())
+
+    def recorded(self) -> dict[str, Any]:
+        """The document of the result that `record` was given; empty if there is none."""
+        return read_record(self.folder / "result.json")
+
     def stored(self) -> Result | None:
         try:
-            result = parse_result(read_record(self.folder / "result.json"))
+            result = parse_result(self.recorded())
         except ValueError:
             return None
         return None if result.outcome.verdict is Verdict.ERROR else result
@@ -116,7 +130,7 @@ def execute(job: Job, engine: Engine, progress: Progress) -> object:
         with held(job.folder, fcntl.LOCK_EX), scratch_folder() as scratch:
             if (stored := job.stored()) is not None:
                 return stored
-            empty_folder(job.folder)
+            empty_folder(job.folder, but=job.kept)
             return job.perform(_context(job, engine, progress, scratch))
     except OSError as error:
         if is_full_disk(error):
@@ -124,8 +138,10 @@ def execute(job: Job, engine: Engine, progress: Progress) -> object:
         raise
 
 
-def empty_folder(folder: Path) -> None:
+def empty_folder(folder: Path, but: str | None = None) -> None:
     for path in folder.iterdir():
+        if path.name == but:
+            continue
         if path.is_dir():
             shutil.rmtree(path)
         else:

@@ -16,7 +16,7 @@ from solvable.errors import InfrastructureError, SilentEngineError
 from solvable.pool.jobs import Build, Demand, Job
 from solvable.pool.packing import Packer, Slot
 from solvable.pool.scheduler import Ending, LostWorkerError
-from solvable.pool.worker import Report
+from solvable.pool.worker import Report, RunReport
 from solvable.support.progress import Progress
 
 # Isolated from the current folder, which may be a task with a module of any name.
@@ -77,6 +77,9 @@ class LocalWorkers:
             _stop([worker])
             self._engine.remove_orphans()
             return Ending(self._release(worker), LostWorkerError("a worker process was killed"))
+        if isinstance(message, RunReport):
+            self._progress.status(message.run, message.status)
+            return None
         if isinstance(message, Report):
             if message.lasting:
                 self._progress.notice(message.text)

@@ -2,11 +2,14 @@
 
 import contextlib
 import fcntl
+import hashlib
 import io
 import json
 import math
+import os
 import shutil
 import tarfile
+import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -19,10 +22,12 @@ from solvable.errors import InfrastructureError, InvalidTaskError, OutageError, 
 from solvable.pool.jobs import Job, Trial
 from solvable.pool.local import usable_cores
 from solvable.pool.worker import outcome_of
-from solvable.support.files import write_json
 from solvable.support.folders import walk
 from solvable.support.progress import Progress
+from solvable.support.runs import is_held
 from solvable.trial.result import Result, parse_result
+
+_KEPT_S = 14 * 86_400
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,9 @@ def make_parcel(job: Job, engine: str | None) -> Parcel:
     return Parcel(job, {folder: pack(folder) for folder in folders}, engine)
 
 
-def run_parcel(parcel: Parcel, bundle: bytes) -> tuple[object, bytes | None]:
+def run_parcel(
+    parcel: Parcel, bundle: bytes, progress: Progress | None = None
+) -> tuple[object, bytes | None]:
     """On the node: the job's value or error, and the archive of its folder."""
     if parcel.version != __version__:
         return UsageError(f"a node has solvable {__version__}; install {parcel.version}"), None
@@ -65,16 +72,39 @@ def run_parcel(parcel: Parcel, bundle: bytes) -> tuple[object, bytes | None]:
         engine.remove_orphans()
         with scratch_folder() as scratch, _own_cores(parcel.job, usable_cores(engine)) as cores:
             job = _at_home(parcel, unpack(bundle, scratch / "bundle"), scratch, cores)
-            value = outcome_of(job, engine, Progress())
-            if isinstance(value, Result):
-                value = _readdressed(value, job.folder, parcel.job.folder)
+            value = outcome_of(job, engine, progress or Progress())
+            if isinstance(value, Result) and isinstance(job, Trial):
+                job.record(value := _readdressed(value, job.folder, parcel.job.folder))
             elif isinstance(value, InvalidTaskError):
                 pass  # It names the task's files, and no log.
             elif isinstance(value, UsageError | InfrastructureError):
                 value = type(value)(str(value).replace(str(job.folder), str(parcel.job.folder)))
-            return value, pack(job.folder) if job.folder.is_dir() else None
+            return value, _take_files(job) if job.folder.is_dir() else None
     except InfrastructureError as error:  # Not of this job: the node has no working engine.
         return OutageError(str(error)), None
+
+
+def _take_files(job: Job) -> bytes:
+    """All but what the job keeps for a later run, which stays on the node."""
+    if not job.kept or not (job.folder / job.kept).exists():
+        files = pack(job.folder)
+        shutil.rmtree(job.folder)
+        return files
+    with tempfile.TemporaryDirectory(dir=job.folder) as leaving:
+        for path in list(job.folder.iterdir()):
+            if path.name not in (job.kept, Path(leaving).name):
+                path.rename(Path(leaving, path.name))
+        return pack(Path(leaving))
+
+
+def _lasting_folder(job: Job) -> Path:
+    """The same for each run of the job on this node. Those that nobody came back for go."""
+    parent = cache_folder("jobs")
+    for folder in parent.iterdir():
+        with contextlib.suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _KEPT_S and not is_held(folder):
+                shutil.rmtree(folder)
+    return parent / hashlib.sha256(os.fsencode(job.folder)).hexdigest()[:16]
 
 
 def store(content: bytes, folder: Path) -> None:
@@ -92,7 +122,8 @@ def _at_home(parcel: Parcel, bundle: Path, scratch: Path, cores: tuple[int, ...]
         job.assembled, task=replace(job.assembled.task, folder=bundle), bundle=bundle
     )
     options = replace(job.options, cores=cores, plots=False)
-    job = replace(job, assembled=assembled, folder=scratch / "out", options=options)
+    out = _lasting_folder(job) if job.kept else scratch / "out"
+    job = replace(job, assembled=assembled, folder=out, options=options)
     if not isinstance(job, Trial):
         return job
     homes = {
@@ -105,9 +136,7 @@ def _at_home(parcel: Parcel, bundle: Path, scratch: Path, cores: tuple[int, ...]
 def _readdressed(result: Result, here: Path, there: Path) -> Result:
     """With the paths that its logs will have on the driver."""
     old, new = (json.dumps(str(folder))[1:-1] for folder in (here, there))
-    document = json.loads(json.dumps(result.document()).replace(old, new))
-    write_json(here / "result.json", document)
-    return parse_result(document)
+    return parse_result(json.loads(json.dumps(result.document()).replace(old, new)))
 
 
 @contextlib.contextmanager

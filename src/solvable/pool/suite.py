@@ -131,7 +131,7 @@ def _workers(settings: PoolSettings, host: Host, progress: Progress) -> Workers:
         raise UsageError("--ray needs Ray: pip install 'solvable[ray]'") from error
     assert settings.ray
     progress.step(f"Connecting to {settings.ray}")
-    return RayWorkers(settings.ray, settings.engine, settings.jobs)
+    return RayWorkers(settings.ray, settings.engine, settings.jobs, progress)
 
 
 def _plan(

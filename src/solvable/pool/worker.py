@@ -5,13 +5,14 @@ import queue
 import signal
 import threading
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
 from solvable.engine.client import Engine
 from solvable.errors import InfrastructureError, UnsupportedTaskError, UsageError
 from solvable.pool.jobs import Job, execute
-from solvable.support.progress import Progress
+from solvable.support.progress import Progress, RunStatus
 
 
 @dataclass(frozen=True)
@@ -22,15 +23,26 @@ class Report:
     lasting: bool
 
 
-class _Reporter(Progress):
-    def __init__(self, driver: Connection) -> None:
-        self._driver = driver
+@dataclass(frozen=True)
+class RunReport:
+    """The same, of a model's run."""
+
+    run: str
+    status: RunStatus | None
+
+
+class Reporter(Progress):
+    def __init__(self, send: Callable[[Report | RunReport], object]) -> None:
+        self._send = send
 
     def step(self, text: str) -> None:
-        self._driver.send(Report(text, lasting=False))
+        self._send(Report(text, lasting=False))
+
+    def status(self, run: str, status: RunStatus | None) -> None:
+        self._send(RunReport(run, status))
 
     def notice(self, text: str) -> None:
-        self._driver.send(Report(text, lasting=True))
+        self._send(Report(text, lasting=True))
 
 
 def outcome_of(job: Job, engine: Engine, progress: Progress) -> object:
@@ -62,6 +74,6 @@ def serve(driver: Connection) -> None:
         threading.Thread(target=listen, daemon=True).start()
         try:
             while True:
-                driver.send(outcome_of(*orders.get(), _Reporter(driver)))
+                driver.send(outcome_of(*orders.get(), Reporter(driver.send)))
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)

@@ -57,7 +57,7 @@ def script_command(
     env: Mapping[str, str],
     user: str | int | None,
     workdir: str | None,
-    output_file: str | None = "/logs/agent/oracle.txt",
+    output_file: str | None,
 ) -> Command:
     """Through bash, as under Harbor, so that a script needs no #! line."""
     if output_file:

@@ -108,7 +108,7 @@ class ScriptSolver(Solver):
             return SolveResult(end)
         if end.exit.code and not end.oom_kills:
             note = f"solve.sh exited with {end.exit.code}; the log is {end.log}"
-            workspace.journal.notes.append(note)
+            workspace.journal.notes.append(f"{note}\n{end.exit.last_lines(3)}".strip())
         return SolveResult(end, failure=end.broken_limit())
 
     def _script_folder(self, context: Context, step: Step) -> Path | None:
@@ -134,7 +134,8 @@ def _run_script(workspace: Workspace, step: Step, folder: Path) -> PhaseEnd:
     container.upload(Upload(folder, "/solution"), *log_folders())
     env = {"DEBIAN_FRONTEND": "noninteractive", **resolve(step.agent.env, context.variables)}
     workdir = context.task.config.environment.workdir
-    command = script_command("/solution/solve.sh", env, step.agent.user, workdir)
+    output_file = "/logs/agent/oracle.txt"
+    command = script_command("/solution/solve.sh", env, step.agent.user, workdir, output_file)
     log = context.step_folder(step) / "solve.log"
     timeout_s = context.options.conditions.solve_timeout_s or step.agent.timeout_s
     return run_phase("solve", step.name, container, command, log, timeout_s)

@@ -206,7 +206,7 @@ def test_list_counts_a_set_without_running_it(solvable, harbor_task):
     assert (done.returncode, "warning: agent.setup_timeout_sec" in done.stdout) == (2, True)
 
 
-@pytest.mark.parametrize("unbuffered", [""])
+@pytest.mark.parametrize("unbuffered", ["", "1"])
 @pytest.mark.parametrize("argument", ["list", "--help"])
 def test_a_full_disk_under_standard_output_exits_with_3(argument, unbuffered):
     with open("/dev/full", "w") as full:

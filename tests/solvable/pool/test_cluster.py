@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from model_server import ModelServer, bash, following
+
 pytestmark = pytest.mark.nightly
 SMALL = "[environment]\nallow_internet = false\ncpus = 1\nmemory_mb = 64"
 
@@ -67,3 +69,22 @@ def test_patches_shortcuts_and_timed_trials_travel(cluster, solvable, add):
     )
     assert [sample["verdict"] for sample in calibration["samples"]] == ["pass"] * 4
     assert all(sample["slowdown"] > 0 for sample in calibration["samples"])
+
+
+def test_an_attempt_on_a_node_is_shown_and_goes_on_from_its_checkpoint(
+    cluster, solvable, add, monkeypatch, tmp_path
+):
+    model = following([bash("echo 'echo $(($1 + $2))' >>src/add.sh"), bash("true")])
+    monkeypatch.setenv("SOLVABLE_OUTAGE_PATIENCE_S", "2")
+    with ModelServer(lambda request: "overload" if request.last_mark else model(request)) as server:
+        for name, value in server.variables.items():  # The nodes started without them.
+            monkeypatch.setenv(name, value)
+        options = ("attempt", add, "--model", "openai:gpt-5.2", "--ray", cluster[0].address)
+        lost = solvable(*options)
+        assert lost.returncode == 3 and "add run 1  step" in lost.stderr, lost.stderr
+        server.script = model
+        resumed = solvable(*options, "--resume")
+    assert resumed.returncode == 0, resumed.stdout + resumed.stderr
+    assert [request.last_mark for request in server.requests].count(0) == 1
+    [trajectory] = tmp_path.glob("runs/add/*/add__1/agent/trajectory.json")
+    assert json.loads(trajectory.read_text())["final_metrics"]["extra"]["agent_steps"] == 4
