@@ -1,79 +1,26 @@
 """Benchmarks of the drivers. Run them on an idle machine; a missed target is only printed."""
 
 import json
-import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+from bench_harness import endurance, step
+from measuring import SOLVABLE, measure, tenth, trivial_task
 from repository import ROOT
 from run_harbor import harbor_environment, install_harbor, reward_in
 from solvable.cli.main import guarded
-from solvable.engine.detect import find_engine
-from solvable.engine.images import ImageBuilder
 from solvable.errors import InfrastructureError, UsageError, suggest
 from solvable.kit.bench import FIGURES_FILE, Figure, report_figures
 from solvable.report.summary import Summary
 from solvable.report.task_summaries import figure_table
 from solvable.report.text import to_text
-from solvable.support.progress import Progress
-from solvable.task.sources import write_file
 
-SOLVABLE = str(Path(sys.executable).with_name("solvable"))
 OUT = ROOT / "build/bench-drivers"
 REPEATS, POOL_TRIALS, SERIAL_TRIALS = 5, 500, 50
-
-
-@dataclass(frozen=True)
-class Measured:
-    wall_s: float
-    resident_mb: list[float]  # Of the process and its children, twice a second.
-    peak_mb: float
-
-
-def measure(folder: Path, *argv: object, env: dict[str, str] | None = None) -> Measured:
-    started, resident_mb = time.perf_counter(), list[float]()
-    words, log = list(map(str, argv)), folder / "output.log"
-    with (
-        log.open("w") as file,
-        subprocess.Popen(words, cwd=folder, stdout=file, stderr=file, env=env) as child,
-    ):
-        while (ended := os.wait4(child.pid, os.WNOHANG))[0] == 0:
-            if time.perf_counter() - started > (len(resident_mb) + 1) / 2:
-                resident_mb.append(_resident_mb(child.pid))
-            time.sleep(0.002 if not resident_mb else 0.02)
-    if ended[1] != 0:
-        raise InfrastructureError(f"{argv[0]} failed:\n{log.read_text()[-2000:]}")
-    return Measured(time.perf_counter() - started, resident_mb, ended[2].ru_maxrss / 1024)
-
-
-def _resident_mb(pid: int) -> float:
-    try:
-        pids = [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-        pages = sum(int(Path(f"/proc/{each}/statm").read_text().split()[1]) for each in pids)
-    except OSError:
-        return 0
-    return pages * os.sysconf("SC_PAGESIZE") / 2**20
-
-
-def trivial_task(folder: Path) -> Path:
-    builder = ImageBuilder(find_engine("docker"), folder / "base.log", Progress())
-    files = {
-        "task.toml": "[environment]\ncpus = 1\nmemory_mb = 256\n",
-        "instruction.md": "Make /done.\n",
-        "environment/Dockerfile": f"FROM {builder.obtain('python:3.12-slim-bookworm')}\n",
-        "solution/solve.sh": "#!/bin/sh\ntouch /done\n",
-        "tests/test.sh": "#!/bin/sh\n[ -e /done ] && echo 1 >/logs/verifier/reward.txt\n",
-    }
-    for name, text in files.items():
-        write_file(folder / "trivial", name, text.encode(), runs=name.endswith(".sh"))
-    return folder / "trivial"
 
 
 def overhead(folder: Path) -> Iterator[Figure]:
@@ -99,8 +46,7 @@ def pool(folder: Path) -> Iterator[Figure]:
     rates = (SERIAL_TRIALS / serial.wall_s, POOL_TRIALS / pooled.wall_s)
     note = "beside one at a time"
     yield Figure("trials through the pool", rates[1], "/s", rates[0], 1.8 * rates[0], "lower", note)
-    tenth = len(pooled.resident_mb) // 10
-    early, late = (statistics.median(pooled.resident_mb[n * tenth :][:tenth]) for n in (1, 9))
+    early, late = tenth(pooled.resident_mb, 1), tenth(pooled.resident_mb, 9)
     note = "beside what they held at the start"
     yield Figure(f"memory after {POOL_TRIALS} trials", late, "MB", early, 1.1 * early, note=note)
 
@@ -145,7 +91,7 @@ def start(folder: Path) -> Iterator[Figure]:
 
 
 def main() -> int:
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (overhead, pool, score, start)}
+    benchmarks = {each.__name__: each for each in (overhead, pool, score, start, step, endurance)}
     figures: list[Figure] = []
     for name in sys.argv[1:] or benchmarks:
         if name not in benchmarks:

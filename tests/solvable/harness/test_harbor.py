@@ -67,9 +67,7 @@ def read_by_harbor(harbor, job):
     return [float(word) for word in subprocess.check_output(argv).split()]
 
 
-def test_harbor_reads_our_job_and_runs_our_agent(
-    harbor, run_harbor, serve, tmp_path, trajectory
-):
+def test_harbor_reads_our_job_and_runs_our_agent(harbor, run_harbor, serve, tmp_path, trajectory):
     serve(with_one_overflow(following(CALLS)))
     ours = attempt_task(tmp_path / "set/theirs", "anthropic:claude-opus-4-6", runs_dir=tmp_path)
     serve(with_one_overflow(following(CALLS)))
