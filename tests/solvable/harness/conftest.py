@@ -38,7 +38,8 @@ def start_attempt(tmp_path):
     yield start
     for driver in drivers:
         driver.kill()
-        driver.communicate()
+        driver.wait()
+        driver.stdout.close()
 
 
 @pytest.fixture
