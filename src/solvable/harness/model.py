@@ -302,8 +302,10 @@ class Model:
             return True
         may_be_effort = self.effort and not self.choice.effort and not self._has_answered
         if may_be_effort and (is_unexplained or _NO_EFFORT.search(text)):
-            self.effort = None
-            self.remarks.append("the server takes no effort setting, so it used its own")
+            # The library asks for `xhigh` of some models that stop at `high`.
+            self.effort = "high" if self.effort == "max" and not self._effort_is_a_guess else None
+            if not self.effort:
+                self.remarks.append("the server takes no effort setting, so it used its own")
             return True
         return False
 

@@ -31,7 +31,7 @@ SUBMIT = ("submit", {})
 MODELS = {
     "anthropic:claude-opus-4-6": '"effort": "max"',
     "openai:gpt-5.2": '"effort": "xhigh"',
-    "openai-chat:gpt-5.1": '"reasoning_effort": "high"',
+    "openai-chat:gpt-5.2": '"reasoning_effort": "xhigh"',
     "google:gemini-3-flash-preview": '"HIGH"',
     "own-server": '"reasoning_effort": "high"',
 }
@@ -231,6 +231,18 @@ def test_a_minimal_server_needs_no_usage_effort_images_or_ids(run):
         run(script, effort="low")
     with pytest.raises(RefusalError, match="reports no usage"):
         run(script, "gpt-5", max_cost_usd=1)
+
+
+def test_a_model_that_refuses_the_top_effort_gets_its_own_highest(run):
+    refusal = "Unsupported value: 'reasoning.effort' does not support 'xhigh' with this model."
+
+    def script(request):
+        if "xhigh" in request.raw:
+            return Raw(400, {"error": {"message": refusal}})
+        return Reply(calls=[SUBMIT])
+
+    loop, requests, _ = run(script, "openai:gpt-5.1")
+    assert (requests[-1].body["reasoning"]["effort"], loop.model.remarks) == ("high", [])
 
 
 def test_a_page_that_is_no_model_is_refused(run):
