@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,27 +16,34 @@ _LAST_LINES = 12
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _RUNNER = (
     r"(?:uvx?|pytest|py\.test|python[\d.]*|pip3?|tox|nox|poetry|npm|npx|node|yarn|pnpm|bun|deno"
-    r"|jest|vitest|mocha|go|cargo|mvn|gradle|dotnet|ctest|bats|rspec|bundle|phpunit|rewardkit)"
+    r"|jest|vitest|mocha|go|cargo|mvn|gradle|dotnet|ctest|bats|rspec|bundle|phpunit|rewardkit"
+    r"|make|java|gradlew|mvnw|Rscript|ruby|julia|prove|dune|mix|conda|pipx)"
 )
 _MISSING_RUNNER = re.compile(
     rf"[\s/]{_RUNNER}: (?:command )?not found|/(?:{_RUNNER}|test\.sh): No such file"
+    rf"|env: \W?{_RUNNER}\W?: No such file|can't open file '/tests/"
     r"|No module named '?(?:pytest|nose2?|tox|rewardkit)\b"
-    r"|\bno tests ran\b|\bcollected 0 items|^Ran 0 tests|\bNo tests found"
+    r"|\bno tests ran\b|\bcollected 0 items(?! / \d+ error)|^Ran 0 tests|\bNo tests found"
     r"|^(?:pytest|\S+): error: unrecognized arguments: --ctrf|^ERROR: file or directory not found"
 )
 _FAILED_DOWNLOAD = re.compile(
     r"^curl: \((?:5|6|28|35|60)\)|unable to resolve host|Could not resolve host"
+    r"|^curl: \(7\) .*\.[a-z]+ port 443|^go: .*dial tcp|^fatal: unable to access 'http"
+    r"|Could not (?:transfer artifact|resolve dependencies)|^error: failed to (?:download|get `)"
     r"|Temporary failure (?:resolving|in name resolution)|No matching distribution found"
     r"|Failed to (?:download|fetch)|Unable to locate package|npm (?:ERR!|error) network|EAI_AGAIN"
 )
 _TESTS_RAN = re.compile(
     r"\b[1-9]\d* (?:passed|failed|passing|failing)\b|^Ran [1-9]\d* tests?|^(?:not )?ok \d|^--- FAIL"
+    r"|^(?:FAILED|ERROR) \S+::"
 )
 _FAILED_IN_LOG = re.compile(
-    r"(?:FAILED|ERROR|FAIL:|ERROR:|--- FAIL:|not ok \d+) \S+(?:::| \(|\.py)"
+    r"(?:FAILED|ERROR|FAIL:|ERROR:|--- FAIL:) \S+(?:::| \(|\.py)"
+    r"|not ok \d+(?!\d|.*# TODO)|test \S+ \.\.\. FAILED|\s*● (?!Console)"  # TAP, Cargo, Jest.
 )
-_PYTEST_SECTION = re.compile(r"_+ (?:ERROR at \w+ of )?(.+) _+")
+_PYTEST_SECTION = re.compile(r"_+ (?:ERROR at \w+ of |ERROR collecting (?:\S*/)?)?(.+) _+")
 _EXCEPTION = re.compile(r"[\w.]*(?:Error|Exception)\b")
+_RUST_PANIC = re.compile(r"thread '(\S+)' .*panicked at .*:$")
 _GO_MESSAGE = re.compile(r"\s+\S+\.go:\d+: ")
 
 
@@ -72,15 +79,25 @@ def _failures_in_log(lines: list[str]) -> Iterator[str]:
             section = heading[1]
         elif line.startswith("E  "):
             errors.setdefault(section, line[1:].strip())
+    panics = {at[1]: text for line, text in pairwise(lines) if (at := _RUST_PANIC.match(line))}
     starts = [index for index, line in enumerate(lines) if _FAILED_IN_LOG.match(line)]
     for start, end in pairwise([*starts, len(lines)]):
         name, _, short = lines[start].partition(" - ")  # pytest cuts it to the terminal's width.
-        message = errors.get(name.partition("::")[2].replace("::", "."), short)
+        file, _, test = name.partition("::")
+        message = errors.get(test.replace("::", ".") or re.split("[ /]", file)[-1], short)
+        below = lines[start + 1 : end]
         if name.startswith(("FAIL:", "ERROR:")):
-            message = next(filter(_EXCEPTION.match, lines[start + 1 : end]), message)
+            message = next(filter(_EXCEPTION.match, below), message)
         elif name.startswith("--- FAIL:"):  # Go prints it below, or with -v above.
             beside = [*lines[start + 1 : start + 2], *lines[start - 1 : start]]
             message = next(filter(_GO_MESSAGE.match, beside), message)
+        elif name.startswith("not ok"):
+            remarks = takewhile(lambda line: line.startswith("#"), below)
+            name, message = lines[start], " ".join(line.lstrip("# ") for line in remarks)
+        elif name.startswith("test "):
+            message = panics.get(name.split()[1], "")
+        elif "●" in name:
+            name, message = lines[start].strip(), "".join(below[:1])
         yield f"{name} - {message.strip()}" if message else name
 
 

@@ -57,6 +57,32 @@ JUNIT = """<testsuites><testsuite><testcase classname="k" name="a"/>
             "--- FAIL: TestA (0.00s)\n    a_test.go:9: got 41\nFAIL",
             "these tests failed:\n  --- FAIL: TestA (0.00s) - a_test.go:9: got 41",
         ),
+        (
+            {},
+            "collected 0 items / 1 error\n___ ERROR collecting t.py ___\n"
+            "E   ImportError: no name 'add'\nERROR ../tests/t.py\n=== 1 error in 0.1s ===",
+            "these tests failed:\n  ERROR ../tests/t.py - ImportError: no name 'add'",
+        ),
+        (
+            {},
+            "W: Failed to fetch http://x\nERROR t.py::test_a - KeyError\n1 error in 0.1s",
+            "these tests failed:\n  ERROR t.py::test_a - KeyError",
+        ),
+        (
+            {},
+            "not ok 1 - adds\n# got 41\nnot ok 12 later # TODO\n" + "ok 13 x\n" * 20,
+            "these tests failed:\n  not ok 1 - adds - got 41",
+        ),
+        (
+            {},
+            "test m::a ... FAILED\nthread 'm::a' panicked at src/lib.rs:9:5:\ngot 41",
+            "these tests failed:\n  test m::a ... FAILED - got 41",
+        ),
+        ({}, "  ● adds\n    got 41\n    at x", "these tests failed:\n  ● adds - got 41"),
+        ({}, "/usr/bin/env: 'python3': No such file or directory", "no test ran"),
+        ({}, "test.sh: line 2: Rscript: command not found", "no test ran"),
+        ({}, "curl: (7) Failed to connect to astral.sh port 443", "a download failed"),
+        ({}, "curl: (7) Failed to connect to localhost port 80", "the verifier's last lines"),
         ({"out.log": "got 41", "reward.txt": "0"}, "", "the verifier's last lines:\n  got 41"),
         ({}, "got 41\nwanted 42", "the verifier's last lines:\n  got 41\n  wanted 42"),
         ({}, "test.sh: line 2: my-tool: command not found", "the verifier's last lines"),
