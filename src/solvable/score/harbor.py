@@ -29,6 +29,9 @@ _DECIDING = re.compile(
     r"|(?:^|_)model(?:_name)?$",
     re.IGNORECASE,
 )
+# What else in a trial's config changes what its agent can do.
+_AGENT_OPTIONS = ("import_path", "override_timeout_sec", "max_timeout_sec", "skills", "mcp_servers")
+_MULTIPLIERS = ("agent_timeout_multiplier", "timeout_multiplier")
 _SECRET = re.compile(r"key|secret|password|token(?!s)|url|base|header", re.IGNORECASE)
 _RELEASE_DATE = re.compile(r"[-@](?P<date>\d{4}-?\d\d-?\d\d).*|-latest$")
 _TRAJECTORIES = ("agent/trajectory.json", "artifacts/trajectory.json")
@@ -128,7 +131,7 @@ def unfinished_run(config: Table, folder: str) -> AgentRun:
 
 
 def planned_trials(folder: str) -> int:
-    """Of a job that ended before it wrote a result; 0 if nothing tells."""
+    """Of a job that ended before it wrote a whole result; 0 if nothing tells."""
     with contextlib.suppress(ValueError):
         return len(tables(read_json(f"{folder}/lock.json"), "trials"))
     with contextlib.suppress(ValueError):
@@ -182,11 +185,17 @@ def _setup(result: Table, effort: Effort | None) -> Setup:
         if _DECIDING.search(key) and not _SECRET.search(key):
             settings[key] = f"{value:g}" if isinstance(value, float) else str(value)[:60]
         elif key not in table(agent, "env"):  # Its value may be a secret, and is never shown.
-            lesser[key] = str(zlib.crc32(ascii(value).encode()))
+            lesser[key] = _checksum(value)
+    lesser |= {key: _checksum(agent[key]) for key in _AGENT_OPTIONS if agent.get(key)}
+    if (multiplier := _multiplier(table(result, "config"))) != 1:
+        lesser["timeout_multiplier"] = f"{multiplier:g}"
     lesser["agent version"] = text(info, "version")
+    configured = text(agent, "model_name")
+    model = text(table(info, "model_info"), "name") or configured
+    if configured and _bare(configured) != _bare(model):  # An agent may report one name for all.
+        settings["model_name"] = configured
     told = None
     if effort:
-        model = text(table(info, "model_info"), "name") or text(agent, "model_name")
         other = "" if _bare(effort.model) == _bare(model) else effort.model
         told = [("model", other)] if effort.model else []
         if not other and (ending := _RELEASE_DATE.search(effort.model)) and ending["date"]:
@@ -195,6 +204,10 @@ def _setup(result: Table, effort: Effort | None) -> Setup:
             told.append(("reasoning_effort", effort.reasoning_effort))
     setup = Setup(tuple(sorted(settings.items())), told if told is None else tuple(told))
     return _shared(setup._replace(lesser=tuple(lesser.items())))
+
+
+def _checksum(value: object) -> str:
+    return str(zlib.crc32(ascii(value).encode()))
 
 
 @functools.lru_cache(1024)
@@ -262,5 +275,8 @@ def _limit_s(config: Table, declared_s: float | None, steps: int) -> float | Non
     if not limit_s:
         return None
     limit_s = min(limit_s, steps * (amount(agent.get("max_timeout_sec")) or limit_s))
-    multipliers = (config.get("agent_timeout_multiplier"), config.get("timeout_multiplier"))
-    return limit_s * next(filter(None, map(amount, multipliers)), 1)
+    return limit_s * _multiplier(config)
+
+
+def _multiplier(config: Table) -> float:
+    return next(filter(None, (amount(config.get(key)) for key in _MULTIPLIERS)), 1)

@@ -99,11 +99,12 @@ class _Reader:
         if "batch.json" in entries and not self._is_verify(entries["batch.json"].path):
             return self._skip(folder, "holds a calibration or an audit, which are no attempts")
         name = next((name for name in _RESULT_NAMES if name in entries), None)
+        skips = len(self.reading.skipped)
         if name and self.result_file(entries[name].path):
             return
         if "config.json" in entries and self._unfinished_trial(folder):
             return
-        if "config.json" in entries and not name:
+        if "config.json" in entries and (not name or len(self.reading.skipped) > skips):
             self._count_trials(folder, harbor.planned_trials(folder))
         first = len(self.reading.runs)
         self._children([entries[n].path for n in sorted(entries) if not n.startswith(".")], depth)

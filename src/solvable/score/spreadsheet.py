@@ -30,7 +30,12 @@ _TRUTHS = {
     ),
 }
 _NOTHING = frozenset(("", "-", "na", "n/a", "#n/a", "nan", "none", "null"))
-_TIMEOUT = re.compile(r"(agent|verifier)?[ _-]?timed?[ _-]?out(?:error)?", re.IGNORECASE)
+_NO_ERROR = frozenset(("ok", "success", "no error"))
+# A word, or Harbor's message: "Verifier execution timed out after 600 seconds".
+_TIMEOUT = re.compile(
+    r"(?:agent|verifier)(?: execution)?[ _-]?timed?[ _-]?out.*|timed?[ _-]?out(?:error)?",
+    re.IGNORECASE | re.DOTALL,
+)
 _UNITS = {
     "cost_usd": re.compile(r"^(?:US\$|\$|USD)\s*|\s*(?:\$|USD)$"),
     "score": re.compile(r"\s*%$"),
@@ -105,8 +110,22 @@ def read_csv(path: Path, catalogue: Catalogue, skipped: list[Skipped]) -> list[A
                 break
     if problems:
         raise UsageError("\n".join(problems))
+    _require_whole_last_row(sheet, rows)
     _require_one_scale(sheet, [cells for _, cells in rows], runs)
     return runs
+
+
+def _require_whole_last_row(sheet: _Sheet, rows: Sequence[tuple[int, list[str]]]) -> None:
+    """A copy that broke off may end in half a number."""
+    if len(rows) < 2 or sheet.body.endswith(("\n", "\r")):
+        return
+    number, last = rows[-1]
+    width = min(_named_width(sheet.header), *(len(cells) for _, cells in rows[:-1]))
+    if len(last) < width and sheet.header[len(last) - 1] in _NUMBERS:
+        raise UsageError(
+            f"{sheet.path}: line {number}: ends after {len(last)} of {width} cells, as if the "
+            "file were cut short; complete the row"
+        )
 
 
 def _require_one_scale(
@@ -240,7 +259,8 @@ def _run(
         if not row.get(name) or "\n" in row[name]:
             raise ValueError(f"{name} is empty or has a quote left open; give a name")
     error, word = row.get("error", ""), row.get("passed", "").lower()
-    error = "" if error.lower() in _NOTHING or _truth(error.lower()) is False else error
+    if error.lower() in _NOTHING or error.lower() in _NO_ERROR or _truth(error.lower()) is False:
+        error = ""
     if (passed := _truth(word)) is None and not (error and word in _NOTHING):
         raise ValueError(f"passed is {word[:40]!r}; write true or false, or 1 or 0")
     numbers = {name: _number(name, row.get(name, ""), marks.get(name)) for name in _NUMBERS}
@@ -248,7 +268,7 @@ def _run(
     limit_s = numbers["limit_seconds"] or entry.limit_s
     timeout = _TIMEOUT.fullmatch(error)
     has_hung = bool(timeout) and error.lower().startswith("verifier")
-    is_lost = bool(error) and not timeout and error not in AGENT_ERRORS
+    is_lost = bool(error) and not timeout and error.partition(":")[0] not in AGENT_ERRORS
     is_late = bool(not is_lost and seconds and limit_s and seconds >= limit_s)
     settings = tuple((name, row[name]) for name in _SETTINGS if row.get(name))
     return AgentRun(
@@ -317,15 +337,15 @@ def _decimal_marks(sheet: _Sheet, rows: Sequence[Sequence[str]]) -> dict[str, st
         for index, name in enumerate(sheet.header)
         if name in _NUMBERS
     }
-    shown, doubtful, has_bare = {}, {}, {}
+    shown, doubtful, bare_digits = {}, {}, {}
     for name, cells in columns.items():
         readings = {cell: _readings(name, cell) for cell in cells}
         shown[name] = {mark for one in readings.values() if len(one) == 1 for mark in one}
         doubtful[name] = {cell for cell, two in readings.items() if len(set(two.values())) > 1}
-        has_bare[name] = any(cell.isdigit() and cell != "0" for cell in cells)
+        bare_digits[name] = max((len(c.lstrip("0")) for c in cells if c.isdigit()), default=0)
     in_file = set().union(*shown.values())
     usual = {
-        name: {_usual_mark(name, cell, has_bare[name], sheet.separator) for cell in cells}
+        name: {_usual_mark(name, cell, bare_digits[name], sheet.separator) for cell in cells}
         for name, cells in doubtful.items()
     }
     in_counts = {mark for name in _COUNTS for mark in usual.get(name, ()) if mark}
@@ -339,16 +359,18 @@ def _decimal_marks(sheet: _Sheet, rows: Sequence[Sequence[str]]) -> dict[str, st
     return marks
 
 
-def _usual_mark(name: str, cell: str, has_bare: bool, separator: str) -> str | None:
+def _usual_mark(name: str, cell: str, bare_digits: int, separator: str) -> str | None:
     """The decimal mark that a cell such as 1,125 suggests by itself.
 
-    Its column `has_bare` whole numbers, such as 900, or has none.
+    `bare_digits` are those of its column's longest plain whole number: 3 for 900.
     """
     own, other = ",." if "," in cell else ".,"
-    if own == "." and separator == ",":
-        return own  # Even in a count, as in 25.000 steps.
-    # Only a fixed format keeps a last 0, and that would not write a whole number bare.
-    if name in _COUNTS or (cell.endswith("0") and has_bare):
+    # Only a fixed format keeps a last 0, and that would not write a whole number bare. People
+    # do type 1,250 beside 2, though, and no score runs to thousands.
+    looks_grouped = cell.endswith("0") and bare_digits == 3 and name != "score"
+    if own == "." and separator == ",":  # Even in a count, as in 25.000 steps.
+        return None if name in _COUNTS and bare_digits else own
+    if name in _COUNTS or looks_grouped:
         return other
     if re.match(r"\$\d", cell):
         return "."

@@ -172,6 +172,28 @@ def test_a_job_with_fewer_trials_than_it_planned_is_named(trial, board, write, f
     assert "planned" not in notes(board())
 
 
+def test_a_job_whose_own_result_is_cut_short_is_held_to_its_config(trial, write, board):
+    trial("job")
+    write("job/result.json", '{"n_total_tri')
+    write("job/config.json", {"n_attempts": 3, "tasks": [{"path": "t"}]})
+    assert "job has 1 of 3" in notes(board())
+
+
+def test_two_models_stay_apart_under_an_agent_that_reports_one_name(trial, board):
+    for model in ("small", "large"):
+        trial(model, model=model, agent_info={"name": "a", "model_info": {"name": "unknown"}})
+    assert len(rows(board())) == 2
+
+
+def test_a_row_that_mixes_time_limits_or_skills_says_so(trial, board):
+    agent = {"name": "a", "model_name": "m"}
+    trial("plain")
+    trial("usual", config={"agent": agent | {"skills": []}, "timeout_multiplier": 1.0})
+    assert "differ" not in notes(board())
+    trial("helped", config={"agent": agent | {"skills": ["x"]}, "timeout_multiplier": 4})
+    assert "differ in skills, timeout_multiplier" in notes(board())
+
+
 def test_models_that_ran_different_tasks_are_compared_on_the_common_ones(write, board):
     write("r.csv", "model,task,passed\na,easy,1\nb,easy,1\nb,hard,0\n")
     assert notes(board()).endswith("Of 2 tasks: a 1, b 2. On the 1 in common: a 100%, b 100%.")

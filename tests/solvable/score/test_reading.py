@@ -308,6 +308,9 @@ def test_a_number_as_a_spreadsheet_writes_it_is_read(tmp_path, name, cells, valu
         ("cost_usd", ["0.5", "0,5", "1,125"], ";", "line 4: the column cost_usd is ambiguous"),
         ("seconds", ["3.600"], ";", "the column seconds is ambiguous"),
         ("tokens", ["1.234"], ",", "the column tokens is ambiguous"),
+        ("tokens", ["12.000", "980"], ",", "the column tokens is ambiguous"),
+        ("cost_usd", ["1,250", "2"], "\t", "the column cost_usd is ambiguous"),
+        ("score", ["87,500", "100"], "\t", "the column score is ambiguous"),
         ("score", ["85%", "0.85"], ",", "line 3: the column score is ambiguous"),
         ("cost_usd", ["1,25 €"], ";", "cost_usd is '1,25 €'"),
         ("seconds", ["15:00"], ",", "seconds is '15:00'"),
@@ -317,6 +320,28 @@ def test_a_number_as_a_spreadsheet_writes_it_is_read(tmp_path, name, cells, valu
 def test_a_number_that_could_be_two_is_refused(tmp_path, name, cells, separator, complaint):
     with pytest.raises(UsageError, match=complaint):
         column(tmp_path, name, cells, separator)
+
+
+def test_a_last_zero_does_not_make_a_small_number_a_thousand_times_more(tmp_path):
+    assert column(tmp_path, "cost_usd", ["1,250", "2"], ";") == [1.25, 2]
+    assert column(tmp_path, "seconds", ["1.250", "12"], "\t") == [1.25, 12]
+    assert column(tmp_path, "score", ["87,500", "100"], ";") == [87.5, 100]
+
+
+@pytest.mark.parametrize(
+    ("error", "state", "timed_out"),
+    [
+        ("Verifier execution timed out after 600 seconds", "graded", False),
+        ("AgentTimeoutError: after 60 s", "graded", True),
+        ("NonZeroAgentExitCodeError: 1", "graded", False),
+        ("OK", "graded", False),
+        ("Timeout while pulling the image", "lost", False),
+    ],
+)
+def test_an_error_is_known_with_its_message_too(tmp_path, error, state, timed_out):
+    (tmp_path / "runs.csv").write_text(f"model,task,passed,error\nm,t,0,{error}\n")
+    [run] = read_runs([tmp_path], [], PassRule()).runs
+    assert (run.state, run.timed_out) == (state, timed_out)
 
 
 NOTED = "model,task,passed,note\n"
@@ -332,6 +357,7 @@ NOTED = "model,task,passed,note\n"
         (f"a,t,1,\n{NOTED}z,t,0,\n", "line 1: is a run above the header"),
         (NOTED + "a,t,1,\ntask,model,passed\nt,a,1\n", "line 3: is another header"),
         ("model,task,passed,seconds,steps\na,t,1,2,3\na,t,1,1,5,\n", "line 3: has over 5 cells"),
+        ("model,task,passed,tokens,steps\na,t,1,5000,3\na,t,1,50", "line 3: ends after 4 of 5"),
     ],
 )
 def test_no_row_is_lost_or_shifted_in_silence(tmp_path, text, complaint):
