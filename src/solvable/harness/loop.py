@@ -24,7 +24,7 @@ from pydantic_ai.messages import (
 
 from solvable.errors import UsageError
 from solvable.harness import tools
-from solvable.harness.model import Model, RefusalError, TooLongError, UnavailableError
+from solvable.harness.model import Model, RefusalError, TooLongError, UnavailableError, as_history
 from solvable.harness.trajectory import StepLog, Totals
 
 PROMPT = """\
@@ -173,7 +173,7 @@ class Loop:
         answer = ModelRequest(results if results else [UserPromptPart(f"{NO_CALL}\n{self.clock}")])
         reply_tokens = reply.usage.output_tokens or _estimate_tokens(reply)
         tokens = reply_tokens + _estimate_tokens(answer)
-        state.exchanges.append(Exchange(reply=reply, answer=answer, tokens=tokens))
+        state.exchanges.append(Exchange(reply=as_history(reply), answer=answer, tokens=tokens))
         before = reply.usage.input_tokens or state.context_tokens or self._prompt_tokens()
         state.context_tokens = before + tokens
         state.totals.steps += 1

@@ -45,6 +45,9 @@ _SILENCE_S = {"streamed": 900.0, "whole": 3600.0}
 _LISTENING_PATIENCE_S = 10.0
 _MAX_EARLY_NONSENSE = 3
 _NO_SIGHT = "You cannot be shown images.\n"
+_NO_REPLY = "(no reply)"
+_MAX_NAME_LENGTH = 64
+_NOT_IN_A_NAME = re.compile(r"[^\w-]", re.ASCII)
 _TOO_LONG = re.compile(
     r"context[ _](length|window|size|limit)|(prompt|input|request|messages?)( is)?[ _]too[ _]"
     r"(long|large)|too many (input )?(tokens|images)|exceeds? the max\w* (number of )?tokens"
@@ -172,10 +175,19 @@ def _provider_variables(name: str, provider: str, has_name: bool, key: str) -> d
     return variables
 
 
+@dataclass(frozen=True)
+class Accepted:
+    """What a server has answered with, so that a resumed run need not find it out again."""
+
+    effort: str | None
+    sees_images: bool
+    remarks: tuple[str, ...]
+
+
 class Model:
     """Makes each request once: the loop does the waiting, since it holds the clock."""
 
-    def __init__(self, choice: ModelChoice) -> None:
+    def __init__(self, choice: ModelChoice, accepted: Accepted | None = None) -> None:
         self.choice = choice
         self._model = _connect(choice)
         self.context_tokens = (
@@ -185,9 +197,17 @@ class Model:
         self.effort: str | None = choice.effort or "max"
         self.remarks: list[str] = []
         self._sees_images = self._model.profile.get("supports_image_input", True)
-        self._has_answered = False
+        if accepted:
+            self.effort, self._sees_images = accepted.effort, accepted.sees_images
+            self.remarks += accepted.remarks
+        self._has_answered, self._takes_options = False, accepted is not None
         self._nonsense_count = 0
         self.has_price = self._list_price_usd(RequestUsage(input_tokens=1)) is not None
+
+    @property
+    def accepted(self) -> Accepted | None:
+        settled = Accepted(self.effort, self._sees_images, tuple(self.remarks))
+        return settled if self._takes_options else None
 
     def cost_usd(self, usage: RequestUsage) -> float | None:
         """What a gateway charged, or else the list price. None if that or the usage is unknown."""
@@ -243,7 +263,7 @@ class Model:
                 if not self._adapts_to(error, messages):
                     raise self._meaning_of(error) from None  # The cause may quote the key.
                 continue
-            self._has_answered = True
+            self._has_answered = self._takes_options = True
             return _well_formed(response)
 
     async def _request(self, messages: Sequence[ModelMessage], text_only: bool) -> ModelResponse:
@@ -298,9 +318,9 @@ class Model:
         is_unexplained = status < 500 and self.choice.base_url is not None
         if self._sees_images and has_images and (is_unexplained or _NO_IMAGES.search(text)):
             self._sees_images = False
-            self.remarks.append("the server takes no images, so the model saw none")
+            self.remarks.append("the server refused an image, so the model went on without any")
             return True
-        may_be_effort = self.effort and not self.choice.effort and not self._has_answered
+        may_be_effort = self.effort and not self.choice.effort and not self._takes_options
         if may_be_effort and (is_unexplained or _NO_EFFORT.search(text)):
             # The library asks for `xhigh` of some models that stop at `high`.
             self.effort = "high" if self.effort == "max" and not self._effort_is_a_guess else None
@@ -328,7 +348,8 @@ class Model:
         )
         is_nonsense = isinstance(error, exceptions.ModelInvalidResponseError)
         self._nonsense_count += is_nonsense
-        if not self._has_answered and (is_rejected or self._nonsense_count >= _MAX_EARLY_NONSENSE):
+        is_no_model = not self._has_answered and self._nonsense_count >= _MAX_EARLY_NONSENSE
+        if is_no_model or (is_rejected and not self._takes_options):
             advice = "leave out --effort" if self.choice.effort else "check its options"
             advice = "check its address" if is_nonsense else advice
             return RefusalError(f"{name}: the first request failed; {advice} ({text})")
@@ -360,6 +381,9 @@ def _redacted(text: str, choice: ModelChoice) -> str:
 def _is_too_long(error: Exception) -> bool:
     if isinstance(error, exceptions.ModelContextWindowExceededError):
         return True
+    if isinstance(error, exceptions.ModelRateLimitError):
+        # "Too many tokens" passes with time. One request over a whole minute's share never does.
+        return "request too large" in str(error.body).lower()
     return isinstance(error, exceptions.ModelAPIError) and (
         getattr(error, "status_code", None) == 413 or bool(_TOO_LONG.search(str(error.body)))
     )
@@ -446,13 +470,30 @@ def _without_images(message: ModelMessage) -> ModelMessage:
 
 
 def _well_formed(response: ModelResponse) -> ModelResponse:
-    """Half of a surrogate pair is valid JSON, but could be neither stored nor sent back."""
+    """Mends what a server may send, but what could be neither stored nor sent back."""
     for part in response.parts:
         if isinstance(part, TextPart | ThinkingPart):
             part.content = _LONE_SURROGATE.sub("\ufffd", part.content)
-        elif isinstance(part, ToolCallPart) and part.args:
-            is_text = isinstance(part.args, str)
-            text = str(part.args) if is_text else json.dumps(part.args, ensure_ascii=False)
-            if _LONE_SURROGATE.search(text):
-                part.args = _LONE_SURROGATE.sub("\ufffd", text)
+        elif isinstance(part, ToolCallPart):
+            part.tool_name = _NOT_IN_A_NAME.sub("_", part.tool_name)[:_MAX_NAME_LENGTH] or "_"
+            _mend_arguments(part)
     return response
+
+
+def _mend_arguments(call: ToolCallPart) -> None:
+    text = call.args if isinstance(call.args, str) else json.dumps(call.args, ensure_ascii=False)
+    if _LONE_SURROGATE.search(text):
+        call.args = _LONE_SURROGATE.sub("\ufffd", text)
+    arguments = call.args_as_dict()
+    try:
+        json.dumps(arguments, allow_nan=False)
+    except ValueError:  # NaN, or a number such as 1e999. As text, it still earns its correction.
+        call.args = json.loads(json.dumps(arguments), parse_constant=str)
+
+
+def as_history(reply: ModelResponse) -> ModelResponse:
+    """Servers refuse blank text, a turn that ends in thought, and two user turns in a row."""
+    parts = [p for p in reply.parts if not isinstance(p, TextPart) or p.content.strip()]
+    while parts and isinstance(parts[-1], ThinkingPart):
+        parts.pop()
+    return replace(reply, parts=parts or [TextPart(_NO_REPLY)])

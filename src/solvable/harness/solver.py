@@ -16,7 +16,7 @@ from solvable.errors import UsageError
 from solvable.harness.channel import Channel
 from solvable.harness.checkpoint import Checkpoint, UnsavedError
 from solvable.harness.loop import Clock, Ending, Loop, State
-from solvable.harness.model import Model, ModelChoice, ProviderError
+from solvable.harness.model import Accepted, Model, ModelChoice, ProviderError
 from solvable.harness.tools import ShellLostError
 from solvable.harness.trajectory import StepLog, Totals
 from solvable.support.files import write_text
@@ -59,10 +59,11 @@ class Work(BaseModel):
 
 
 class _Saved(State):
-    """The loop's state, and how far its clock and its log had got."""
+    """The loop's state, how far its clock and its log had got, and what its server takes."""
 
     used_s: float = 0
     log_bytes: int = 0
+    accepted: Accepted | None = None
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,7 @@ class _Run:
         saved = self._restore()
         async with contextlib.AsyncExitStack() as stack:
             log = stack.enter_context(contextlib.closing(StepLog(self._folder, saved.log_bytes)))
-            model = Model(self._solver.model)
+            model = Model(self._solver.model, saved.accepted)
             stack.push_async_callback(model.close)
             stack.push_async_callback(self._channel.close, patience_s=0)
             await self._open_channel()
@@ -216,7 +217,7 @@ class _Run:
         saved.used_s = min(loop.clock.used_s, loop.clock.limit_s)
         if self._can_save:
             self._report(loop)
-            saved.log_bytes = loop.log.sync()
+            saved.log_bytes, saved.accepted = loop.log.sync(), loop.model.accepted
             try:
                 self._checkpoint.save(saved.model_dump_json().encode())
             except UnsavedError as error:

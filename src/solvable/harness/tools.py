@@ -171,6 +171,9 @@ class Tools:
         return Output("\n".join([*lines, f"[{ending}]"]))
 
     async def _read(self, call: Read) -> Output:
+        if call.path.startswith("~/"):
+            _, home = await self._call(_READ_TIMEOUT_S, "home_folder")
+            call = call.model_copy(update={"path": _decoded(home) + call.path[1:]})
         (kind, *size), start = await self._call(_READ_TIMEOUT_S, "describe_file", call.path)
         if kind != "file":
             fault = {
@@ -184,7 +187,9 @@ class Tools:
                 return Output(f"The image is over {_MAX_IMAGE_FILE_BYTES >> 20} MB; shrink it.")
             words = ("read_bytes", call.path, _MAX_IMAGE_FILE_BYTES)
             _, content = await self._call(_READ_TIMEOUT_S, *words)
-            return _picture(content, self.image_side_px)
+            picture = _picture(content, self.image_side_px)
+            if picture.image or not _looks_like_text(start):  # Notes can begin "P1 1st".
+                return picture
         if b"\0" in start:
             return Output(f"{call.path} is neither text nor an image; look at it with bash.")
         return await self._read_text(call)
@@ -212,6 +217,10 @@ def _number(fields: list[str]) -> int:
     if not fields or not fields[0].isdecimal():
         raise ShellLostError("it needs wc, head, tail and tr")
     return int(fields[0])
+
+
+def _looks_like_text(start: bytes) -> bool:
+    return not _NOT_TEXT.search(start.decode(errors="replace"))
 
 
 def _decoded(content: bytes) -> str:

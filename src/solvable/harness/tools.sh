@@ -119,6 +119,10 @@ recover_command() {
     echo lost 0 0 -
 }
 
+home_folder() {
+    printf '\n%s' ~
+}
+
 # describe_file PATH: what it is, and for a file its size and first bytes.
 describe_file() {
     if [[ ! -e $1 ]]; then echo missing 0

@@ -180,15 +180,10 @@ def _without_nones(fields: dict[str, object]) -> dict[str, object]:
 
 
 def _tool_call(call: ToolCallPart) -> dict[str, object]:
-    arguments = call.args_as_dict()
-    try:
-        json.dumps(arguments, allow_nan=False)
-    except ValueError:
-        arguments = {"INVALID_JSON": str(call.args)}
     return {
         "tool_call_id": call.tool_call_id,
         "function_name": call.tool_name,
-        "arguments": arguments,
+        "arguments": call.args_as_dict(),
     }
 
 

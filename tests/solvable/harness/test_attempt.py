@@ -1,6 +1,11 @@
 """`solvable attempt`, as a user runs it."""
 
+import contextlib
 import json
+import os
+import pty
+import re
+import signal
 import subprocess
 import sys
 import threading
@@ -85,6 +90,45 @@ def test_a_broken_verifier_repeats_no_work_and_a_silent_task_is_offline(
     assert "eth" not in trajectory(trial)["steps"][1]["observation"]["results"][0]["content"]
     [read] = scored(trial.parent)
     assert read.state == "lost"
+
+
+def test_a_run_that_goes_on_knows_what_its_server_takes(harbor_task, serve, tmp_path):
+    model = following([bash("echo P1 1 1 0 >dot"), ("read", {"path": "dot"}), bash("true")])
+    rejections = [Raw(400, {"error": {"message": "This conversation was flagged."}})] * 2
+
+    def script(request):
+        if "image_url" in request.raw:
+            return Raw(400, {"error": "Bad request"})
+        return rejections.pop() if request.last_mark == 3 and rejections else model(request)
+
+    server = serve(script)
+    options = {"base_url": f"{server.url}/v1", "runs_dir": tmp_path / "runs"}
+    [run] = package.attempt_task(harbor_task(), "mine", **options).runs
+    assert (run.result.outcome.verdict, run.result.attempts) == ("pass", 3)
+    assert server.requests[-1].body["reasoning_effort"] == "high"
+    assert "refused an image" in " ".join(run.result.outcome.notes)
+
+
+def test_a_terminal_shows_each_run_until_ctrl_c(harbor_task, serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "100")
+    server = serve(following([bash("true"), bash("sleep 600 # [red]\x1b]0;\nnext line")]))
+    argv = [sys.executable, "-m", "solvable", "attempt", harbor_task(), *own(server), "--hours=2"]
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(argv, cwd=tmp_path, stdin=terminal, stderr=terminal) as driver:
+        os.close(terminal)
+        shown, is_stopping = b"", False
+        with open(screen, "rb", buffering=0) as output, contextlib.suppress(OSError):
+            while chunk := output.read(4096):
+                shown += chunk
+                if b"sleep 600" in shown and not is_stopping:
+                    is_stopping = True
+                    driver.send_signal(signal.SIGINT)
+    text = re.sub(r"\x1b\[[\d;?]*\w", "", shown.decode())
+    row = r"theirs run 1 +step 1 +1:59:\d\d left +2,100 tokens +sleep 600 # \[red\]\\x1b\]0; next"
+    assert re.search(row, text), text
+    assert driver.returncode == 130 and "--resume" in text
+    assert shown.rfind(b"\x1b[?25h") > shown.rfind(b"\x1b[?25l")  # The cursor is back.
 
 
 def test_a_wrong_key_stops_every_run(add, serve, solvable):

@@ -167,6 +167,26 @@ def test_a_bad_reply_is_corrected_and_only_a_later_submit_ends_the_run(run):
     assert (loop.state.ended_by, len(requests)) == ("submit", 5)
 
 
+@pytest.mark.parametrize("name", ["anthropic:claude-opus-4-6", "openai:gpt-5.2", "own-server"])
+def test_an_odd_reply_goes_back_in_a_form_that_servers_take(run, name):
+    endless = ("bash", '{"command": "a", "timeout_s": 1e999}')
+    script = in_turn(Reply(), Reply(" \n"), Reply("\n", [endless, ("tool_use.parallel", {})]))
+    _, requests, trajectory = run(script, name)
+    assert results(trajectory)[2].startswith("Invalid arguments (timeout_s")
+    sent = requests[3].raw
+    assert sent.count("(no reply)") == 2 and '"\\n"' not in sent and "tool_use_parallel" in sent
+    assert sent.count(SIGNATURE) == (name != "own-server")
+
+
+def test_a_limit_on_tokens_a_minute_is_waited_out_unless_no_wait_would_do(run):
+    throttled = Raw(429, {"error": {"message": "Too many tokens, please wait."}})
+    too_large = Raw(429, {"error": {"message": "Request too large for it on tokens per min"}})
+    loop, _, _ = run(in_turn(throttled, Reply("Hm."), throttled))
+    assert loop.state.totals.compactions == 0
+    loop, _, _ = run(in_turn(Reply("Hm."), too_large, Reply("Notes.")))
+    assert loop.state.totals.compactions == 1
+
+
 def test_a_full_context_is_summarised_before_the_provider_complains(run):
     script = following([bash("seq 300")] * 20, counts_tokens=True)
     loop, requests, trajectory = run(script, context=5000)

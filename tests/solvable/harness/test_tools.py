@@ -103,7 +103,11 @@ def test_read_shows_a_window_of_lines_and_how_to_go_on(box):
     assert window == "10\n11\n[Lines 10 to 11 of 5000. Go on with offset=12.]"
     assert box.read("-n").text.endswith("\n527\n[Lines 1 to 527 of 5000. Go on with offset=528.]")
     assert box.read("short").text == "no end\n[Lines 1 to 1 of 1.]"
+    box.bash("echo 'P1 1st thing' >plan")
+    home = box.bash("echo ~").partition("\n")[0]
     for path, answer in {
+        "plan": "P1 1st thing",
+        "~/absent": f"{home}/absent does not exist",
         "empty": "empty",
         "pipe": "not a regular file",
         "program": "neither text nor an image",
