@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
@@ -26,6 +27,8 @@ _MISSING_RUNNER = re.compile(
     r"|\bno tests ran\b|\bcollected 0 items(?! / \d+ error)|^Ran 0 tests|\bNo tests found"
     r"|^(?:pytest|\S+): error: unrecognized arguments: --ctrf|^ERROR: file or directory not found"
 )
+# A shell's complaint about a script that is neither the verifier's nor the system's.
+_OTHERS_SCRIPT = re.compile(r"(?!/(?:tests|bin|usr)/|\S*test\.sh:)\S*/\S+: (?:line )?\d+: ")
 _FAILED_DOWNLOAD = re.compile(
     r"^curl: \((?:5|6|28|35|60)\)|unable to resolve host|Could not resolve host"
     r"|^curl: \(7\) .*\.[a-z]+ port 443|^go: .*dial tcp|^fatal: unable to access 'http"
@@ -35,14 +38,18 @@ _FAILED_DOWNLOAD = re.compile(
 )
 _TESTS_RAN = re.compile(
     r"\b[1-9]\d* (?:passed|failed|passing|failing)\b|^Ran [1-9]\d* tests?|^(?:not )?ok \d|^--- FAIL"
-    r"|^(?:FAILED|ERROR) \S+::"
+    r"|^(?:FAILED|ERROR) \S+::|\bTests run: [1-9]|^[1-9]\d* examples?,|^AssertionError\b"
 )
 _FAILED_IN_LOG = re.compile(
     r"(?:FAILED|ERROR|FAIL:|ERROR:|--- FAIL:) \S+(?:::| \(|\.py)"
-    r"|not ok \d+(?!\d|.*# TODO)|test \S+ \.\.\. FAILED|\s*● (?!Console)"  # TAP, Cargo, Jest.
+    r"|\s*not ok \d+(?!\d|.*# TODO)|test \S+ \.\.\. FAILED|\s*● (?!Console)"  # TAP, Cargo, Jest.
+    r"|\s*✖ .*ms\)$|\[ERROR\]   \w+[.>]|rspec \./"  # Node, Maven, RSpec.
 )
 _PYTEST_SECTION = re.compile(r"_+ (?:ERROR at \w+ of |ERROR collecting (?:\S*/)?)?(.+) _+")
-_EXCEPTION = re.compile(r"[\w.]*(?:Error|Exception)\b")
+_EXCEPTION = re.compile(r"[\w.]*(?:Error|Exception)\b|(?:\w+\.)+[A-Z]\w+: ")
+_CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
+_TAP_ERROR = re.compile(r"^ *(?:error|message): (?:[|>]-?\n)?(.*)", re.MULTILINE)
+_STACK_FRAME = re.compile(r"\s+at .*(?::\d+\)?|<anonymous>\))(?: \{)?$")
 _RUST_PANIC = re.compile(r"thread '(\S+)' .*panicked at .*:$")
 _GO_MESSAGE = re.compile(r"\s+\S+\.go:\d+: ")
 
@@ -68,6 +75,7 @@ def cause_of_failure(logs: Path, log: Path) -> str:
         return _listed("these tests failed:", list(dict.fromkeys(named)))
     if not lines:
         return "the verifier printed nothing"
+    lines = [line for line in lines if not _STACK_FRAME.match(line)] or lines
     return _listed("the verifier's last lines:", lines[-_LAST_LINES:])
 
 
@@ -79,8 +87,12 @@ def _failures_in_log(lines: list[str]) -> Iterator[str]:
             section = heading[1]
         elif line.startswith("E  "):
             errors.setdefault(section, line[1:].strip())
+        elif line.startswith(_CHAINED):  # The last exception is the one that failed the test.
+            errors.pop(section, None)
     panics = {at[1]: text for line, text in pairwise(lines) if (at := _RUST_PANIC.match(line))}
     starts = [index for index, line in enumerate(lines) if _FAILED_IN_LOG.match(line)]
+    if not starts:  # pytest without its summary.
+        yield from (f"{test} - {message}" for test, message in errors.items() if test)
     for start, end in pairwise([*starts, len(lines)]):
         name, _, short = lines[start].partition(" - ")  # pytest cuts it to the terminal's width.
         file, _, test = name.partition("::")
@@ -91,14 +103,21 @@ def _failures_in_log(lines: list[str]) -> Iterator[str]:
         elif name.startswith("--- FAIL:"):  # Go prints it below, or with -v above.
             beside = [*lines[start + 1 : start + 2], *lines[start - 1 : start]]
             message = next(filter(_GO_MESSAGE.match, beside), message)
-        elif name.startswith("not ok"):
-            remarks = takewhile(lambda line: line.startswith("#"), below)
-            name, message = lines[start], " ".join(line.lstrip("# ") for line in remarks)
+        elif name.lstrip().startswith("not ok"):
+            name, message = lines[start].strip(), _tap_message(below)
         elif name.startswith("test "):
             message = panics.get(name.split()[1], "")
-        elif "●" in name:
-            name, message = lines[start].strip(), "".join(below[:1])
+        elif name.lstrip().startswith(("●", "✖")):
+            name, message = lines[start].strip(), "".join(x for x in below[:1] if x[0] != "ℹ")
         yield f"{name} - {message.strip()}" if message else name
+
+
+def _tap_message(below: list[str]) -> str:
+    """From the block of YAML after a result, or else from its remarks."""
+    if below and below[0].strip() == "---":
+        error = _TAP_ERROR.search("\n".join(takewhile(lambda line: line.strip() != "...", below)))
+        return error[1] if error else ""
+    return " ".join(line.lstrip("# ") for line in takewhile(lambda line: line[0] == "#", below))
 
 
 def _kept_lines(logs: Path) -> list[str]:
@@ -115,7 +134,7 @@ def why_no_test_ran(log: Path) -> str | None:
 def _why_no_test_ran(lines: list[str]) -> str | None:
     if any(map(_TESTS_RAN.search, lines)):
         return None
-    missing = [line for line in lines if _MISSING_RUNNER.search(line)]
+    missing = [x for x in lines if _MISSING_RUNNER.search(x) and not _OTHERS_SCRIPT.match(x)]
     downloads = [line for line in lines if _FAILED_DOWNLOAD.search(line)]
     if missing:
         return _listed(
@@ -162,9 +181,17 @@ def _reported_tests(logs: Path) -> list[_Test]:
 
 
 def _ctrf_tests(file: Path) -> Iterator[_Test]:
-    for test in json.loads(file.read_bytes())["results"]["tests"]:
+    tests = json.loads(file.read_bytes())["results"]["tests"]
+    namesakes = Counter(str(test.get("name")) for test in tests)
+    for test in tests:
+        name, place = str(test.get("name")), test.get("suite") or test.get("filePath")
+        if place and namesakes[name] > 1:
+            name = " > ".join(map(str, [*(place if isinstance(place, list) else [place]), name]))
         message = _gist(str(test.get("message") or ""), str(test.get("trace") or ""))
-        yield _Test(str(test["name"]), str(test["status"]).lower() == "failed", message)
+        status = str(test.get("status")).lower()
+        # CTRF has no status for a test that broke or timed out, so those come as `other`.
+        failed = status.startswith(("fail", "error")) or (status == "other" and bool(message))
+        yield _Test(name, failed, message)
 
 
 def _junit_tests(file: Path) -> Iterator[_Test]:
@@ -177,8 +204,8 @@ def _junit_tests(file: Path) -> Iterator[_Test]:
 
 def _gist(message: str, trace: str) -> str:
     """One line. pytest's CTRF plugin gives every failure the same message, so its trace leads."""
-    trace_lines = _COLOUR.sub("", trace).strip().splitlines()
+    message, trace_lines = _COLOUR.sub("", message), _COLOUR.sub("", trace).strip().splitlines()
     errors = [line[1:] for line in trace_lines if line.startswith("E  ")]
     is_stock = message.startswith(("The test failed in the", "collection failure"))
     lines = (errors if is_stock else []) or message.splitlines() or errors or trace_lines[-1:]
-    return " ".join(" ".join(lines[:3]).split())
+    return " ".join(" ".join(list(filter(str.strip, lines))[:3]).split())

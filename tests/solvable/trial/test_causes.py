@@ -22,6 +22,11 @@ CTRF = {
         ]
     }
 }
+NAMESAKES = [
+    {"name": "a", "suite": "x", "status": "failed", "message": "\x1b[31mno\x1b[0m\n\nwant\ngot"},
+    {"name": "a", "suite": ["y", "z"], "status": "other", "message": "timed out"},
+    {"name": "a", "suite": "w", "status": "passed"},
+]
 JUNIT = """<testsuites><testsuite><testcase classname="k" name="a"/>
 <testcase classname="k" name="b"><failure message="off by one"/></testcase>
 <testcase name="c"><error>Trace\nKeyError: x</error></testcase></testsuite></testsuites>"""
@@ -80,6 +85,30 @@ JUNIT = """<testsuites><testsuite><testcase classname="k" name="a"/>
         ),
         ({}, "  ● adds\n    got 41\n    at x", "these tests failed:\n  ● adds - got 41"),
         ({}, "/usr/bin/env: 'python3': No such file or directory", "no test ran"),
+        (
+            {"ctrf.json": json.dumps({"results": {"tests": NAMESAKES}})},
+            "",
+            "2 of 3 tests failed:\n  x > a: no want got\n  y > z > a: timed out",
+        ),
+        (
+            {},
+            "__ a __\nE   KeyError\nDuring handling of the above exception\nE   OSError\n1 failed",
+            "these tests failed:\n  a - OSError",
+        ),
+        (
+            {},
+            "  not ok 1 - a\n    ---\n    error: |-\n      got 41\n    ...",
+            "these tests failed:\n  not ok 1 - a - got 41",
+        ),
+        ({}, "✖ a (2ms)\n  got 41", "these tests failed:\n  ✖ a (2ms) - got 41"),
+        (
+            {},
+            "[ERROR]   T.a:9 got 41\n" + "[ERROR] x\n" * 20,
+            "these tests failed:\n  [ERROR]   T.a",
+        ),
+        ({}, "got 41\n" + "  at f (a.js:1:2)\n" * 20, "the verifier's last lines:\n  got 41"),
+        ({}, "/app/run.sh: line 3: node: command not found", "the verifier's last lines"),
+        ({}, "W: Failed to fetch http://x\nAssertionError: 41", "the verifier's last lines"),
         ({}, "test.sh: line 2: Rscript: command not found", "no test ran"),
         ({}, "curl: (7) Failed to connect to astral.sh port 443", "a download failed"),
         ({}, "curl: (7) Failed to connect to localhost port 80", "the verifier's last lines"),
