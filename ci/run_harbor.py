@@ -67,7 +67,8 @@ def install_harbor_with_our_agent() -> Path:
 
 
 def harbor_environment() -> dict[str, str]:
-    env = {**os.environ, "HARBOR_TELEMETRY": "off"}
+    # Or Harbor calls home, and its LiteLLM fetches a list of prices.
+    env = {**os.environ, "HARBOR_TELEMETRY": "off", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
     if subprocess.run(["docker", "compose", "version"], capture_output=True).returncode != 0:
         plugins = from_conda_forge("docker-compose", TOOLS / "compose")
         config = TOOLS / "docker"

@@ -73,7 +73,11 @@ def run_on_tasks(
                     is_brief = len(folders) > 1 and arguments.command == "verify"
                     shown = closing_line if is_brief and not exit_code(summary) else to_text
                     print(shown(summary), end="\n\n" if len(folders) > 1 and not is_brief else "\n")
-    suite = {"schema": 1, "kind": "suite", "tasks": documents}
+    # Several attempts at one task are a suite already, and suites do not nest.
+    results = [
+        each for d in documents for each in (d["tasks"] if d.get("kind") == "suite" else [d])
+    ]
+    suite = {"schema": 1, "kind": "suite", "tasks": results}
     outputs.write(suite if len(folders) > 1 else documents[0], summaries)
     if len(folders) > 1 and outputs.shows_table:
         counts = Counter(summary.verdict for summary in summaries)

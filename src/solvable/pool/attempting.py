@@ -188,10 +188,11 @@ def _moment(seconds: float | None = None) -> str:
 
 
 def _agent_config(solver: HarnessSolver) -> dict[str, Any]:
+    model = solver.model
     return {
         "import_path": _AGENT_PATH,
-        "model_name": solver.name,
-        "base_url": solver.model.base_url,
+        "model_name": "/".join(filter(None, (model.provider, model.bare_name))),
+        "base_url": model.base_url,
         "override_timeout_sec": solver.limit_s,
         "kwargs": _agent_settings(solver),
     }

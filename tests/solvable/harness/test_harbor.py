@@ -48,7 +48,8 @@ def run_harbor(harbor, harbor_task, engine, base_image, tmp_path):
     export(load_task(harbor_task(test=TEST)), tmp_path / "set/theirs", base_image(engine))
 
     def run(name, *options):
-        argv = [harbor, "run", "--path", "set", "--agent", "solvable.harness.harbor:Agent", "-q"]
+        argv = [harbor, "run", "--path", "set/theirs", "-q"]
+        argv += ["--agent", "solvable.harness.harbor:Agent"]
         argv += ["--model", "anthropic/claude-opus-4-6", "--yes", "--job-name", name, *options]
         subprocess.run(argv, cwd=tmp_path, env=harbor_environment(), check=True)
         [result] = tmp_path.glob(f"jobs/{name}/*/result.json")
