@@ -108,7 +108,7 @@ def _failures_in_log(lines: list[str]) -> Iterator[str]:
         elif name.startswith("test "):
             message = panics.get(name.split()[1], "")
         elif name.lstrip().startswith(("●", "✖")):
-            name, message = lines[start].strip(), "".join(x for x in below[:1] if x[0] != "ℹ")
+            name, message = lines[start].strip(), "".join(x for x in below[:1] if x[0] == " ")
         yield f"{name} - {message.strip()}" if message else name
 
 
