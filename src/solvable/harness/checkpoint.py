@@ -147,7 +147,9 @@ class Checkpoint:
             self._database.execute(add_file, (path, changed[path].kind, _header(member, path)))
             number = 0
             while content and (chunk := content.read(_CHUNK_BYTES)):
-                self._database.execute("INSERT INTO chunks VALUES (?, ?, ?)", (path, number, chunk))
+                # A sparse file's holes are kept as lengths, which `bytes` turns back into zeros.
+                data = len(chunk) if chunk == bytes(len(chunk)) else chunk
+                self._database.execute("INSERT INTO chunks VALUES (?, ?, ?)", (path, number, data))
                 number += 1
         if wanted:
             raise UnsavedError(f"{os.fsdecode(min(wanted))} cannot be read")
@@ -192,7 +194,8 @@ class Checkpoint:
             for path, kind, header in self._database.execute(files, (_HARD_LINK,)):
                 if path in paths:
                     archive.write(self._link_header(path, header) if kind == _HARD_LINK else header)
-                    archive.writelines(data for (data,) in self._database.execute(chunks, (path,)))
+                    rows = self._database.execute(chunks, (path,))
+                    archive.writelines(bytes(data) for (data,) in rows)
                     archive.write(bytes(-archive.tell() % tarfile.BLOCKSIZE))
             archive.write(bytes(2 * tarfile.BLOCKSIZE))
             timeout_s = answer_timeout_s() * (1 + (archive.tell() >> 30))
@@ -249,7 +252,7 @@ class _Scan:
 
     def _parse(self, records: list[bytes]) -> _Listing:
         listing: _Listing = {}
-        first_names: dict[tuple[bytes, bytes], bytes] = {}
+        first_names: dict[bytes, bytes] = {}
         for match in filter(None, map(_RECORD.fullmatch, records)):
             inode, names, signature, changed_at, size, kind, path = match.groups()
             if path == _BIRTH_MARK:
@@ -257,8 +260,10 @@ class _Scan:
             if path in _ENGINES_OWN:
                 continue
             link = b""
+            if kind != b"d":  # A moved folder can put another file of the same size and times here.
+                signature += b" " + inode
             if kind == b"-" and names != b"1":
-                link = first_names.setdefault((inode, signature), path)
+                link = first_names.setdefault(signature, path)
             size_bytes = int(size) if kind == b"-" else 0
             link = b"" if link == path else link
             listing[path] = _Entry(kind, size_bytes, float(changed_at), signature, link)

@@ -27,10 +27,12 @@ FIRST = r"""
     rm -r /usr/share/doc/bash; mkdir /usr/share/doc/bash; echo new >/usr/share/doc/bash/new
     rmdir /srv /media; echo file >/srv; ln -s /app /media
     rm /etc/skel/.bashrc; mkdir /etc/skel/.bashrc
+    mkdir one two; echo 1 >one/twin; echo 2 >two/twin; truncate -s 9M sparse; echo end >>sparse
 """
 SECOND = """
     cd /app; rm gone; mv old new; ln -sfn big soft; ln file a-hard; rm -r /etc/apt/apt.conf.d
     cp -p big same; printf changed | dd of=big conv=notrunc 2>&1; touch -r same big; rm same
+    mv one was-one; mv two one
 """
 
 
@@ -59,7 +61,7 @@ def test_every_kind_of_change_comes_back(each_engine, base_image, tmp_path):
     assert TIME.sub("", found) == TIME.sub("", expected)
     times_s = [[*map(float, TIME.findall(text))] for text in (found, expected)]
     assert times_s[0] == pytest.approx(times_s[1], rel=0, abs=2e-6)  # Podman keeps microseconds.
-    assert 3_000_000 < place[2].stat().st_size < 4_000_000  # One version of the big file.
+    assert 3_000_000 < place[2].stat().st_size < 4_000_000  # One version of `big`, and no holes.
 
 
 def test_files_are_of_one_moment_and_a_failed_save_changes_nothing(
