@@ -23,6 +23,9 @@ _MODULES = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     with _starting():
+        for name in ("stdout", "stderr"):
+            if getattr(sys, name) is None:  # It was closed, as by `2>&-`.
+                setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         from solvable.cli.arguments import make_parser
 
         try:
@@ -95,7 +98,9 @@ def _exit_code_of(action: Callable[[], int]) -> int:
             return _complain(str(full_disk(error.filename or "writing")), exit_codes.INFRASTRUCTURE)
         place = f"{error.filename}: " if error.filename else ""
         return _complain(f"{place}{error.strerror or error}", exit_codes.INFRASTRUCTURE)
-    except Exception:
+    except Exception as error:
+        if "KeyboardInterrupt" in str(error):  # pydantic wraps it while it builds a schema.
+            raise KeyboardInterrupt from None
         # Python's own exit code, 1, would count our bug as the submission's failure.
         message = f"this is a bug in solvable; please report it\n{traceback.format_exc()}"
         return _complain(message, exit_codes.INFRASTRUCTURE)

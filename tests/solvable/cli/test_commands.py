@@ -1,10 +1,13 @@
 import json
+import os
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from solvable.cli.main import guarded
 
 
 def test_verify_prints_margins_and_writes_the_same_result_twice(solvable, add, tmp_path):
@@ -212,6 +215,20 @@ def test_a_full_disk_under_standard_output_exits_with_3(argument, unbuffered):
     with open("/dev/full", "w") as full:
         argv, env = [sys.executable, "-m", "solvable", argument], {"PYTHONUNBUFFERED": unbuffered}
         assert subprocess.call(argv, stdout=full, stderr=full, env=env) == 3
+
+
+def test_ctrl_c_that_a_library_wraps_is_no_bug(capsys, monkeypatch):
+    def build_schema():
+        raise ValueError('Error building "model" validator:\n  KeyboardInterrupt: ')
+
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    assert (guarded(build_schema), capsys.readouterr().err) == (130, "solvable: interrupted\n")
+
+
+def test_a_closed_standard_error_changes_nothing(solvable, tmp_path):
+    (tmp_path / "r.csv").write_text("model,task,passed\nm,t,1\n")
+    done = solvable("score", "r.csv", "--json", "-", preexec_fn=lambda: os.close(2))
+    assert (done.returncode, json.loads(done.stdout)["kind"]) == (0, "score")
 
 
 def test_ctrl_c_during_the_imports_shows_no_traceback(solvable, tmp_path):
