@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import re
 from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
@@ -41,7 +42,10 @@ class BaseChoice(Action):
 
 
 def job_name(text: str) -> tuple[str, str]:
-    path, _, name = text.rpartition("=")
+    """Either half may hold an `=`, so the path is the longest start that exists."""
+    splits = [(text[:at], text[at + 1 :]) for at in range(len(text))[::-1] if text[at] == "="]
+    found = [split for split in splits if os.path.exists(split[0])]
+    path, name = [*found, *splits, ("", "")][0]
     if not path or not name.strip():
         raise ArgumentTypeError(f"{text!r} is not PATH=NAME, such as jobs/monday=baseline")
     return path, name.strip()

@@ -154,7 +154,10 @@ def _alike(names: Collection[str]) -> list[list[str]]:
 
 
 def _folded(name: str) -> str:
-    plain = _SEPARATORS.sub("", unicodedata.normalize("NFKC", name).casefold())
+    """A word processor's dashes and invisible characters come along with a pasted name."""
+    plain = unicodedata.normalize("NFKC", name).casefold().replace(":", "/")
+    plain = re.sub(r"[\xad\u200b-\u200f\u2060\ufeff]", "", plain)
+    plain = _SEPARATORS.sub("", re.sub(r"[\u2010-\u2015\u2212]", "-", plain))
     return re.sub(r"[\s_.-]+", ".", plain)
 
 
@@ -179,8 +182,10 @@ def _mixed_rows(runs: Iterable[AgentRun]) -> Iterator[str]:
     for run in runs:
         setups[run.model].add(run.setup)
     for row, own in sorted(setups.items()):
-        keys = _differing({(*setup.settings, *setup.lesser) for setup in own})
-        keys += _conflicting({each for setup in own for each in setup.told or ()})
+        told = {each for setup in own for each in setup.told or ()}
+        # One job may configure what another's trajectories only tell.
+        keys = _differing({(*setup.settings, *setup.lesser, *told) for setup in own})
+        keys = list(dict.fromkeys([*keys, *_conflicting(told)]))
         if keys:
             yield f"The runs of {row} differ in {_listed(keys)}; --name keeps jobs apart."
 

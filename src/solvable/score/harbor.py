@@ -29,6 +29,8 @@ _DECIDING = re.compile(
     r"|(?:^|_)model(?:_name)?$",
     re.IGNORECASE,
 )
+# An effort among an agent's own arguments, as in `--effort high` or `-c reasoning_effort="low"`.
+_EFFORT_ARGUMENT = re.compile(r"""effort[= '",]+([a-z]+)""")
 # What else in a trial's config changes what its agent can do.
 _AGENT_OPTIONS = ("import_path", "override_timeout_sec", "max_timeout_sec", "skills", "mcp_servers")
 _MULTIPLIERS = ("agent_timeout_multiplier", "timeout_multiplier")
@@ -95,7 +97,6 @@ def _run(
     episodes = total(table(context, "metadata").get("n_episodes") for context in contexts)
     places = [f"steps/{os.path.basename(text(step, 'step_name'))}/" for step in parts[1:]]
     effort = read_effort([_trajectory(f"{folder}/{place}") for place in places or [""]], skipped)
-    checksum = text(result, "task_checksum")
     return AgentRun(
         model=model,
         task=sys.intern(task),
@@ -114,8 +115,18 @@ def _run(
         seconds=total(_seconds(table(part, "agent_execution")) for part in parts),
         limit_s=_limit_s(config, catalogue[task].limit_s, max(1, len(parts) - 1)),
         setup=_setup(result, effort) if is_agent else _dataset_alone(result),
-        task_version=sys.intern(f"checksum {checksum[:12]}") if checksum else "",
+        task_version=sys.intern(_task_version(result)),
     )
+
+
+def _task_version(result: Table) -> str:
+    if checksum := text(result, "task_checksum"):
+        return f"checksum {checksum[:12]}"
+    for task in (table(result, "task_id"), table(result, "config", "task")):
+        for kind in ("ref", "git_commit_id"):
+            if version := text(task, kind):
+                return f"{kind} {version.removeprefix('sha256:')[:12]}"
+    return ""
 
 
 def _trajectory(folder: str) -> str:
@@ -183,9 +194,11 @@ def _setup(result: Table, effort: Effort | None) -> Setup:
     settings, lesser = dict(_dataset_alone(result).settings), {}
     for key, value in _options({**table(agent, "env"), **table(agent, "kwargs")}):
         if _DECIDING.search(key) and not _SECRET.search(key):
-            settings[key] = f"{value:g}" if isinstance(value, float) else str(value)[:60]
+            settings[key] = f"{value:g}" if isinstance(value, float) else _shortened(str(value))
         elif key not in table(agent, "env"):  # Its value may be a secret, and is never shown.
             lesser[key] = _checksum(value)
+            if re.search("args|flags", key) and (found := _EFFORT_ARGUMENT.search(str(value))):
+                settings.setdefault("reasoning_effort", found[1])
     lesser |= {key: _checksum(agent[key]) for key in _AGENT_OPTIONS if agent.get(key)}
     if (multiplier := _multiplier(table(result, "config"))) != 1:
         lesser["timeout_multiplier"] = f"{multiplier:g}"
@@ -204,6 +217,11 @@ def _setup(result: Table, effort: Effort | None) -> Setup:
             told.append(("reasoning_effort", effort.reasoning_effort))
     setup = Setup(tuple(sorted(settings.items())), told if told is None else tuple(told))
     return _shared(setup._replace(lesser=tuple(lesser.items())))
+
+
+def _shortened(value: str) -> str:
+    """Two checkpoints' paths may differ anywhere, and must not become one name."""
+    return value if len(value) <= 60 else f"{value[:20]}…{value[-30:]} #{_checksum(value)}"
 
 
 def _checksum(value: object) -> str:

@@ -57,10 +57,14 @@ def _model_and_effort(trajectory: Table) -> tuple[str, str]:
     """The agent's, or else those of its first step. Later ones may be of its helpers."""
     agent, steps = table(trajectory, "agent"), map(table, trajectory["steps"])
     first = next((step for step in steps if step.get("source") == "agent"), {})
-    return (
-        text(agent, "model_name") or text(first, "model_name"),
-        text(table(agent, "extra"), "reasoning_effort") or text(first, "reasoning_effort"),
-    )
+    effort = _effort(table(agent, "extra")) or _effort(first)
+    return text(agent, "model_name") or text(first, "model_name"), effort
+
+
+def _effort(holder: Table) -> str:
+    """ATIF allows a word or a number."""
+    number = amount(holder.get("reasoning_effort"))
+    return text(holder, "reasoning_effort") if number is None else f"{number:g}"
 
 
 def _gather_calls(steps: list[Any], calls: list[object]) -> int:

@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 
 from solvable import UsageError
+from solvable.cli.values import job_name
 from solvable.score.board import ScoreRequest, make_scoreboard
 from solvable.score.reading import read_runs
 from solvable.trial.options import PassRule
@@ -64,6 +65,7 @@ def notes(board):
         ({"agent": {"kwargs": {"reasoning_effort": "high"}}}, "reasoning_effort=high"),
         ({"agent": {"kwargs": {"thinking": {"budget_tokens": 9}}}}, "thinking.budget_tokens=9"),
         ({"agent": {"env": {"MAX_THINKING_TOKENS": "9"}}}, "MAX_THINKING_TOKENS=9"),
+        ({"agent": {"kwargs": {"extra_args": ["--effort", "low"]}}}, "reasoning_effort=low"),
         ({"source": "bench"}, "dataset=bench"),
         ({"told": "other"}, "model=other"),
     ],
@@ -82,6 +84,25 @@ def test_one_configuration_keeps_one_row_and_its_plain_name(trial, board):
     assert rows(board()) == {"m (a)": (4, 4)}
     assert "differ in reasoning_api_key" in notes(board())
     assert "secret" not in json.dumps(board().document())
+
+
+def test_models_whose_long_paths_differ_stay_apart(trial, board):
+    for name in "ab":
+        trial(name, agent={"kwargs": {"model": f"{'x' * 70}/{name}/{'y' * 70}"}})
+    assert len(rows(board())) == 2
+
+
+def test_an_effort_that_a_trajectory_tells_counts_as_one_configured(trial, board, write):
+    for job, effort in enumerate(("high", 0.5, 1)):
+        steps = [{"source": "agent", "reasoning_effort": effort}]
+        write(f"{trial(job)}/agent/trajectory.json", {"steps": steps})
+    trial("configured", agent={"kwargs": {"reasoning_effort": "high"}}, told="")
+    assert ([runs for _, runs in rows(board()).values()], board().notes) == ([2, 1, 1], ())
+
+
+def test_a_jobs_name_and_its_path_may_hold_an_equals_sign(trial):
+    trial("t=1")
+    assert job_name("t=1=effort=high") == ("t=1", "effort=high")
 
 
 def test_two_releases_under_one_alias_are_two_rows(trial, board):
@@ -135,6 +156,7 @@ def test_the_user_names_jobs_and_files(trial, board, write):
         ("gpt5", "gpt 5", True),
         ("opus-4.1", "opus-4-1", True),
         ("lab/gpt-5", "gpt-5", True),
+        ("lab:gpt-5", "gpt\u20115\u200b", True),
         ("opus-4.1", "opus-41", False),
         ("one/x", "other/x", False),
     ],
@@ -152,6 +174,12 @@ def test_mixed_versions_of_a_task_are_named(trial, board):
     assert board().notes == ()
     trial("new", task_checksum="bbbb", told="m")
     assert notes(board()) == "The runs of t mix 2 versions of it, by checksum: aaaa (2), bbbb (1)."
+
+
+def test_without_a_checksum_a_tasks_commit_is_its_version(trial, board):
+    for commit in "ab":
+        trial(commit, task_id={"git_commit_id": commit})
+    assert "mix 2 versions of it, by git_commit_id" in notes(board())
 
 
 @pytest.mark.parametrize(
