@@ -157,8 +157,11 @@ class Tools:
         status, is_open, size_bytes, path = fields
         text, half = _decoded(content), self.shown_bytes // 2
         if int(size_bytes) > 2 * half:
-            place = "Its file was removed" if path == "-" else f"The whole output is in {path}"
-            cut = f"[{int(size_bytes) - 2 * half} bytes left out. {place}]"
+            left_out, kept = f"{int(size_bytes) - 2 * half} bytes", "The whole output is"
+            if int(size_bytes) > _KEPT_OUTPUT_MB << 20:
+                left_out, kept = "Much", f"The first {_KEPT_OUTPUT_MB} MB and the end are"
+            place = "Its file was removed" if path == "-" else f"{kept} in {path}"
+            cut = f"[{left_out} left out. {place}]"
             text = f"{_decoded(content[:half])}\n{cut}\n{_decoded(content[half:])}"
         lines = [text.removesuffix("\n")] if text else []
         if is_open == "1":

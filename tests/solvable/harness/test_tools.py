@@ -78,7 +78,7 @@ def test_long_output_is_cut_to_its_ends_and_kept_whole(box):
 def test_a_flood_takes_bounded_disk_and_keeps_its_end(box):
     text = box.bash("head -c 80M /dev/zero; echo; echo the end")
     assert text.endswith("the end\n[Exit code 0]") and "\0" not in text
-    path = re.search(r" in (\S+)\]", text)[1]
+    path = re.search(r"first 64 MB and the end are in (\S+)\]", text)[1]
     assert 64 << 20 < int(box.bash(f"wc -c <{path}; rm {path}").split()[0]) < 65 << 20
 
 
