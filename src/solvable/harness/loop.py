@@ -44,6 +44,7 @@ SUMMARISE = (
     "of the files, what failed, and what is left to do. Reply with the summary alone."
 )
 EARLIER_STEPS = "\n\nYour earlier steps were replaced by these notes:\n\n{summary}"
+NO_SUMMARY = "\n\nSome steps did not fit, and were dropped with their output. Their last calls:"
 RESUMED = (
     "The run was interrupted, and has resumed from a checkpoint. Your files are as they were at "
     "this point, but your processes are gone: start again any background job that you need."
@@ -213,11 +214,14 @@ class Loop:
             kept += 1
         earlier, latest = exchanges[: len(exchanges) - kept], exchanges[len(exchanges) - kept :]
         reply = await self._summarise(earlier)
-        if reply and reply.text and reply.text.strip():
-            state.summary = reply.text
-        elif earlier:  # Better its last calls than nothing.
+        words = (reply.text or "").strip() if reply else ""
+        # Some servers allow calls all the same, and the words beside one may be no summary.
+        if reply and words and not reply.tool_calls:
+            state.summary = words
+        elif earlier:  # Better the last summary and the last calls than nothing.
             calls = [call.args_as_json_str()[:200] for e in earlier for call in e.reply.tool_calls]
-            state.summary = "\n".join([state.summary[:4000], "Your last calls:", *calls[-10:]])
+            notes = state.summary.partition(NO_SUMMARY)[0]
+            state.summary = "\n".join([notes + NO_SUMMARY, *calls[-10:], words])
         else:  # The summary itself is too long.
             state.summary = state.summary[: len(state.summary) // 2]
         state.exchanges = latest

@@ -211,6 +211,14 @@ def test_a_summary_that_does_not_fit_either_is_made_from_less(run):
         run(lambda request: "too long")
 
 
+@pytest.mark.parametrize("instead", ["too long", Reply("Let me look.", [bash("ls")])])
+def test_a_compaction_that_brings_no_summary_keeps_the_last_one(run, instead):
+    notes, step = "A long summary." * 500, Reply(calls=[bash("true # once more")])
+    script = in_turn(step, "too long", Reply(notes), *[step, "too long", instead] * 2)
+    loop, requests, _ = run(script)
+    assert notes in requests[-1].raw and loop.state.summary.count("once more") == 1
+
+
 def test_an_outage_is_off_the_clock_and_is_not_waited_out_for_ever(run):
     waits = Raw(429, {"error": {"message": "Slow down"}}, {"retry-after": "3"})
     loop, _, _ = run(in_turn(waits), limit_s=2.5)
