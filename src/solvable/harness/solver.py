@@ -32,6 +32,8 @@ CHECKPOINTS = "checkpoints"
 _DEFAULT_LIMIT_S = 12 * 3600.0
 _STATUS_INTERVAL_S = 0.5
 _FIRST_CALL_TIMEOUT_S = 60.0
+# Opening comments that mark a benchmark's text. Harbor shows them to no agent either.
+_CANARY = re.compile(r"\A(?:[ \t]*(?:<!--.*canary.*-->[ \t]*|#.*canary.*)\n)+\n*", re.IGNORECASE)
 
 
 def outage_patience_s() -> float:
@@ -195,7 +197,7 @@ class _Run:
         earlier = context.steps[: context.steps.index(step)]
         works = filter(None, (Work.read(context.step_folder(each)) for each in earlier))
         loop = Loop(
-            instruction=read_text(step.folder / "instruction.md"),
+            instruction=_CANARY.sub("", read_text(step.folder / "instruction.md")),
             model=model,
             shell=self._channel,
             clock=Clock(solver.limit_s or step.agent.timeout_s or _DEFAULT_LIMIT_S, saved.used_s),

@@ -82,11 +82,13 @@ def test_a_broken_verifier_repeats_no_work_and_a_silent_task_is_offline(
 ):
     server = serve(following([bash("ls /sys/class/net >/done; cat /done")]))
     task = harbor_task(test="grep -x lo /done")  # It writes no reward.
+    (task / "instruction.md").write_text("<!-- Canary GUID 26b5 -->\n\nDo it.\n# Feed the canary\n")
     runs_dir = tmp_path / "runs"
     [run] = package.attempt_task(task, "mine", base_url=f"{server.url}/v1", runs_dir=runs_dir).runs
     assert (run.result.outcome.verdict, run.result.attempts) == ("error", 3)
     [trial] = runs_dir.glob("theirs/*/theirs__1")
     assert len(server.requests) == 3 and (trial / "verify.log").read_text() == "lo\n"
+    assert "as it stands.\\n\\nDo it.\\n# Feed the canary" in server.requests[0].raw
     assert "eth" not in trajectory(trial)["steps"][1]["observation"]["results"][0]["content"]
     [read] = scored(trial.parent)
     assert read.state == "lost"
