@@ -15,6 +15,7 @@ from solvable.task.steps import Step
 from solvable.trial.options import PassRule
 from solvable.trial.result import Outcome, Verdict
 
+NO_REWARD = "the verifier wrote no reward"
 _MAX_FILE_BYTES = 16 << 20
 
 
@@ -31,8 +32,8 @@ class _Report(BaseModel):
 
 def read_outcome(logs: Path, *, expects_checks: bool, rule: PassRule | None = None) -> Outcome:
     """`error` if the files are missing or malformed."""
-    if (file := reward_file(logs)) is None:
-        return Outcome(Verdict.ERROR, "verify", "the verifier wrote no reward")
+    if (file := _reward_file(logs)) is None:
+        return Outcome(Verdict.ERROR, "verify", NO_REWARD)
     try:
         outcome = judge_rewards(_read_rewards(file), rule or PassRule())
         outcome = replace(outcome, notes=tuple(_harbor_warnings(file)))
@@ -53,7 +54,7 @@ def read_outcome(logs: Path, *, expects_checks: bool, rule: PassRule | None = No
     return replace(outcome, **{key: value for key, value in report if key != "schema_"})
 
 
-def reward_file(logs: Path) -> Path | None:
+def _reward_file(logs: Path) -> Path | None:
     """The one that counts."""
     return next((logs / n for n in ("reward.json", "reward.txt") if (logs / n).exists()), None)
 

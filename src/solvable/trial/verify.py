@@ -19,7 +19,7 @@ from solvable.trial.context import Context
 from solvable.trial.journal import Journal
 from solvable.trial.phases import PhaseEnd, run_phase, script_command
 from solvable.trial.result import Outcome, Verdict
-from solvable.trial.rewards import read_outcome, reward_file, with_cause
+from solvable.trial.rewards import NO_REWARD, read_outcome, with_cause
 from solvable.trial.workspace import (
     KILLED_CODE,
     Workspace,
@@ -34,6 +34,7 @@ _REMOVE_AND_TELL_TOOLCHAIN = (
     'rm -rf "$@"; chmod +x /tests/test.sh 2>/dev/null; '
     "head -c 65536 /etc/toolchain-versions 2>/dev/null; exit 0"
 )
+_REWARDS = ("/logs/verifier/reward.json", "/logs/verifier/reward.txt")
 _CANNOT_RUN_CODES = (125, 126, 127, 128, 255)  # A shell's and the engines'.
 _SYSTEM_PATH = re.compile(r"/(s?bin|lib\w*|usr|opt)(/|$)|/etc(/passwd|/group|/ld\.so\.preload)?$")
 
@@ -42,7 +43,7 @@ _SYSTEM_PATH = re.compile(r"/(s?bin|lib\w*|usr|opt)(/|$)|/etc(/passwd|/group|/ld
 class Grader:
     """Runs the task's verifier. `stale_files` go first, so that no planted reward counts."""
 
-    stale_files: tuple[str, ...] = ("/logs/verifier/reward.json", "/logs/verifier/reward.txt")
+    stale_files: tuple[str, ...] = _REWARDS
 
     def prepare(self, context: Context, container: Container, step: Step) -> dict[str, str]:
         """Put the verifier's inputs in place. Returns the image's versions, by tool."""
@@ -60,13 +61,17 @@ class Grader:
         """Keep the verifier's logs in `folder`, and read the verdict in them."""
         logs = folder / "verifier"
         try:
-            container.download("/logs/verifier", logs, Allowance(MAX_LOGS_MB), strict=False)
+            links = container.download("/logs/verifier", logs, Allowance(MAX_LOGS_MB), strict=False)
         except MissingPathError:
-            pass  # So there is no reward, which is what gets reported.
+            links = {}  # So there is no reward, which is what gets reported.
         except DownloadRefusedError as refusal:
             return Outcome(Verdict.FAIL, checks=(Check("logs", False, detail=str(refusal)),))
         rule = context.options.rule
-        return read_outcome(logs, expects_checks=context.task.config.is_ours, rule=rule)
+        outcome = read_outcome(logs, expects_checks=context.task.config.is_ours, rule=rule)
+        if outcome.reason == NO_REWARD and (link := min(links.keys() & _REWARDS, default="")):
+            reason = f"{link} links to {links[link]}, which is no file in /logs/verifier"
+            return replace(outcome, reason=reason)
+        return outcome
 
 
 def _make_room_for_artifacts(context: Context, container: Container, step: Step) -> list[Upload]:
@@ -213,7 +218,7 @@ def _judge(journal: Journal, outcome: Outcome, end: PhaseEnd) -> Outcome:
         return replace(blamed, score=None, checks=(*outcome.checks, *limit.checks), rewards=rewards)
     logs = end.log.with_name("verifier")
     if outcome.verdict is Verdict.ERROR:
-        journal.is_final = reward_file(logs) is not None  # It ran to its end, and would again.
+        journal.is_final = outcome.reason != NO_REWARD  # It ran to its end, and would again.
         cause = why_no_test_ran(end.log) or end.exit.last_lines()
         return replace(outcome, reason=f"{outcome.reason}; the log is {end.log}\n{cause}".strip())
     has_own_checks = journal.context.task.config.is_ours and (logs / "checks.json").exists()

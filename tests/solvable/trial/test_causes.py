@@ -169,9 +169,10 @@ def test_a_shell_that_cannot_start_is_named(run):
 
 
 @pytest.mark.nightly
-def test_a_folder_in_the_rewards_place_is_named_and_not_tried_again(run):
-    result = run(test="mkdir /logs/verifier/reward.txt")
-    assert ("reward.txt is no file" in result.outcome.reason, result.attempts) == (True, 1)
+@pytest.mark.parametrize(("make", "fault"), [("mkdir", "is no file"), ("ln -s /x", "links to /x")])
+def test_a_folder_or_link_in_the_rewards_place_is_named_and_not_tried_again(run, make, fault):
+    result = run(test=f"{make} /logs/verifier/reward.txt")
+    assert (f"reward.txt {fault}" in result.outcome.reason, result.attempts) == (True, 1)
 
 
 @pytest.mark.parametrize(
