@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 from xml.etree import ElementTree
 
+NO_TEST_RAN = "no test ran, so this says nothing of the solution:"
 _MAX_REPORT_BYTES = 16 << 20
 _MAX_REPORTS = 200
 _MAX_NAMED = 15
@@ -137,9 +138,7 @@ def _why_no_test_ran(lines: list[str]) -> str | None:
     missing = [x for x in lines if _MISSING_RUNNER.search(x) and not _OTHERS_SCRIPT.match(x)]
     downloads = [line for line in lines if _FAILED_DOWNLOAD.search(line)]
     if missing:
-        return _listed(
-            "no test ran, so this says nothing of the solution:", downloads[:1] + missing[-2:]
-        )
+        return _listed(NO_TEST_RAN, downloads[:1] + missing[-2:])
     if downloads:
         heading = "a download failed in the verifier, and no test ran as far as its log shows:"
         return _listed(heading, list(dict.fromkeys([downloads[0], *lines[-3:]])))

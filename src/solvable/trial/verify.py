@@ -14,7 +14,7 @@ from solvable.kit.verifier import PROGRESS_PREFIX
 from solvable.task.steps import Environment, Step
 from solvable.task.variables import resolve
 from solvable.trial.artifacts import artifact_uploads, clear_artifacts
-from solvable.trial.causes import cause_of_failure, why_no_test_ran
+from solvable.trial.causes import NO_TEST_RAN, cause_of_failure, why_no_test_ran
 from solvable.trial.context import Context
 from solvable.trial.journal import Journal
 from solvable.trial.phases import PhaseEnd, run_phase, script_command
@@ -37,6 +37,11 @@ _REMOVE_AND_TELL_TOOLCHAIN = (
 _REWARDS = ("/logs/verifier/reward.json", "/logs/verifier/reward.txt")
 _CANNOT_RUN_CODES = (125, 126, 127, 128, 255)  # A shell's and the engines'.
 _SYSTEM_PATH = re.compile(r"/(s?bin|lib\w*|usr|opt)(/|$)|/etc(/passwd|/group|/ld\.so\.preload)?$")
+
+# A new file here takes over from a program, or runs before it.
+_OVERRIDING_PATH = re.compile(
+    r"/usr/local/s?bin/|/etc/ld\.so\.preload$|.*/(site|user)customize\.py$|.*-packages/[^/]+\.pth$"
+)
 
 
 @dataclass(frozen=True)
@@ -128,6 +133,8 @@ def _verify_in_place(workspace: Workspace, step: Step, grader: Grader) -> Outcom
     could_not_run = end.exit.code in _CANNOT_RUN_CODES and not workspace.was_killed()
     workspace.hold_still(step)
     outcome = _judge(journal, grader.read(context, container, context.step_folder(step)), end)
+    if outcome.verdict is Verdict.FAIL and (cause := _deleted_runner(container, outcome)):
+        return with_cause(outcome, cause)
     if outcome.verdict is not Verdict.ERROR or journal.is_final or end.exit.code == KILLED_CODE:
         return outcome
     stopped = [
@@ -135,20 +142,34 @@ def _verify_in_place(workspace: Workspace, step: Step, grader: Grader) -> Outcom
         for name, code in container.stopped_services().items()
         if code != KILLED_CODE  # Which may be the machine's doing.
     ]
-    if could_not_run or stopped or _shows_harm(container, end.exit.tail):
+    if could_not_run or stopped or _shows_harm(container, end):
         gives_reward, runs = _verify_untouched(context, step, grader)
         if gives_reward or (runs and could_not_run):
             return wrecked("".join(stopped) + end.exit.last_lines(3))
     return outcome
 
 
-def _shows_harm(container: Container, complaint: str) -> bool:
+def _deleted_runner(container: Container, outcome: Outcome) -> str | None:
+    """A truer cause, if the runner that the verifier missed was in the image."""
+    cause = next((check.detail for check in outcome.checks if not check.passed), "")
+    if cause.startswith(NO_TEST_RAN):
+        lines = cause.removeprefix(NO_TEST_RAN)
+        words = set(re.findall(r"[\w.-]+", lines))
+        for path, kind in container.changes().items():
+            if kind == "D" and posixpath.basename(path) in words:
+                return f"no test ran, since {path} was deleted from the container:{lines}"
+    return None
+
+
+def _shows_harm(container: Container, end: PhaseEnd) -> bool:
     """A file of the image is gone; or one has changed that is the system's, or is complained of."""
     changes = container.changes()
     parents = {posixpath.dirname(path) for path in changes}
     harmed = {path for path, kind in changes.items() if kind != "A"} - parents
-    return any(
-        changes[path] == "D" or _SYSTEM_PATH.match(path) or path in complaint
+    # A verifier installs such files too, and may then be let down by a download.
+    is_overridden = any(map(_OVERRIDING_PATH.match, changes)) and not why_no_test_ran(end.log)
+    return is_overridden or any(
+        changes[path] == "D" or _SYSTEM_PATH.match(path) or path in end.exit.tail
         for path in harmed
         if not path.endswith(".pyc")
     )

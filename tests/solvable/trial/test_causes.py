@@ -163,6 +163,20 @@ def test_harm_to_the_tasks_own_files_is_a_wreck_too(run, solve):
 
 
 @pytest.mark.nightly
+def test_a_runner_that_the_solution_deleted_is_not_blamed_on_the_verifier(run):
+    test = "python3 -V; echo 0 >/logs/verifier/reward.txt"
+    [check] = run(solve="rm -f $(type -ap python3)", test=test).outcome.checks
+    assert "/python3 was deleted from the container" in check.detail
+
+
+@pytest.mark.nightly
+def test_a_new_file_that_hides_a_program_is_a_wreck(run):
+    test = "set -e; mktemp; echo 0 >/logs/verifier/reward.txt"
+    result = run(solve="cp /bin/false /usr/local/bin/mktemp", test=test)
+    assert (result.outcome.failed_checks, result.attempts) == (["container"], 1)
+
+
+@pytest.mark.nightly
 def test_a_shell_that_cannot_start_is_named(run):
     [check] = run(solve="chmod 0 /bin/sh").outcome.checks
     assert "exec" in check.detail
