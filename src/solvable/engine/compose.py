@@ -4,7 +4,9 @@ import contextlib
 import functools
 import graphlib
 import ipaddress
+import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -26,6 +28,7 @@ Model = dict[str, Any]  # A Compose file, as read.
 
 MAIN = "main"
 _SOCKET_PATIENCE_S = 60.0
+_SECRET = re.compile("KEY|TOKEN|SECRET")
 _LOG_LINES = 2000
 _FIRST_FIXED_ADDRESS = 100
 _PODMAN_POOL = ipaddress.IPv4Network("10.90.0.0/15")  # One of its own defaults.
@@ -54,7 +57,9 @@ def resolve(files: Sequence[Path], folder: Path, env: Mapping[str, str]) -> Mode
 
     options = ["--project-name=task", f"--project-directory={folder}"]
     argv = [*find_compose(), *options, *(f"--file={file}" for file in files), "config"]
-    model: Model = yaml.safe_load(call(argv, env=env))
+    # An env_file or an included file could take one unseen, such as a model's key.
+    withheld = dict.fromkeys(filter(_SECRET.search, os.environ), "")
+    model: Model = yaml.safe_load(call(argv, env={**withheld, **env}))
     return model
 
 

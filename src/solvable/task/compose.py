@@ -51,7 +51,17 @@ def _invalid(file: Path, place: str, message: str) -> InvalidTaskError:
 
 
 def variables_in(file: Path) -> set[str]:
-    return set(re.findall(r"\$\{?(\w+)", read_text(file).replace("$$", "")))
+    """After `$`, as a secret's source, or named with no value, which takes the host's."""
+    text = read_text(file).replace("$$", "")
+    names = set(re.findall(r"""(?:\$\{?|\benvironment: +["']?)(\w+)""", text))
+    for service in read_services(file).values():
+        build = service.get("build")
+        for table in (service.get("environment"), isinstance(build, dict) and build.get("args")):
+            if isinstance(table, dict):
+                names.update(str(name) for name, value in table.items() if value is None)
+            elif isinstance(table, list):
+                names.update(str(entry) for entry in table if "=" not in str(entry))
+    return names
 
 
 def mount_source(volume: object) -> str:

@@ -142,11 +142,13 @@ def test_a_wrong_key_stops_every_run(add, serve, solvable):
 
 def test_a_task_that_asks_for_the_key_is_refused(harbor_task, serve, tmp_path):
     serve(following([]))
-    task = harbor_task(toml='[environment.env]\nTHEIRS = "${ANTHROPIC_API_KEY}"')
-    with pytest.raises(package.UsageError, match="a key of its own in SOLVABLE_API_KEY"):
-        package.attempt_task(task, MODEL, runs_dir=tmp_path / "runs")
+    name = "ANTHROPIC_API_KEY"
+    compose = {"environment/docker-compose.yaml": f"services:\n main:\n  environment: [{name}]"}
+    for asks in ({"toml": f'[environment.env]\nTHEIRS = "${{{name}}}"'}, {"more": compose}):
+        with pytest.raises(package.UsageError, match="a key of its own in SOLVABLE_API_KEY"):
+            package.attempt_task(harbor_task(**asks), MODEL, runs_dir=tmp_path / "runs")
     with pytest.raises(package.UsageError, match="no price is known"):
-        package.attempt_task(task, "anthropic:unheard-of", max_cost=1)
+        package.attempt_task(harbor_task(), "anthropic:unheard-of", max_cost=1)
 
 
 def test_without_the_extra_it_says_what_to_install(add):

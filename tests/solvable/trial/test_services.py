@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from solvable.engine.compose import resolve
 from solvable.engine.container import ContainerSpec, start_container
 from solvable.support.folders import fingerprint
 
@@ -138,6 +139,13 @@ def test_extra_hosts_are_kept_and_a_service_of_a_profile_does_not_start(task, ve
     """
     test = reward_if("getent hosts other | grep -q 127.0.0.9")
     assert verify(task(compose, toml=OFFLINE, test=test))["verdict"] == "pass"
+
+
+def test_compose_gets_no_secret_that_the_task_has_not_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("MODEL_KEY", "hidden")
+    (tmp_path / "more.env").write_text("MODEL_KEY\n")
+    (tmp_path / "task.yaml").write_text("services: {main: {image: any, env_file: more.env}}")
+    assert "hidden" not in json.dumps(resolve([tmp_path / "task.yaml"], tmp_path, {}))
 
 
 @pytest.mark.nightly
