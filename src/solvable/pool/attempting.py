@@ -17,12 +17,12 @@ from solvable.harness.trajectory import AGENT_NAME, Totals
 from solvable.pool.batch import Batch
 from solvable.pool.jobs import Demand, Trial
 from solvable.pool.scheduler import Plan
-from solvable.pool.suite import Procedure
+from solvable.pool.suite import LEFT_OUT, Procedure
 from solvable.support.files import write_json
-from solvable.support.runs import read_record
+from solvable.support.runs import now, read_record
 from solvable.task.steps import steps
 from solvable.trial.context import Context
-from solvable.trial.result import Result, Verdict
+from solvable.trial.result import NotRun, Result, Verdict
 
 _AGENT_PATH = "solvable.harness.harbor:Agent"
 
@@ -63,11 +63,15 @@ class Attempts:
     runs: Sequence[Attempted]
     left_out: int
     folder: Path
+    origin: str
 
     def document(self) -> dict[str, Any]:
         """As `verify` writes one trial, or many."""
         documents = [run.result.document() for run in self.runs]
-        if len(documents) == 1 and not self.left_out:
+        where = {"origin": self.origin, "finished_at": now()}
+        missing = NotRun(self.task, "left out", LEFT_OUT, command="attempt", **where)
+        documents += [missing.document()] * self.left_out
+        if len(documents) == 1:
             return documents[0]
         return {"schema": 1, "kind": "suite", "tasks": documents}
 
@@ -141,7 +145,8 @@ def attempting(request: AttemptRequest, *, is_local: bool = True) -> Procedure[A
         _write_job(batch, attempts, done, is_over=len(done) == runs)
         if len(done) == runs:
             batch.close(passed=all(run.result.outcome.passed for run in done))
-        return Attempts(batch.task.name, solver.name, done, runs - len(done), batch.folder)
+        left_out = runs - len(done)
+        return Attempts(batch.task.name, solver.name, done, left_out, batch.folder, batch.origin)
 
     return Procedure(_command(solver), plan, request=f"k={runs}")
 

@@ -22,6 +22,7 @@ from solvable.trial.options import Options
 from solvable.trial.result import NotRun, NotRunVerdict
 
 T = TypeVar("T")
+LEFT_OUT = "the budget ran out; add --resume to go on"
 _KEPT = "Finished trials are kept: add --resume to go on from them."
 
 
@@ -114,7 +115,7 @@ def _why_not_run(value: object) -> tuple[NotRunVerdict, str] | None:
     if isinstance(value, Unchanged):
         return "unchanged", f"skipped, since it passed as it is in {value.folder}"
     if value is None:
-        return "left out", "the budget ran out; add --resume to go on"
+        return "left out", LEFT_OUT
     if isinstance(value, KeyboardInterrupt | OutageError | OSError):
         return "left out", "the command was stopped; add --resume to go on"
     if isinstance(value, UsageError):

@@ -14,6 +14,7 @@ import pytest
 
 import solvable as package
 from model_server import KEY, Raw, bash, following
+from solvable.pool.attempting import Attempts
 from solvable.score.reading import read_runs
 from solvable.trial.options import PassRule
 
@@ -149,6 +150,11 @@ def test_a_task_that_asks_for_the_key_is_refused(harbor_task, serve, tmp_path):
             package.attempt_task(harbor_task(**asks), MODEL, runs_dir=tmp_path / "runs")
     with pytest.raises(package.UsageError, match="no price is known"):
         package.attempt_task(harbor_task(), "anthropic:unheard-of", max_cost=1)
+
+
+def test_the_json_names_each_run_that_the_budget_left_out(tmp_path):
+    document = Attempts("add", MODEL, [], 2, tmp_path, "tasks/add").document()
+    assert [(t["task"], t["verdict"]) for t in document["tasks"]] == [("add", "left out")] * 2
 
 
 def test_without_the_extra_it_says_what_to_install(add):
