@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from solvable.calibrate.limits import Limit
-from solvable.calibrate.policy import Policy, round_up
-from solvable.calibrate.records import Judgement, PassRate, Sample, Soundness
+from solvable.calibrate.records import Judgement, PassRate, Policy, Sample, Soundness, round_up
 from solvable.support.intervals import exact_interval
 from solvable.trial.result import Result
 

@@ -16,8 +16,15 @@ from solvable.calibrate.judging import (
     pass_rate,
 )
 from solvable.calibrate.limits import Limit, limits_of, write_limits
-from solvable.calibrate.policy import Policy
-from solvable.calibrate.records import Calibration, Judgement, PassRate, Purpose, Sample, Separation
+from solvable.calibrate.records import (
+    Calibration,
+    Judgement,
+    PassRate,
+    Policy,
+    Purpose,
+    Sample,
+    Separation,
+)
 from solvable.calibrate.separation import cut_off, separate, too_slow_solutions
 from solvable.pool.batch import Batch, digest, stored_form
 from solvable.pool.jobs import Trial

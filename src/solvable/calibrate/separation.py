@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 from solvable.calibrate.judging import Need
 from solvable.calibrate.limits import Limit
-from solvable.calibrate.policy import Policy
-from solvable.calibrate.records import Judgement, Separation
+from solvable.calibrate.records import Judgement, Policy, Separation
 from solvable.task.model import Task
 from solvable.task.solutions import Solution, catchers, solution_folders, solution_in
 from solvable.trial.result import Result

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from solvable.errors import UsageError
 from solvable.report.junit import to_junit
-from solvable.report.markdown import to_markdown
 from solvable.report.summary import Summary
+from solvable.report.text import to_markdown
 from solvable.support.files import json_text, write_text
 from solvable.support.folders import files_reached, is_runs_folder, make_runs_folder
 from solvable.support.runs import is_run_name

@@ -1,6 +1,10 @@
 """The commands that list, write or open tasks: `list`, `new`, `export`, `shell` and `bench`."""
 
+import os
+import re
+import secrets
 import shlex
+import shutil
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -15,10 +19,11 @@ from solvable.kit.text import printable, printable_line
 from solvable.report.task_summaries import bench_summary
 from solvable.report.text import table, to_text
 from solvable.support.files import write_json
+from solvable.support.folders import repository_root
 from solvable.task.bundle import export
-from solvable.task.creating import create_task
 from solvable.task.finding import find_task, find_tasks, task_folders
 from solvable.task.loading import load_task
+from solvable.task.sources import copy_files, files_under
 from solvable.trial.context import open_context
 from solvable.trial.hooks import bench
 from solvable.trial.journal import Journal
@@ -81,11 +86,29 @@ def _list_ours() -> int:
 
 def run_new(arguments: Namespace) -> int:
     folder = Path(arguments.name)
-    create_task(folder)
+    _copy_template(folder)
     is_ambiguous = str(folder) in task_folders() or str(folder).startswith("-")
     path = f"./{folder}" if is_ambiguous else str(folder)
     print(printable_line(f"Wrote {folder}. Try it: solvable verify {shlex.quote(path)}"))
     return exit_codes.PASSED
+
+
+def _copy_template(folder: Path) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", folder.name):
+        raise UsageError(f"{folder.name!r} is no task name; use up to 64 letters, digits, - and _")
+    if os.path.lexists(folder):
+        raise UsageError(f"{folder} exists already; choose another name")
+    partial = folder.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        copy_files(files_under(repository_root() / "templates/task"), partial)
+        config = partial / "task.toml"
+        text = config.read_text(encoding="utf-8")
+        config.write_text(text.replace("local/template", f"local/{folder.name}"), encoding="utf-8")
+        partial.rename(folder)
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        raise UsageError(f"cannot make {folder}: {error.strerror}; name another place") from error
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 def run_export(arguments: Namespace) -> int:

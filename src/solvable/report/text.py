@@ -1,7 +1,8 @@
-"""Summaries as a terminal shows them: tables, what needs explaining, and one closing line."""
+"""Summaries as plain text for a terminal, and as Markdown for a hosted CI."""
 
 import io
 import os
+import re
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from typing import TextIO
@@ -70,3 +71,33 @@ def _lines(shown: Table) -> Iterator[str]:
         yield _paint(line, _COLOURS[row.tone]) if row.tone in _COLOURS else line
     if len(shown.rows) > _MAX_ROWS:
         yield f"… and {len(shown.rows) - _MAX_ROWS} more, which --json has"
+
+
+def to_markdown(summaries: Sequence[Summary]) -> str:
+    return "\n\n".join(block for summary in summaries for block in _markdown_blocks(summary)) + "\n"
+
+
+def _markdown_blocks(summary: Summary) -> Iterator[str]:
+    verdict = f": {summary.verdict}" if summary.verdict else ""
+    yield f"## {summary.command} {_escaped(summary.subject)}{verdict}"
+    for table in summary.tables:
+        if table.rows:
+            yield from (f"### {table.title}", "\n".join(_markdown_lines(table)))
+    for detail in map(printable, summary.details):
+        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", detail)))
+        yield f"{fence}text\n{detail}\n{fence}"
+    if summary.notes:
+        yield "\n".join(f"- {_escaped(note)}" for note in summary.notes)
+    yield _escaped(summary.closing)
+
+
+def _markdown_lines(table: Table) -> Iterator[str]:
+    yield f"| {' | '.join(table.heading)} |"
+    columns = range(len(table.heading))
+    yield f"|{'|'.join('--:' if index in table.right_aligned else '---' for index in columns)}|"
+    for row in table.rows:
+        yield f"| {' | '.join(map(_escaped, row.cells))} |"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~#$@!]|:(?=//)", r"\\\g<0>", printable_line(text))

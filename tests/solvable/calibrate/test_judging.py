@@ -10,8 +10,7 @@ from scipy import stats
 from solvable.calibrate.judging import Measurement, disturbed_runs, judge, need_of, pass_rate
 from solvable.calibrate.limits import Limit, limits_of, write_limits
 from solvable.calibrate.plan import CalibrationRequest, _Calibrator, calibrating
-from solvable.calibrate.policy import Policy, round_up
-from solvable.calibrate.records import Sample
+from solvable.calibrate.records import Policy, Sample, round_up
 from solvable.calibrate.separation import TooSlow, separate
 from solvable.errors import UsageError
 from solvable.kit import Check

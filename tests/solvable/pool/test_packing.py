@@ -1,7 +1,7 @@
 import random
 
 from solvable.pool.jobs import Demand
-from solvable.pool.packing import Packer
+from solvable.pool.local import Packer
 
 
 def test_memory_bounds_the_jobs_as_cores_do():
