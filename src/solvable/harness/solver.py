@@ -32,6 +32,9 @@ CHECKPOINTS = "checkpoints"
 _DEFAULT_LIMIT_S = 12 * 3600.0
 _STATUS_INTERVAL_S = 0.5
 _FIRST_CALL_TIMEOUT_S = 60.0
+_GRADED_WITHOUT_JOBS = (
+    "it was graded from its checkpoint, without the background jobs that ran at its limit"
+)
 # Opening comments that mark a benchmark's text. Harbor shows them to no agent either.
 _CANARY = re.compile(r"\A(?:[ \t]*(?:<!--.*canary.*-->[ \t]*|#.*canary.*)\n)+\n*", re.IGNORECASE)
 
@@ -179,8 +182,13 @@ class _Run:
             self._tell_unsaved(error)
         # A verifier in the same container may need the model's servers, which only it can start.
         shares_container = self._step.verifier_environment is None
-        if saved.ended_by == "submit" and shares_container and self._checkpoint.had_jobs:
-            saved.ended_by = None
+        if saved.ended_by and shares_container and self._checkpoint.had_jobs:
+            if saved.ended_by == "submit":
+                saved.ended_by = None
+            else:
+                self._workspace.journal.notes.append(_GRADED_WITHOUT_JOBS)
+        if saved.ended_by:
+            self._can_save = False  # Nothing will change, and a new one would forget the jobs.
         self._saved_at = time.monotonic()
         return saved
 

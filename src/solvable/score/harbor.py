@@ -16,6 +16,7 @@ from solvable.score.runs import AGENT_ERRORS, HUNG_VERIFIER, AgentRun, Setup, Sk
 from solvable.score.trajectories import Effort, read_effort, total
 from solvable.trial.options import PassRule
 
+_OWN_AGENT = "solvable.harness.harbor:Agent"
 _SCRIPTS = ("oracle", "nop")
 # Some versions grade what an agent had done when its model's service failed.
 _SERVICE_ERROR = re.compile(
@@ -175,6 +176,7 @@ def _model(info: Table, config: Table) -> tuple[str, bool]:
     """With its agent, since a model scores differently under each."""
     configured, told = table(config, "agent"), table(info, "model_info")
     agent = text(info, "name") or text(configured, "name") or text(configured, "import_path")
+    agent = "solvable" if agent == _OWN_AGENT else agent  # As it calls itself once it has run.
     model = "/".join(filter(None, (text(told, "provider"), text(told, "name"))))
     model = model or text(configured, "model_name")
     if not (agent or model):

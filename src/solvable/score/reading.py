@@ -249,7 +249,7 @@ class _Reader:
             if "phases" in document:
                 self._own_result(document, path)
             else:
-                self._skip(path, f"its {text(document, 'task')} is no trial")
+                self._skip(path, f"its entry for {text(document, 'task')} holds no trial")
 
     def _own_result(self, document: Table, path: str) -> None:
         if self._is_first(f"{document.get('fingerprint')} {document.get('folder')}", path):

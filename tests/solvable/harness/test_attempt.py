@@ -60,6 +60,7 @@ def test_a_killed_job_resumes_and_is_scored(
     assert KEY not in driver.communicate()[0]
     [trial] = tmp_path.glob("runs/add/*/add__1")
     assert (trial / "checkpoints/checkpoint.db").exists() and not files_with(tmp_path, KEY)
+    [unfinished] = scored(trial.parent)
 
     resumed = solvable("attempt", *options, "--resume", "--json", "out.json")
     assert resumed.returncode == 0 and "PASS add (anthropic:" in resumed.stdout, resumed.stderr
@@ -74,6 +75,7 @@ def test_a_killed_job_resumes_and_is_scored(
     assert (written["verdict"], written["solution"]) == ("pass", MODEL)
     [run] = scored(trial.parent)
     assert (run.model, run.task) == ("anthropic/claude-opus-4-6 (solvable)", "solvable/add")
+    assert (unfinished.state, unfinished.model) == ("unfinished", run.model)
     assert (run.passed, run.steps, run.tokens, run.limit_s) == (True, 5, 5250, 1800)
     assert run.cost_usd == pytest.approx(5 * 0.00445)
 
@@ -230,3 +232,14 @@ def test_a_server_that_is_not_there_is_named(add, serve, solvable):
     server.server_close()
     done = solvable("attempt", add, *own(server))
     assert done.returncode == 3 and "nothing answers at 127.0.0.1" in done.stderr
+
+
+@pytest.mark.nightly
+def test_a_run_graded_again_after_its_limit_says_that_its_jobs_are_gone(
+    harbor_task, serve, tmp_path
+):
+    server = serve(following([bash("sleep 7000 &"), bash("sleep 600")]))
+    options = {"base_url": f"{server.url}/v1", "runs_dir": tmp_path / "runs", "hours": 0.002}
+    [run] = package.attempt_task(harbor_task(test="true"), "mine", **options).runs
+    assert "without the background jobs" in " ".join(run.result.outcome.notes)
+    assert len(server.requests) == 2

@@ -224,7 +224,10 @@ def test_the_json_of_a_verified_suite_is_read(tmp_path):
     suite = {"kind": "suite", "tasks": [result, {"kind": "not-run", "task": "u"}]}
     (tmp_path / "suite.json").write_text(json.dumps(suite))
     found = board(tmp_path / "suite.json")
-    assert (found.counts["passed"], found.skipped[0].reason) == (1, "its u is no trial")
+    assert (found.counts["passed"], found.skipped[0].reason) == (
+        1,
+        "its entry for u holds no trial",
+    )
 
 
 @pytest.mark.parametrize(("score", "mean"), [("", None), ("80", 20)])
