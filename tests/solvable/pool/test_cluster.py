@@ -74,7 +74,7 @@ def test_patches_shortcuts_and_timed_trials_travel(cluster, solvable, add):
 def test_an_attempt_on_a_node_is_shown_and_goes_on_from_its_checkpoint(
     cluster, solvable, add, monkeypatch, tmp_path
 ):
-    model = following([bash("echo 'echo $(($1 + $2))' >>src/add.sh"), bash("true")])
+    model = following([bash("echo 'echo $(($1 + $2))' >src/add.sh"), bash("true")])
     monkeypatch.setenv("SOLVABLE_OUTAGE_PATIENCE_S", "2")
     with ModelServer(lambda request: "overload" if request.last_mark else model(request)) as server:
         for name, value in server.variables.items():  # The nodes started without them.
