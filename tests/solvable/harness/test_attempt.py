@@ -120,7 +120,13 @@ def test_a_terminal_shows_each_run_until_ctrl_c(harbor_task, serve, tmp_path, mo
     server = serve(following([bash("true"), bash("sleep 600 # [red]\x1b]0;\nnext line")]))
     argv = [sys.executable, "-m", "solvable", "attempt", harbor_task(), *own(server), "--hours=2"]
     screen, terminal = pty.openpty()
-    with subprocess.Popen(argv, cwd=tmp_path, stdin=terminal, stderr=terminal) as driver:
+    with subprocess.Popen(
+        argv,
+        cwd=tmp_path,
+        stdin=terminal,
+        stderr=terminal,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # Ignored under `&`.
+    ) as driver:
         os.close(terminal)
         shown, is_stopping = b"", False
         with open(screen, "rb", buffering=0) as output, contextlib.suppress(OSError):
