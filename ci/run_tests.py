@@ -11,7 +11,9 @@ from solvable.task.model import Task
 
 def run_driver_tests() -> bool:
     # They mostly wait for the engine, so there are more processes than cores.
-    return on_host(["pytest", "--numprocesses=4", "--dist=worksteal", "tests/solvable"]) == 0
+    argv = ["pytest", "--numprocesses=4", "--dist=worksteal", "tests/solvable"]
+    # They start hundreds of drivers, each of which would otherwise compile all that it imports.
+    return on_host(argv, {"PYTHONDONTWRITEBYTECODE": ""}) == 0
 
 
 def run_task_tests(task: Task) -> bool:

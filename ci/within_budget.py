@@ -16,7 +16,7 @@ from solvable.trial.context import open_assembled
 
 BUDGET_MINUTES = 60
 # Installing, linting and `make test`, on two cores with no images.
-COMMON_COLD_MINUTES = 18
+COMMON_COLD_MINUTES = 20
 
 
 @dataclass

@@ -80,6 +80,7 @@ def test_a_killed_job_resumes_and_is_scored(
     assert run.cost_usd == pytest.approx(5 * 0.00445)
 
 
+@pytest.mark.nightly
 def test_a_broken_verifier_repeats_no_work_and_a_silent_task_is_offline(
     harbor_task, serve, tmp_path, trajectory
 ):
@@ -97,6 +98,7 @@ def test_a_broken_verifier_repeats_no_work_and_a_silent_task_is_offline(
     assert read.state == "lost"
 
 
+@pytest.mark.nightly
 def test_a_run_that_goes_on_knows_what_its_server_takes(harbor_task, serve, tmp_path):
     model = following([bash("echo P1 1 1 0 >dot"), ("read", {"path": "dot"}), bash("true")])
     rejections = [Raw(400, {"error": {"message": "This conversation was flagged."}})] * 2
@@ -114,6 +116,7 @@ def test_a_run_that_goes_on_knows_what_its_server_takes(harbor_task, serve, tmp_
     assert "refused an image" in " ".join(run.result.outcome.notes)
 
 
+@pytest.mark.nightly
 def test_a_terminal_shows_each_run_until_ctrl_c(harbor_task, serve, tmp_path, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "100")

@@ -213,6 +213,7 @@ def test_a_log_has_both_streams_in_the_order_that_they_were_written(trial, harbo
     assert result.outcome.reason.endswith("\n".join(lines[-12:]))
 
 
+@pytest.mark.nightly
 def test_a_task_can_raise_the_sandboxs_limits(trial, add, script):
     with (add / "task.toml").open("a") as file:
         file.write(
