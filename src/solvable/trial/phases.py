@@ -13,15 +13,25 @@ from solvable.trial.result import Outcome, Phase, PhaseName, Verdict
 # A server that the script leaves behind keeps its output open. On a pipe it would hold up the
 # phase, and then die of its next line. So the output goes to a file, as under Harbor, and a
 # follower passes it on until the script ends. Writing to /dev/stderr empties that file, so the
-# follower starts over whenever the first line has changed.
+# follower starts over whenever the file no longer begins with `seen`, the first bytes passed on.
+# They are kept as they pass, since a second look could find the file already emptied.
 _THROUGH_FILE = """
 rm -f "$1"; { exec 3>>"$1" 4<"$1"; } 2>/dev/null || { "$2"; exit; }
 pass_on() {
-  { read -rn 200 start </dev/fd/4; [[ $start = "$seen"* ]] || exec 4</dev/fd/4; } 2>/dev/null
+  local LC_ALL=C IFS= kept_bytes=4096 start= more=
+  {
+    read -rd '' -n $kept_bytes start </dev/fd/4
+    [[ $start = "$seen"* ]] || { exec 4</dev/fd/4 && seen= full=; }
+  } 2>/dev/null
+  if [[ ! $full ]]; then
+    read -rd '' -n $((kept_bytes - ${#seen})) more <&4 && full=yes
+    printf %s "$more"; seen+=$more
+    [[ $full ]] || return
+    ((${#seen} == kept_bytes)) || printf '\\0'  # It ended the read.
+  fi
   cat <&4
-  { read -rn 200 seen </dev/fd/4; } 2>/dev/null
 }
-exec 5> >(start= seen=; until read -rt 0.25; [ $? -le 128 ]; do pass_on; done; pass_on)
+exec 5> >(seen= full=; until read -rt 0.25; [ $? -le 128 ]; do pass_on; done; pass_on)
 follower=$!
 "$2" >&3 2>&1 3>&- 4<&- 5>&-
 code=$?
