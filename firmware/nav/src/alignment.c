@@ -1,65 +1,37 @@
-/* From power-on to a known heading, parked or at speed. */
+/* From power-on to a known heading, parked or at speed, under open sky or in a canyon. */
 #include "internal.h"
 
-#define LEVELLING_S  0.5f
+#define LEVELLING_S  0.65f
 #define WHEEL_WAIT_S 2.5f
-/* Levelling takes the car's unknown acceleration for a tilt. */
+/* Levelling knows the car's acceleration only roughly, and takes the rest for a tilt. */
 #define START_TILT_RAD     0.1f
 #define START_VELOCITY_MPS 1.0f
+#define PARKED_MPS 0.3f
 #define UNKNOWN_SPEED_MPS  30.0f
 #define UNKNOWN_POSITION_M 100.0f
-/* At this speed, or over this chord, a fix gives the course to about five degrees. */
-#define ALIGN_SPEED_MPS 2.0f
-#define ALIGN_CHORD_M   12.0f
-#define ALIGNED_YAW_RAD 0.4f
-/* The priors' means: a unit near the dashboard of an ordinary car. */
-#define USUAL_LEVER_ARM_M           1.0f
-#define USUAL_SIDESLIP_RAD_PER_MPS2 0.003f
-#define ROLL_MEMORY_M               5000.0f
+/* A fix that moves this fast is not noise around a parked car. */
+#define MOVING_MPS 2.0f
+#define FEW_FIXES_S 4.0f
+/* How far a track with no calibration yet is out of shape, for each metre of it. */
+#define SHAPE_ERROR 0.04f
 
 static const vec3_t X_AXIS = {1.0f, 0.0f, 0.0f};
 static const vec3_t Y_AXIS = {0.0f, 1.0f, 0.0f};
-static const vec3_t Z_AXIS = {0.0f, 0.0f, 1.0f};
 
-void alignment_forget_calibration(engine_t *engine) {
-    const tuning_t *tuning = engine->tuning;
-    filter_t *filter = &engine->filter;
-    calibration_t *calibration = &engine->state.calibration;
-    *calibration = (calibration_t){.wheel_scale = 1.0f,
-                                   .lever_arm_m = USUAL_LEVER_ARM_M,
-                                   .sideslip_rad_per_mps2 = USUAL_SIDESLIP_RAD_PER_MPS2};
-    frame_set(&calibration->sensor_to_vehicle, (quat_t){.w = 1.0f});
-    engine->alignment.mount_guessed = false;
-    engine->gnss.velocity_agreed_s = 0.0f;
-    engine->alignment.roll_distance_m = 0.0f;
-
-    filter_reset(filter, ERR_GYRO_BIAS, 3, tuning->gyro_bias_radps);
-    filter_reset(filter, ERR_ACCEL_BIAS, 3, tuning->accel_bias_mps2);
-    filter_reset(filter, ERR_GYRO_SCALE, 1, tuning->gyro_scale);
-    filter_reset(filter, ERR_MOUNT_PITCH, 2, tuning->mount_rad);
-    filter_reset(filter, ERR_WHEEL_SCALE, 1, tuning->wheel_scale);
-    filter_reset(filter, ERR_WHEEL_DELAY, 1, tuning->wheel_delay_s);
-    filter_reset(filter, ERR_LEVER_ARM, 1, tuning->lever_arm_m);
-    filter_reset(filter, ERR_SIDESLIP, 1, tuning->sideslip_rad_per_mps2);
-}
-
-void alignment_lose_heading(engine_t *engine) {
+void alignment_restart(engine_t *engine) {
     state_t *state = &engine->state;
-    /* While unaligned, the anchor is the last known position. */
+    /* Until there is a track again, the anchor is the last known position. */
     earth_anchor_at(&state->earth, earth_to_geodetic(&state->earth, state->position_m),
                     state->position_m.z);
     state->position_m.x = state->position_m.y = 0.0f;
-    engine->alignment.reckoned_chord_m = engine->alignment.fixed_chord_m = (vec3_t){0};
-    engine->phase = PHASE_UNALIGNED;
-}
-
-void alignment_restart(engine_t *engine) {
-    alignment_lose_heading(engine);
+    engine->direction.proven = false;
+    state->velocity_mps = state->gnss_drift_m = (vec3_t){0};
+    frame_set(&state->sensor_to_level, (quat_t){.w = 1.0f});
     engine->phase = PHASE_LEVELLING;
-    engine->alignment.duration_s = 0.0f;
-    engine->alignment.push_mps = engine->alignment.turn_rad = (vec3_t){0};
-    engine->state.velocity_mps = engine->state.gnss_drift_m = (vec3_t){0};
-    frame_set(&engine->state.sensor_to_level, (quat_t){.w = 1.0f});
+    engine->alignment = (alignment_t){0};
+    engine->receiver.has_previous = false;
+    engine->wheel.agreed = true;
+    engine->wheel.rejected_s = engine->gnss.confirmed_s = engine->gnss.rejected_s = 0.0f;
     step_discard(engine);
     filter_reset(&engine->filter, ERR_POSITION, 3, UNKNOWN_POSITION_M);
     filter_reset(&engine->filter, ERR_VELOCITY, 3, UNKNOWN_SPEED_MPS);
@@ -67,110 +39,154 @@ void alignment_restart(engine_t *engine) {
     filter_reset(&engine->filter, ERR_GNSS_DRIFT, 2, engine->tuning->gnss_drift_m);
 }
 
+static void set_speed(engine_t *engine, float speed_mps) {
+    engine->state.velocity_mps = vec3_scale(state_forward(&engine->state), speed_mps);
+    filter_reset(&engine->filter, ERR_VELOCITY, 3,
+                 START_VELOCITY_MPS + 3.0f * engine->tuning->mount_rad * fabsf(speed_mps));
+}
+
 void alignment_level(engine_t *engine, const inertial_t *mean, float dt_s) {
     alignment_t *alignment = &engine->alignment;
-    state_t *state = &engine->state;
-    frame_t *mount = &state->calibration.sensor_to_vehicle;
+    const wheel_status_t *wheel = &engine->wheel;
+    frame_t *mount = &engine->state.calibration.sensor_to_vehicle;
     alignment->duration_s += dt_s;
     alignment->push_mps = vec3_step(alignment->push_mps, mean->accel_mps2, dt_s);
     alignment->turn_rad = vec3_step(alignment->turn_rad, mean->gyro_radps, dt_s);
-    const bool has_speed = engine->wheel.has_speed;
-    if (alignment->duration_s < (has_speed ? LEVELLING_S : WHEEL_WAIT_S)) {
+    if (alignment->duration_s < (wheel->has_speed ? LEVELLING_S : WHEEL_WAIT_S)) {
         return;
     }
 
-    /* Specific force less the centripetal part, rate x velocity, points up. */
-    const float speed_mps = has_speed ? engine->wheel.speed_mps : 0.0f;
-    const vec3_t up = vec3_step(alignment->push_mps,
-                                vec3_cross(alignment->turn_rad, mount->matrix.x), -speed_mps);
-    const float pitch_rad = atan2f(-up.x, sqrtf(square(up.y) + square(up.z)));
+    /* Specific force less the car's own, along its nose and towards the bend, points up. */
+    const float sign = !wheel->has_speed ? 0.0f : engine->direction.reversing ? -1.0f : 1.0f;
+    const vec3_t own_mps =
+        vec3_step(vec3_scale(mount->matrix.x, wheel->accel_mps2 * alignment->duration_s),
+                  vec3_cross(alignment->turn_rad, mount->matrix.x), wheel->speed_mps);
+    const vec3_t up = vec3_step(alignment->push_mps, own_mps, -sign);
+    const float pitch_rad = arctangent(-up.x, sqrtf(square(up.y) + square(up.z)));
     const quat_t tilt =
-        quat_multiply(quat_about(Y_AXIS, pitch_rad), quat_about(X_AXIS, atan2f(up.y, up.z)));
-    frame_set(&state->sensor_to_level, tilt);
-    if (!alignment->mount_guessed) {
+        quat_multiply(quat_about(Y_AXIS, pitch_rad), quat_about(X_AXIS, arctangent(up.y, up.z)));
+    frame_set(&engine->state.sensor_to_level, tilt);
+    if (!engine->mounting.guessed) {
         /* Roads are nearer to level than the unit is to square. */
         frame_set(mount, tilt);
-        alignment->mount_guessed = true;
+        engine->mounting.guessed = true;
     }
-    state->velocity_mps = vec3_scale(state_forward(state), speed_mps);
-    if (has_speed) {
-        filter_reset(&engine->filter, ERR_VELOCITY, 3,
-                     START_VELOCITY_MPS + 3.0f * engine->tuning->mount_rad * fabsf(speed_mps));
+    if (wheel->has_speed) {
+        set_speed(engine, sign * wheel->speed_mps);
+    }
+    if (wheel->has_speed && wheel->speed_mps == 0.0f && wheel->accel_mps2 == 0.0f) {
+        /* Parked, it has no acceleration to mistake, and the IMU will show which way it leaves. */
+        filter_reset(&engine->filter, ERR_ATTITUDE, 2, engine->tuning->parked_tilt_rad);
+        filter_reset(&engine->filter, ERR_VELOCITY, 3, PARKED_MPS);
+        engine->direction = (direction_t){.proven = true};
     }
     engine->phase = PHASE_UNALIGNED;
     step_discard(engine);
 }
 
-void alignment_turn(engine_t *engine, float angle_rad) {
+void alignment_place(engine_t *engine, const nav_gnss_t *fix) {
     state_t *state = &engine->state;
-    frame_t turn;
-    frame_set(&turn, quat_about(Z_AXIS, angle_rad));
-    frame_set(&state->sensor_to_level, quat_multiply(turn.quat, state->sensor_to_level.quat));
-    state->velocity_mps = mat3_apply(&turn.matrix, state->velocity_mps);
-    history_rotate(&engine->history, &turn.matrix);
-    filter_rotate(&engine->filter, ERR_VELOCITY, turn.matrix.x.x, turn.matrix.y.x);
-    filter_rotate(&engine->filter, ERR_ATTITUDE, turn.matrix.x.x, turn.matrix.y.x);
+    state->position_m.x = state->position_m.y = 0.0f;
+    if (fix->flags & NAV_GNSS_HAS_ALTITUDE) {
+        state->position_m.z = fix->alt_m;
+    }
+    earth_anchor_at(&state->earth, (geodetic_t){fix->lat_e7, fix->lon_e7}, state->position_m.z);
+    engine->gnss.has_position = true;
+    engine->gnss.since_position_used_s = 0.0f;
 }
 
-/* Turns the solution so that `reckoned` points along `fixed`. */
-static void turn_onto(engine_t *engine, vec3_t reckoned, vec3_t fixed) {
-    alignment_turn(
-        engine, atan2f(vec3_cross(reckoned, fixed).z, reckoned.x * fixed.x + reckoned.y * fixed.y));
-    /* Left loose: the updates that follow tie the heading to the mounting and the velocity. */
-    filter_reset(&engine->filter, ERR_YAW, 1, ALIGNED_YAW_RAD);
+/* Gives the filter the fit's errors: of its centre, and of its heading, which swings the car about
+ * that centre. */
+static void hand_over(engine_t *engine) {
+    const track_fit_t *fit = &engine->alignment.fit;
+    filter_t *filter = &engine->filter;
+    const vec3_t arm_m = vec3_sub(engine->state.position_m, fit->centre_m);
+    const float bent_rad2 = filter_variance(filter, ERR_YAW_BIAS) * square(fit->age_s);
+    filter_reset(filter, ERR_YAW, 1, sqrtf(2.0f / fit->weight_per_rad2 + bent_rad2));
+    filter_reset(filter, ERR_GNSS_DRIFT, 2, receiver_drift_m(&engine->receiver, engine->tuning));
+    filter_reset(filter, ERR_POSITION, 2,
+                 sqrtf(1.0f / fit->weight_per_m2 + square(SHAPE_ERROR) * vec3_horizontal2(arm_m)));
+    filter_reset(filter, ERR_ALTITUDE, 1, UNKNOWN_POSITION_M);
+    for (int axis = 0; axis < 2; axis++) {
+        filter_add_scaled(filter, ERR_POSITION + axis, ERR_GNSS_DRIFT + axis, -1.0f);
+        filter_add_scaled(filter, ERR_POSITION + axis, ERR_YAW, axis ? arm_m.x : -arm_m.y);
+    }
+    /* It is the car's heading that was fitted, and the sensor's differs by the mounting. */
+    filter_add_scaled(filter, ERR_YAW, ERR_MOUNT_YAW, 1.0f);
     engine->phase = PHASE_NAVIGATING;
-}
 
-static bool lengths_agree(vec3_t reckoned, vec3_t fixed) {
-    return fabsf(vec3_horizontal(reckoned) - vec3_horizontal(fixed)) <
-           0.5f * vec3_horizontal(fixed);
-}
-
-void alignment_find_heading(engine_t *engine, const nav_gnss_t *fix, float age_s) {
     alignment_t *alignment = &engine->alignment;
-    state_t *state = &engine->state;
-    const past_t past = history_look_back(&engine->history, state->velocity_mps, age_s);
+    alignment->probation_s = engine->tuning->probation_s;
+    alignment->yaw_bias_radps = engine->state.calibration.gyro_bias_radps.z;
+    alignment->yaw_bias_sigma_radps = sqrtf(filter_variance(filter, ERR_YAW_BIAS));
+    alignment->wheel_scale = engine->state.calibration.wheel_scale;
+    alignment->wheel_scale_sigma = sqrtf(filter_variance(filter, ERR_WHEEL_SCALE));
+}
 
-    if (fix->flags & NAV_GNSS_HAS_VELOCITY) {
-        const vec3_t fixed_mps = {fix->vel_east_mps, fix->vel_north_mps, 0.0f};
-        if (vec3_horizontal(fixed_mps) < ALIGN_SPEED_MPS) {
-            return;
-        }
-        if (lengths_agree(past.velocity_mps, fixed_mps)) {
-            turn_onto(engine, past.velocity_mps, fixed_mps);
-        } else if (!engine->wheel.has_speed || engine->wheel.speed_mps == 0.0f) {
-            /* The wheels are silent, so take the speed from the fix, and the car to go forward. */
-            state->velocity_mps = vec3_scale(state_forward(state), vec3_horizontal(fixed_mps));
-            filter_reset(&engine->filter, ERR_VELOCITY, 3,
-                         START_VELOCITY_MPS +
-                             engine->tuning->mount_rad * vec3_horizontal(fixed_mps));
-            turn_onto(engine, state->velocity_mps, fixed_mps);
-        }
-    } else if (engine->gnss.has_position) {
-        /* The anchor is the previous fix, and the position has been reckoned from there. */
-        const vec3_t fixed_m =
-            earth_to_local(&state->earth, (geodetic_t){fix->lat_e7, fix->lon_e7});
-        alignment->fixed_chord_m = vec3_add(alignment->fixed_chord_m, fixed_m);
-        alignment->reckoned_chord_m =
-            vec3_add(alignment->reckoned_chord_m, vec3_add(state->position_m, past.offset_m));
-        if (vec3_horizontal(alignment->reckoned_chord_m) > ALIGN_CHORD_M) {
-            if (lengths_agree(alignment->reckoned_chord_m, alignment->fixed_chord_m)) {
-                turn_onto(engine, alignment->reckoned_chord_m, alignment->fixed_chord_m);
-            }
-            alignment->reckoned_chord_m = alignment->fixed_chord_m = (vec3_t){0};
+void alignment_review(engine_t *engine, float interval_s) {
+    alignment_t *alignment = &engine->alignment;
+    if (engine->phase == PHASE_NAVIGATING) {
+        alignment->probation_s -= interval_s;
+        alignment->on_clear_fixes &= alignment->probation_s > 0.0f;
+    }
+    /* One erratic fix is enough to undo what only a few had vouched for. */
+    const bool disproved = engine->gnss.confirmed_s < FEW_FIXES_S ? !receiver_is_clear(&engine->receiver) : engine->receiver.in_canyon;
+    if (!alignment->on_clear_fixes || !disproved) {
+        return;
+    }
+    if (engine->phase == PHASE_NAVIGATING) {
+        engine->state.calibration.gyro_bias_radps.z = alignment->yaw_bias_radps;
+        engine->state.calibration.wheel_scale = alignment->wheel_scale;
+        filter_reset(&engine->filter, ERR_YAW_BIAS, 1, alignment->yaw_bias_sigma_radps);
+        filter_reset(&engine->filter, ERR_WHEEL_SCALE, 1, alignment->wheel_scale_sigma);
+        engine->phase = PHASE_UNALIGNED;
+    }
+    /* They still count for a little. */
+    alignment->fit = (track_fit_t){.centre_m = engine->state.position_m,
+                                   .weight_per_m2 = 1.0f / square(engine->tuning->disproved_m),
+                                   .weight_per_rad2 = lesser(alignment->fit.weight_per_rad2, 1.0f / square(engine->tuning->disproved_rad))};
+    alignment->on_clear_fixes = false;
+}
+
+void alignment_fit(engine_t *engine, const sighting_t *sighting) {
+    const tuning_t *tuning = engine->tuning;
+    const receiver_t *receiver = &engine->receiver;
+    state_t *state = &engine->state;
+    track_fit_t *fit = &engine->alignment.fit;
+    const bool clear = receiver_is_clear(receiver);
+    const float speed_mps = vec3_horizontal(sighting->past.velocity_mps);
+    const float repeats = clear ? 1.0f : receiver_repeats(tuning, speed_mps);
+
+    pair_t position = {.reckoned = vec3_add(state->position_m, sighting->past.offset_m)};
+    position.fixed = vec3_add(position.reckoned, sighting->miss_m);
+    position.weight = 1.0f / (repeats * receiver_position_m2(receiver, tuning, sighting->fix));
+    pair_t velocity = {.reckoned = sighting->past.velocity_mps};
+    if (sighting->fix->flags & NAV_GNSS_HAS_VELOCITY) {
+        velocity.fixed = sighting->velocity_mps;
+        velocity.weight = 1.0f / (clear ? engine->gnss.velocity_variance
+                                        : repeats * receiver_reflected_m2ps2(receiver, tuning, speed_mps));
+        const float fixed_mps = vec3_horizontal(velocity.fixed);
+        wheel_status_t *wheel = &engine->wheel;
+        if (fixed_mps > MOVING_MPS && (!wheel->has_speed || (clear && wheel->speed_mps == 0.0f))) {
+            /* With no wheels, the speed is the fix's, and the car is taken to go forward. */
+            wheel->stuck = true;
+            set_speed(engine, fixed_mps);
+            velocity.reckoned = state->velocity_mps;
         }
     }
-}
 
-/* No motion constraint reveals a roll about the direction of travel. But a car is upright on
- * average, so the mounting's roll is the mean of the sensor's over the road behind. */
-void alignment_average_roll(engine_t *engine, float distance_m) {
-    alignment_t *alignment = &engine->alignment;
-    frame_t *mount = &engine->state.calibration.sensor_to_vehicle;
-    alignment->roll_distance_m = lesser(alignment->roll_distance_m + distance_m, ROLL_MEMORY_M);
-    /* The head start keeps each change small, which the covariance is not told about. */
-    const float weight = distance_m / (alignment->roll_distance_m + 100.0f);
-    const float roll_rad = vec3_dot(engine->state.sensor_to_level.matrix.z, mount->matrix.y);
-    frame_set(mount,
-              quat_multiply(quat_from_small(vec3_scale(X_AXIS, weight * roll_rad)), mount->quat));
+    const track_move_t move = track_fit_add(fit, &position, &velocity, sighting->interval_s);
+    const float altitude_m = state->position_m.z;
+    state->position_m = vec3_sub(state->position_m, move.pivot_m);
+    step_turn(engine, move.turn_rad);
+    state->position_m = vec3_add(state->position_m, fit->centre_m);
+    state->position_m.z = altitude_m;
+
+    engine->gnss.since_position_used_s = 0.0f;
+    engine->gnss.confirmed_s = clear ? engine->gnss.confirmed_s + sighting->interval_s : 0.0f;
+    engine->alignment.on_clear_fixes |= clear;
+    const bool judged = clear || receiver->in_canyon;
+    if (judged && fit->weight_per_rad2 * square(tuning->aligned_rad) > 1.0f) {
+        hand_over(engine);
+    }
 }

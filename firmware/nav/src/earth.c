@@ -1,5 +1,7 @@
 #include "earth.h"
 
+#include <stdlib.h>
+
 /* WGS-84 */
 #define SEMI_MAJOR_AXIS_M     6378137.0f
 #define ECCENTRICITY2         6.69438e-3f
@@ -11,8 +13,12 @@
 #define RAD_PER_E7      (RAD_PER_DEG * 1e-7f)
 #define QUARTER_TURN_E7 900000000
 #define HALF_TURN_E7    1800000000
-/* East is undefined at the poles. This keeps the arithmetic finite there. */
-#define MIN_COS_LAT 1e-3f
+/* East is undefined at the poles. This keeps the arithmetic finite within 60 m of them. */
+#define MIN_COS_LAT 1e-5f
+/* Within this, float32 resolves 8 micrometres and the Earth is flat to a few millimetres. */
+#define MAX_RADIUS_M 100.0f
+/* Nearer a pole the meridians part faster: they may do so by this much within the radius. */
+#define MAX_CONVERGENCE_RAD 1e-4f
 
 static int32_t wrap_longitude(int64_t lon_e7) {
     if (lon_e7 > HALF_TURN_E7) {
@@ -34,15 +40,17 @@ bool earth_is_on_globe(geodetic_t point) {
 }
 
 void earth_anchor_at(earth_t *earth, geodetic_t anchor, float alt_m) {
-    const float lat_rad = (float)anchor.lat_e7 * RAD_PER_E7;
-    const float sin_lat = sinf(lat_rad);
-    const float cos_lat = greater(cosf(lat_rad), MIN_COS_LAT);
+    /* Subtracted in integers, so that the cosine keeps its digits near a pole. */
+    const int32_t from_pole_e7 = QUARTER_TURN_E7 - abs(anchor.lat_e7);
+    const float sin_lat = sine((float)anchor.lat_e7 * RAD_PER_E7);
+    const float cos_lat = greater(sine((float)from_pole_e7 * RAD_PER_E7), MIN_COS_LAT);
     const float w2 = 1.0f - ECCENTRICITY2 * square(sin_lat);
     const float w = sqrtf(w2);
     const float prime_vertical_m = SEMI_MAJOR_AXIS_M / w;
     const float meridian_m = prime_vertical_m * (1.0f - ECCENTRICITY2) / w2;
 
     earth->anchor = anchor;
+    earth->radius_m = lesser(MAX_RADIUS_M, MAX_CONVERGENCE_RAD * prime_vertical_m * cos_lat);
     earth->east_m_per_e7 = (prime_vertical_m + alt_m) * cos_lat * RAD_PER_E7;
     earth->north_m_per_e7 = (meridian_m + alt_m) * RAD_PER_E7;
     earth->east_e7_per_m = 1.0f / earth->east_m_per_e7;

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     geodetic_t anchor;
+    float radius_m; /* How far the vehicle may get from the anchor before that has to follow. */
     float east_m_per_e7;
     float north_m_per_e7;
     float east_e7_per_m;

@@ -3,14 +3,17 @@
 #define NAV_ENGINE_H
 
 #include "history.h"
+#include "imu.h"
 #include "nav.h"
+#include "receiver.h"
 #include "strapdown.h"
+#include "track_fit.h"
 #include "tuning.h"
 #include "vibration.h"
 
 typedef enum {
     PHASE_LEVELLING, /* Finding which way is down. */
-    PHASE_UNALIGNED, /* Dead reckoning on an arbitrary heading, which already finds the biases. */
+    PHASE_UNALIGNED, /* Dead reckoning, which already finds the biases, and fitting it to fixes. */
     PHASE_NAVIGATING
 } phase_t;
 
@@ -20,35 +23,45 @@ typedef struct {
     vec3_t mean_velocity_mps;
     vec3_t velocity_gain_mps;
     float yaw_rate_radps;
+    float pitch_rate_radps;
+    float roll_rad;
 } vehicle_motion_t;
-
-typedef struct {
-    bool started;
-    uint32_t time_us;
-    inertial_t latest;
-    float period_s;  /* The usual time between samples. */
-    float missing_s; /* Lost samples in this step. */
-    float fault_s;   /* How much longer the fault flag stays up. */
-} imu_status_t;
 
 typedef struct {
     float duration_s;
     vec3_t push_mps;
     vec3_t turn_rad;
-    bool mount_guessed;
-    float roll_distance_m; /* How much road the mounting's roll is a mean over. */
-    /* For a receiver with no velocity: one stretch of road, as reckoned and as fixed. */
-    vec3_t reckoned_chord_m;
-    vec3_t fixed_chord_m;
+    track_fit_t fit;
+    bool on_clear_fixes;
+    /* For how much longer the fixes that aligned it may yet turn out false, and what they could
+     * spoil meanwhile, as it was before. */
+    float probation_s;
+    float yaw_bias_radps;
+    float yaw_bias_sigma_radps;
+    float wheel_scale;
+    float wheel_scale_sigma;
 } alignment_t;
+
+typedef struct {
+    bool guessed;
+    float roll_distance_m; /* How much road its roll is a mean over. */
+    float suspect_s;       /* How long the unit has seemed to be out of place, */
+    float rolled_rad;      /* and how far it has rolled in that time. */
+    /* The mean square of the no-slip innovations, in units of their expected variance. */
+    float sideways_misfit;
+    float heave_misfit;
+} mounting_t;
 
 typedef struct {
     bool started;
     uint32_t time_us;
     uint16_t ticks;
     float metres_per_tick;
+    bool has_direction; /* The latest sample had. */
     bool has_speed;
-    float speed_mps; /* Over the last whole interval. */
+    /* Over the last whole interval, and since the one before. Unsigned with no direction signal. */
+    float speed_mps;
+    float accel_mps2;
 
     /* The interval that is being gathered for the next update. */
     float duration_s;
@@ -60,8 +73,18 @@ typedef struct {
     float surplus_m; /* Distance covered, less what the present speed would have covered. */
     vec3_t gyro_rad;
 
+    float scatter_m2ps2; /* Of sound wheels about the inertial speed. */
     float rejected_s;
+    bool agreed; /* The previous interval did, even if it was not used. */
+    bool stuck;  /* The count stopped while the car moved, and has not moved since. */
 } wheel_status_t;
+
+/* For a car with no direction signal that was already moving when the engine started. */
+typedef struct {
+    bool proven;
+    bool reversing; /* The present guess. */
+    float contradiction_mps;
+} direction_t;
 
 typedef struct {
     float duration_s;
@@ -72,34 +95,52 @@ typedef struct {
 
 typedef struct {
     bool has_position;
+    bool returning; /* No fix has been used since an outage. */
     uint32_t time_us;
     float since_fix_s;
     float since_position_used_s;
     float since_velocity_used_s;
     float confirmed_s; /* How long fixes have agreed with the track. */
     float rejected_s;
+    bool from_canyon;   /* That fix was. */
+    vec3_t way_back_m;  /* To where the track was before it last gave way, */
+    float way_back_s;   /* and for how much longer that counts. */
+    float disputed_m2;  /* Added to the reported variance. */
+    float misfit; /* Of recent fixes under open sky: 1 where all is as modelled. */
     int near_misses;
-    float velocity_agreed_s; /* In all, since the calibration was started. */
-    float velocity_rejected_s;
+    int unsteady_fixes; /* Rejected ones in a row. */
+    bool jumped;        /* Since the last fix that was used. */
+    vec3_t pull; /* In a canyon: the mean direction in which the fixes lie, 0 to 1 in length. */
     vec3_t velocity_residual_mps; /* What the previous update left. */
     float velocity_variance;
 } gnss_status_t;
 
+/* All but the position at the end of the last batch, and how the heading moves on from there. */
 typedef struct {
+    nav_solution_t solution;
+    float turn_radps;
+} output_t;
+
+typedef struct {
+    imu_t imu;
+    output_t output;
     const tuning_t *tuning;
     phase_t phase;
     state_t state;
-    filter_t filter;
     step_t step;
     bool predicted; /* The step has ended with this motion, and awaits its constraints. */
     vehicle_motion_t motion;
-    history_t history;
-    imu_status_t imu;
     vibration_t vibration;
-    alignment_t alignment;
     wheel_status_t wheel;
+    direction_t direction;
     standstill_t standstill;
     gnss_status_t gnss;
+    receiver_t receiver;
+    mounting_t mounting;
+    float calibration_agreed_s; /* How long fixes have, in all, since it was started. */
+    alignment_t alignment;
+    history_t history;
+    filter_t filter; /* Last, so that the rest is within reach of short offsets. */
 } engine_t;
 
 /* `tuning` must outlive the engine. */

@@ -32,19 +32,20 @@ static void advance(const transition_t *restrict step, float *restrict error) {
     error[ERR_GNSS_DRIFT + 1] *= step->drift_kept;
 }
 
-/* Gyro noise about an axis moves the attitude error, and the velocity error by v x axis. */
-static void add_gyro_noise(filter_t *filter, int axis, vec3_t v_cross_axis, float variance_rad2) {
-    float(*p)[ERR_COUNT] = filter->covariance;
-    const int attitude = ERR_ATTITUDE + axis;
-    float effect[3];
-    vec3_store(effect, v_cross_axis);
-    p[attitude][attitude] += variance_rad2;
-    for (int i = 0; i < 3; i++) {
-        const int velocity = ERR_VELOCITY + i;
-        p[attitude][velocity] = p[velocity][attitude] += variance_rad2 * effect[i];
+/* Noise along an axis: the gyro's moves the attitude error, and the velocity error by v x axis. */
+static void add_sensor_noise(filter_t *filter, const transition_t *step, int axis) {
+    float gyro[6], accel[3];
+    vec3_store(accel, step->axes[axis]);
+    vec3_store(&gyro[0], vec3_cross(step->velocity_mps, step->axes[axis]));
+    vec3_store(&gyro[3], step->axes[axis]);
+#pragma GCC unroll 6
+    for (int i = 0; i < 6; i++) {
+#pragma GCC unroll 6
         for (int j = 0; j <= i; j++) {
-            p[ERR_VELOCITY + j][velocity] = p[velocity][ERR_VELOCITY + j] +=
-                variance_rad2 * effect[i] * effect[j];
+            const float pushed = i < 3 ? step->velocity_noise_m2ps2[axis] * accel[i] * accel[j] : 0.0f;
+            filter->covariance[ERR_VELOCITY + j][ERR_VELOCITY + i] =
+                filter->covariance[ERR_VELOCITY + i][ERR_VELOCITY + j] +=
+                step->angle_noise_rad2[axis] * gyro[i] * gyro[j] + pushed;
         }
     }
 }
@@ -72,11 +73,9 @@ void filter_predict(filter_t *filter, const transition_t *step) {
         }
     }
 
-    const vec3_t v = step->velocity_mps;
-    add_gyro_noise(filter, 0, (vec3_t){0.0f, v.z, -v.y}, step->tilt_noise_rad2);
-    add_gyro_noise(filter, 1, (vec3_t){-v.z, 0.0f, v.x}, step->tilt_noise_rad2);
-    add_gyro_noise(filter, 2, (vec3_t){v.y, -v.x, 0.0f}, step->yaw_noise_rad2);
-    filter_add_variance(filter, ERR_VELOCITY, 3, step->velocity_noise_m2ps2);
+    for (int axis = 0; axis < 3; axis++) {
+        add_sensor_noise(filter, step, axis);
+    }
 }
 
 void filter_innovate(const filter_t *filter, const measurement_t *measurement,
@@ -112,44 +111,72 @@ float filter_unexplained(const filter_t *filter, const measurement_t *measuremen
     return value;
 }
 
-/* P -= w w' with w = P H' / sqrt(S): each product is formed once and stored twice. */
-static void update(filter_t *filter, const innovation_t *innovation) {
-    const float per_sigma = 1.0f / sqrtf(innovation->variance);
+/* A tile's factors fit in the FPU's registers, and its entries within reach of two pointers. */
+#define TILE 5
+_Static_assert(ERR_COUNT % TILE == 0, "tiles must cover the covariance");
+
+/* Each product is formed once and stored twice. */
+static inline __attribute__((always_inline)) void subtract_tile(filter_t *restrict filter, const float *restrict w, int top, int left, bool on_diagonal) {
+    float(*p)[ERR_COUNT] = filter->covariance;
+    float down[TILE], across[TILE];
+#pragma GCC unroll 8
+    for (int i = 0; i < TILE; i++) {
+        down[i] = w[top + i];
+        across[i] = w[left + i];
+    }
+    float *lower = (float *)p + top * ERR_COUNT + left, *upper = (float *)p + left * ERR_COUNT + top;
+#pragma GCC unroll 8
+    for (int i = 0; i < TILE; i++) {
+#pragma GCC unroll 8
+        for (int j = 0; j < TILE; j++) {
+            if (j <= i || !on_diagonal) {
+                upper[j * ERR_COUNT + i] = lower[i * ERR_COUNT + j] -= down[i] * across[j];
+            }
+        }
+    }
+}
+
+/* P -= w w' with w = P H' / sqrt(S). */
+bool filter_update(filter_t *filter, const innovation_t *innovation, gate_t gate) {
+    float per_sigma = 1.0f / sqrtf(innovation->variance);
+    const float sigmas = fabsf(innovation->value) * per_sigma;
+    if (!(sigmas <= gate.reject)) {
+        return false;
+    }
+    if (sigmas > gate.soft) {
+        per_sigma *= sqrtf(gate.soft / sigmas);
+    }
     const float surprise = innovation->value * per_sigma;
     float w[ERR_COUNT];
 #pragma GCC unroll 32
-    for (int row = 0; row < ERR_COUNT; row++) {
-        w[row] = innovation->cross_covariance[row] * per_sigma;
-        filter->error[row] += w[row] * surprise;
-#pragma GCC unroll 32
-        for (int column = 0; column <= row; column++) {
-            filter->covariance[column][row] = filter->covariance[row][column] -= w[row] * w[column];
-        }
+    for (int i = 0; i < ERR_COUNT; i++) {
+        w[i] = innovation->cross_covariance[i] * per_sigma;
+        filter->error[i] += w[i] * surprise;
     }
+    for (int top = 0; top < ERR_COUNT; top += TILE) {
+        for (int left = 0; left < top; left += TILE) {
+            subtract_tile(filter, w, top, left, false);
+        }
+        subtract_tile(filter, w, top, top, true);
+    }
+    return true;
 }
 
 bool filter_fuse(filter_t *filter, const measurement_t *measurement, gate_t gate) {
     innovation_t innovation;
     filter_innovate(filter, measurement, &innovation);
-    const float sigmas = fabsf(innovation.value) / sqrtf(innovation.variance);
-    if (!(sigmas <= gate.reject)) {
-        return false;
-    }
-    if (sigmas > gate.soft) {
-        innovation.variance *= sigmas / gate.soft;
-    }
-    update(filter, &innovation);
-    return true;
+    return filter_update(filter, &innovation, gate);
 }
 
-static void copy_scaled(filter_t *filter, int state, int source, float factor) {
+void filter_add_scaled(filter_t *filter, error_index_t state, error_index_t source, float factor) {
     float(*p)[ERR_COUNT] = filter->covariance;
-    const float variance = square(factor) * p[source][source];
+    const float variance =
+        p[state][state] + factor * (2.0f * p[state][source] + factor * p[source][source]);
     for (int i = 0; i < ERR_COUNT; i++) {
-        p[state][i] = p[i][state] = factor * p[source][i];
+        p[i][state] = p[state][i] += factor * p[source][i];
     }
     p[state][state] = variance;
-    filter->error[state] = factor * filter->error[source];
+    filter->error[state] += factor * filter->error[source];
 }
 
 void filter_reset(filter_t *filter, error_index_t first, int count, float sigma) {
@@ -162,16 +189,10 @@ void filter_reset(filter_t *filter, error_index_t first, int count, float sigma)
     }
 }
 
-void filter_reset_opposite(filter_t *filter, error_index_t state, error_index_t other,
-                           float sigma) {
-    copy_scaled(filter, state, other, -1.0f);
-    filter_add_variance(filter, state, 1, square(sigma));
-}
-
 void filter_limit(filter_t *filter, error_index_t state, float sigma) {
     const float variance = filter_variance(filter, state);
     if (variance > square(sigma)) {
-        copy_scaled(filter, state, state, sigma / sqrtf(variance));
+        filter_add_scaled(filter, state, state, sigma / sqrtf(variance) - 1.0f);
     }
 }
 

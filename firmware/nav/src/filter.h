@@ -15,7 +15,8 @@
 typedef enum {
     /* East, north, up. */
     ERR_POSITION = 0,
-    ERR_ALTITUDE = ERR_POSITION + 2,
+    ERR_NORTH,
+    ERR_ALTITUDE,
     ERR_VELOCITY = 3,
     ERR_ATTITUDE = 6,
     ERR_YAW = ERR_ATTITUDE + 2,
@@ -24,6 +25,7 @@ typedef enum {
 
     /* Calibration, constant but for a random walk. */
     ERR_GYRO_BIAS = ERR_DYNAMIC_COUNT,
+    ERR_YAW_BIAS = ERR_GYRO_BIAS + 2,
     ERR_ACCEL_BIAS = ERR_GYRO_BIAS + 3,
     ERR_GYRO_SCALE = ERR_ACCEL_BIAS + 3,
     ERR_MOUNT_PITCH,
@@ -32,6 +34,7 @@ typedef enum {
     ERR_WHEEL_DELAY,
     ERR_LEVER_ARM,
     ERR_SIDESLIP,
+    ERR_GYRO_WARMING,
     ERR_COUNT
 } error_index_t;
 
@@ -49,10 +52,10 @@ typedef struct {
     float turn_rad;
     bool heading_held; /* The turn is being undone, so the gyro's errors do not reach the yaw. */
     float drift_kept;
-    /* Variances that sensor noise adds over the step. */
-    float tilt_noise_rad2;
-    float yaw_noise_rad2;
-    float velocity_noise_m2ps2;
+    /* The vehicle's axes in the level frame, and the variances that sensor noise adds along them. */
+    vec3_t axes[3];
+    float angle_noise_rad2[3];
+    float velocity_noise_m2ps2[3];
 } transition_t;
 
 /* residual = gradient . error + noise, where the residual is measured minus predicted. */
@@ -82,14 +85,15 @@ void filter_innovate(const filter_t *filter, const measurement_t *measurement,
 /* The part of the residual that the errors estimated so far do not account for. */
 float filter_unexplained(const filter_t *filter, const measurement_t *measurement);
 
-/* Returns whether the measurement passed the gate and was used. */
+/* Both return whether the measurement passed the gate and was used. */
+bool filter_update(filter_t *filter, const innovation_t *innovation, gate_t gate);
 bool filter_fuse(filter_t *filter, const measurement_t *measurement, gate_t gate);
 
 /* Makes `count` states independent of all others, with this standard deviation. */
 void filter_reset(filter_t *filter, error_index_t first, int count, float sigma);
 
-/* Restarts a state as minus another one plus independent noise: only their sum was measured. */
-void filter_reset_opposite(filter_t *filter, error_index_t state, error_index_t other, float sigma);
+/* state += factor source, where the two may be the same. */
+void filter_add_scaled(filter_t *filter, error_index_t state, error_index_t source, float factor);
 
 /* Scales a state down until its standard deviation is at most `sigma`. */
 void filter_limit(filter_t *filter, error_index_t state, float sigma);
@@ -102,6 +106,10 @@ bool filter_is_sound(const filter_t *filter);
 
 static inline float filter_variance(const filter_t *filter, error_index_t state) {
     return filter->covariance[state][state];
+}
+
+static inline float filter_position_m2(const filter_t *filter) {
+    return filter_variance(filter, ERR_POSITION) + filter_variance(filter, ERR_NORTH);
 }
 
 static inline void filter_add_variance(filter_t *filter, error_index_t first, int count,

@@ -22,7 +22,8 @@ static void fuse_no_turn(engine_t *engine, vec3_t mean_gyro_radps, float duratio
     measurement_t rate = {
         .residual = vec3_dot(up, vec3_sub(mean_gyro_radps, state->calibration.gyro_bias_radps)) -
                     spin_radps,
-        .variance = square(engine->tuning->yaw_noise_rad_rt_s) / duration_s,
+        .variance = greater(square(engine->tuning->still_noise_rad_rt_s),
+ engine->vibration.level.angle_rad2ps.z) / duration_s,
     };
     vec3_store(&rate.gradient[ERR_GYRO_BIAS], up);
     filter_fuse(&engine->filter, &rate, GATE);
@@ -54,6 +55,6 @@ void standstill_hold_heading(engine_t *engine, transition_t *transition) {
         fabsf(turn_rad) < MAX_STILL_RADPS * transition->duration_s) {
         engine->filter.error[ERR_YAW] -= turn_rad;
         transition->heading_held = true;
-        transition->yaw_noise_rad2 = 0.0f;
+        transition->angle_noise_rad2[2] = 0.0f;
     }
 }

@@ -3,9 +3,9 @@
 #define NAV_GEOMETRY_H
 
 #include <math.h>
+#include <stdbool.h>
 
-#define PI_F        3.14159265f
-#define RAD_PER_DEG (PI_F / 180.0f)
+#include "trigonometry.h"
 
 typedef struct {
     float x, y, z;
@@ -68,8 +68,12 @@ static inline vec3_t vec3_cross(vec3_t a, vec3_t b) {
     return (vec3_t){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+static inline float vec3_horizontal2(vec3_t a) {
+    return square(a.x) + square(a.y);
+}
+
 static inline float vec3_horizontal(vec3_t a) {
-    return sqrtf(square(a.x) + square(a.y));
+    return sqrtf(vec3_horizontal2(a));
 }
 
 static inline vec3_t vec3_load(const float *from) {
@@ -107,8 +111,9 @@ static inline quat_t quat_from_small(vec3_t angle_rad) {
                     vec3_scale(angle_rad, 0.5f - angle2 * (1.0f / 48.0f))};
 }
 
+/* By up to half a turn either way. */
 static inline quat_t quat_about(vec3_t axis, float angle_rad) {
-    return (quat_t){cosf(0.5f * angle_rad), vec3_scale(axis, sinf(0.5f * angle_rad))};
+    return (quat_t){sine(0.5f * (PI_F - fabsf(angle_rad))), vec3_scale(axis, sine(0.5f * angle_rad))};
 }
 
 static inline mat3_t quat_to_mat3(quat_t q) {

@@ -10,8 +10,12 @@
 /* States that nothing may ever observe are held to these, to keep the covariance well scaled. */
 #define MAX_ALTITUDE_SIGMA_M 100.0f
 #define MAX_YAW_SIGMA_RAD    1.0f
+/* Sun and heater go on moving the bias of a unit that has warmed up. */
+#define WARM_UNIT_RADPS2 3.0e-7f
 
-static vehicle_motion_t vehicle_motion(const state_t *state, const step_t *step) {
+vehicle_motion_t step_motion(const engine_t *engine) {
+    const state_t *state = &engine->state;
+    const step_t *step = &engine->step;
     const calibration_t *calibration = &state->calibration;
     const mat3_t *mount = &calibration->sensor_to_vehicle.matrix;
     const float rate_hz = 1.0f / step->duration_s;
@@ -24,37 +28,77 @@ static vehicle_motion_t vehicle_motion(const state_t *state, const step_t *step)
         .mean_velocity_mps = vec3_scale(mat3_apply(mount, step->sensor_distance_m), rate_hz),
         .velocity_gain_mps = vec3_sub(state_vehicle_velocity_mps(state), start_mps),
         .yaw_rate_radps = vec3_dot(mount->z, turn_radps),
+        .pitch_rate_radps = vec3_dot(mount->y, turn_radps),
+        .roll_rad = vec3_dot(mount->x, turn_radps) * step->duration_s,
     };
 }
 
-static void predict_covariance(engine_t *engine) {
+transition_t step_transition(engine_t *engine) {
     const tuning_t *tuning = engine->tuning;
-    const step_t *step = &engine->step;
-    state_t *state = &engine->state;
-    filter_t *filter = &engine->filter;
-    const float dt_s = step->duration_s;
+    const float dt_s = engine->step.duration_s;
     const float gap_s = engine->imu.missing_s;
     const float gap_rad2 = square(gap_s * (GAP_RATE_RADPS + GAP_RATE_RADPS2 * gap_s));
     const float gap_m2ps2 = square(gap_s * (GAP_ACCEL_MPS2 + GAP_ACCEL_MPS3 * gap_s));
-
-    transition_t transition = strapdown_transition(state, step);
-    transition.drift_kept = 1.0f - dt_s / tuning->gnss_drift_time_s;
-    vibration_close_step(&engine->vibration, dt_s, engine->imu.period_s);
-    const random_walk_t *shaken = &engine->vibration.level;
-    transition.tilt_noise_rad2 =
-        gap_rad2 + dt_s * greater(square(tuning->tilt_noise_rad_rt_s), shaken->tilt_rad2ps);
-    transition.yaw_noise_rad2 =
-        gap_rad2 + dt_s * greater(square(tuning->yaw_noise_rad_rt_s), shaken->yaw_rad2ps);
-    transition.velocity_noise_m2ps2 =
-        gap_m2ps2 + dt_s * greater(square(tuning->velocity_noise_mps_rt_s), shaken->velocity_m2ps3);
-    standstill_hold_heading(engine, &transition);
-    filter_predict(filter, &transition);
-    state->gnss_drift_m = vec3_scale(state->gnss_drift_m, transition.drift_kept);
     engine->imu.missing_s = 0.0f;
 
+    transition_t transition = strapdown_transition(&engine->state, &engine->step);
+    transition.drift_kept = 1.0f - dt_s / (engine->receiver.in_canyon ? tuning->canyon_drift_time_s
+                                                                      : tuning->gnss_drift_time_s);
+    /* At a low rate, much of what looks like noise is the car's own motion. */
+    const float period_s = engine->imu.period_s;
+    vibration_close_step(&engine->vibration, dt_s,
+                         tuning->vibration_gain * period_s / (1.0f + square(period_s / tuning->vibration_period_s)));
+    const mat3_t *mount = &engine->state.calibration.sensor_to_vehicle.matrix;
+    const vec3_t axes[3] = {mount->x, mount->y, mount->z};
+    vec3_store(transition.angle_noise_rad2, engine->vibration.level.angle_rad2ps);
+    vec3_store(transition.velocity_noise_m2ps2, engine->vibration.level.velocity_m2ps3);
+    for (int axis = 0; axis < 3; axis++) {
+        float *angle = &transition.angle_noise_rad2[axis];
+        float *velocity = &transition.velocity_noise_m2ps2[axis];
+        const float floor_rad = axis < 2 ? tuning->tilt_noise_rad_rt_s : tuning->yaw_noise_rad_rt_s;
+        transition.axes[axis] = state_axis(&engine->state, axes[axis]);
+        *angle = gap_rad2 + dt_s * greater(square(floor_rad), *angle);
+        *velocity = gap_m2ps2 + dt_s * greater(square(tuning->velocity_noise_mps_rt_s), *velocity);
+    }
+    return transition;
+}
+
+/* The bias about the vertical, which no tilt reveals, has a rate that fades as the unit warms. */
+static void predict_warming(engine_t *engine, float dt_s) {
+    calibration_t *calibration = &engine->state.calibration;
+    const float fading = dt_s / engine->tuning->gyro_warming_time_s;
+    calibration->gyro_bias_radps.z += calibration->gyro_warming_radps2 * dt_s;
+    calibration->gyro_warming_radps2 *= 1.0f - fading;
+    filter_add_scaled(&engine->filter, ERR_YAW_BIAS, ERR_GYRO_WARMING, dt_s);
+    filter_add_scaled(&engine->filter, ERR_GYRO_WARMING, ERR_GYRO_WARMING, -fading);
+    /* Many gyros hardly drift. One that has been seen to is given more room. */
+    filter_add_variance(&engine->filter, ERR_GYRO_WARMING, 1,
+                        2.0f * fading * square(WARM_UNIT_RADPS2) +
+                            dt_s * square(engine->tuning->gyro_warming_walk_rt_s *
+                                          calibration->gyro_warming_radps2));
+}
+
+void step_predict(engine_t *engine, const transition_t *transition) {
+    const tuning_t *tuning = engine->tuning;
+    state_t *state = &engine->state;
+    filter_t *filter = &engine->filter;
+    const float dt_s = transition->duration_s;
+    const vec3_t gain_mps = vec3_sub(state->velocity_mps, engine->step.start_velocity_mps);
+    history_add(&engine->history, dt_s, vec3_scale(gain_mps, 1.0f / dt_s));
+
+    filter_predict(filter, transition);
+    predict_warming(engine, dt_s);
+    state->gnss_drift_m = vec3_scale(state->gnss_drift_m, transition->drift_kept);
     filter_add_variance(filter, ERR_GNSS_DRIFT, 2,
-                        square(tuning->gnss_drift_m) * (1.0f - square(transition.drift_kept)));
-    filter_add_variance(filter, ERR_GYRO_BIAS, 3, square(tuning->gyro_bias_walk_radps_rt_s) * dt_s);
+                        square(receiver_drift_m(&engine->receiver, tuning)) *
+                            (1.0f - square(transition->drift_kept)));
+    /* Where fixes keep missing by more than is explained, the track is rougher than its model. */
+    const float unexplained = greater(engine->gnss.misfit - tuning->rough_misfit, 0.0f);
+    const float rough_m = unexplained * dt_s * vec3_horizontal(state->velocity_mps);
+    filter_add_variance(filter, ERR_POSITION, 2, square(tuning->rough_track_m_rt_m) * rough_m);
+    filter_add_variance(filter, ERR_YAW, 1, square(tuning->rough_track_rad_rt_m) * rough_m);
+    filter_add_variance(filter, ERR_GYRO_BIAS, 2, square(tuning->tilt_bias_walk_radps_rt_s) * dt_s);
+    filter_add_variance(filter, ERR_YAW_BIAS, 1, square(tuning->gyro_bias_walk_radps_rt_s) * dt_s);
     filter_add_variance(filter, ERR_ACCEL_BIAS, 3,
                         square(tuning->accel_bias_walk_mps2_rt_s) * dt_s);
     filter_add_variance(filter, ERR_MOUNT_PITCH, 2, square(tuning->mount_walk_rad_rt_s) * dt_s);
@@ -63,36 +107,16 @@ static void predict_covariance(engine_t *engine) {
     filter_limit(filter, ERR_YAW, MAX_YAW_SIGMA_RAD);
 }
 
-void step_predict(engine_t *engine) {
-    const step_t *step = &engine->step;
-    engine->motion = vehicle_motion(&engine->state, step);
-    const vec3_t gain_mps = vec3_sub(engine->state.velocity_mps, step->start_velocity_mps);
-    history_add(&engine->history, step->duration_s, vec3_scale(gain_mps, 1.0f / step->duration_s));
-    gnss_pass_time(&engine->gnss, step->duration_s);
-    wheel_follow_step(engine, &engine->motion);
-    predict_covariance(engine);
-    engine->predicted = true;
-}
-
-void step_constrain(engine_t *engine) {
-    const vehicle_motion_t *motion = &engine->motion;
-    engine->predicted = false;
-    no_slip_fuse(engine, motion);
-    if (engine->phase == PHASE_NAVIGATING) {
-        strapdown_follow_earth(&engine->state, motion->duration_s);
-        alignment_average_roll(engine, fabsf(motion->mean_velocity_mps.x) * motion->duration_s);
+bool step_correct(engine_t *engine) {
+    state_t *state = &engine->state;
+    if (engine->phase != PHASE_NAVIGATING) {
+        /* Until then, the position is the fit's. */
+        vec3_store(&engine->filter.error[ERR_POSITION], (vec3_t){0});
     }
-    step_correct(engine);
-}
-
-void step_close(engine_t *engine) {
-    if (engine->phase == PHASE_LEVELLING || engine->step.duration_s <= 0.0f) {
-        return;
-    }
-    if (!engine->predicted) {
-        step_predict(engine);
-    }
-    step_constrain(engine);
+    strapdown_correct(state, &engine->filter);
+    strapdown_begin_step(state, &engine->step);
+    return filter_is_sound(&engine->filter) &&
+           vec3_dot(state->velocity_mps, state->velocity_mps) < square(MAX_SPEED_MPS);
 }
 
 void step_discard(engine_t *engine) {
@@ -104,21 +128,16 @@ void step_discard(engine_t *engine) {
     strapdown_begin_step(&engine->state, &engine->step);
 }
 
-void step_correct(engine_t *engine) {
+void step_turn(engine_t *engine, float angle_rad) {
     state_t *state = &engine->state;
-    if (engine->phase != PHASE_NAVIGATING) {
-        /* No position on an arbitrary heading is worth correcting. */
-        vec3_store(&engine->filter.error[ERR_POSITION], (vec3_t){0});
-    }
-    strapdown_correct(state, &engine->filter);
-    if (!filter_is_sound(&engine->filter) ||
-        !(vec3_dot(state->velocity_mps, state->velocity_mps) < square(MAX_SPEED_MPS))) {
-        engine->gnss.has_position = false;
-        state->position_m = (vec3_t){0};
-        alignment_forget_calibration(engine);
-        alignment_restart(engine);
-    }
-    strapdown_begin_step(state, &engine->step);
+    frame_t turn;
+    frame_set(&turn, quat_about((vec3_t){0.0f, 0.0f, 1.0f}, angle_rad));
+    frame_set(&state->sensor_to_level, quat_multiply(turn.quat, state->sensor_to_level.quat));
+    state->position_m = mat3_apply(&turn.matrix, state->position_m);
+    state->velocity_mps = mat3_apply(&turn.matrix, state->velocity_mps);
+    history_rotate(&engine->history, &turn.matrix);
+    filter_rotate(&engine->filter, ERR_VELOCITY, turn.matrix.x.x, turn.matrix.y.x);
+    filter_rotate(&engine->filter, ERR_ATTITUDE, turn.matrix.x.x, turn.matrix.y.x);
 }
 
 void step_past_velocity_gradient(const engine_t *engine, vec3_t direction, float age_s,

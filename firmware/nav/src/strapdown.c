@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-/* Within this, float32 resolves 8 micrometres and the Earth is flat to a few millimetres. */
-#define ANCHOR_RADIUS_M 100.0f
 /* No road lies outside these, and beyond them the Earth model would be meaningless. */
 #define MIN_ALTITUDE_M (-1000.0f)
 #define MAX_ALTITUDE_M 10000.0f
@@ -13,7 +11,7 @@ void frame_set(frame_t *frame, quat_t rotation) {
     frame->matrix = quat_to_mat3(frame->quat);
 }
 
-static void frame_turn(frame_t *frame, vec3_t angle_rad) {
+void frame_turn(frame_t *frame, vec3_t angle_rad) {
     frame_set(frame, quat_multiply(quat_from_small(angle_rad), frame->quat));
 }
 
@@ -81,7 +79,7 @@ void strapdown_follow_earth(state_t *state, float duration_s) {
     state->velocity_mps = vec3_step(state->velocity_mps, coriolis_mps2, -duration_s);
 
     state->position_m.z = clamp(state->position_m.z, MIN_ALTITUDE_M, MAX_ALTITUDE_M);
-    if (vec3_horizontal(state->position_m) > ANCHOR_RADIUS_M) {
+    if (vec3_horizontal(state->position_m) > earth->radius_m) {
         const geodetic_t anchor = earth_to_geodetic(earth, state->position_m);
         state->position_m = vec3_sub(state->position_m, earth_to_local(earth, anchor));
         earth_anchor_at(earth, anchor, state->position_m.z);
@@ -113,6 +111,7 @@ void strapdown_correct(state_t *state, filter_t *filter) {
     calibration->accel_bias_mps2 =
         vec3_add(calibration->accel_bias_mps2, vec3_load(&error[ERR_ACCEL_BIAS]));
     calibration->gyro_scale_error += error[ERR_GYRO_SCALE];
+    calibration->gyro_warming_radps2 += error[ERR_GYRO_WARMING];
     calibration->wheel_scale += error[ERR_WHEEL_SCALE];
     calibration->wheel_delay_s += error[ERR_WHEEL_DELAY];
     calibration->lever_arm_m += error[ERR_LEVER_ARM];

@@ -23,6 +23,7 @@ typedef struct {
     vec3_t gyro_bias_radps;
     vec3_t accel_bias_mps2;
     float gyro_scale_error; /* One for all axes; only in yaw does a car turn enough to show it. */
+    float gyro_warming_radps2; /* The rate at which the bias of its z axis moves. */
     frame_t sensor_to_vehicle;
     float wheel_scale;
     float wheel_delay_s;
@@ -49,6 +50,8 @@ typedef struct {
 } step_t;
 
 void frame_set(frame_t *frame, quat_t rotation);
+/* By a small angle, about axes of the frame that it leads to. */
+void frame_turn(frame_t *frame, vec3_t angle_rad);
 
 void strapdown_begin_step(const state_t *state, step_t *step);
 

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,17 +15,22 @@ import numpy as np
 
 from navharness.build import Firmware, build_firmware
 from navscore.drive import Drive
-from navscore.metrics import METRICS, accuracy
+from navscore.metrics import METRICS, accuracy, canyon_fixes_rms_m, rms
 from navscore.rules import judge
 from navscore.runs import DriveRun, run_drive
 from navscore.scenario import make_scenario
+from navscore.sensor_faults import with_faults
 from peer import PeerTuning, run_peer
 from solvable.kit.bench import Figure, report_figures
 from verifier.inputs import describe, drive_makers, origin
 
 REFERENCE = Path("/repo/firmware/nav/src")
 TARGET_RATIO = 1.10
+TARGET_SHARE_OF_FIXES = 0.5
+# The peer has no sensor faults and no covariance here, so it says nothing of the others.
+PEER_METRICS = (*METRICS[:5], "canyon", "tunnel")
 PERCENTILES = {"median": 50, "92nd percentile": 92}
+FROM_FIXES = "the peer starts from fixes"
 Metrics = Mapping[str, float]
 
 
@@ -35,28 +40,52 @@ class Comparison:
     peer: Metrics
     peer_from_fixes: Metrics
     origin: str
+    canyon_fixes_m: float = 0.0
 
 
 def compare(
     firmware: Firmware, work_dir: Path, seed: int, load_limit: float, make: Callable[[], Drive]
 ) -> Comparison:
-    scenario = make_scenario(make(), seed)
+    drive = make()
+    scenario = make_scenario(drive, seed)
+    # The peer's sensors never fail, but its gyro warms as the engine's does, and it is told so.
+    warming = scenario.episodes.warming
+    sound = replace(scenario, drive=with_faults(drive, [warming] if warming else []))
+    tuning = PeerTuning(gyro_walk_radps_rt_s=2e-5) if warming else PeerTuning()
     return Comparison(
         run_drive(scenario, firmware, work_dir, load_limit),
-        accuracy(scenario, run_peer(scenario, PeerTuning())),
-        accuracy(scenario, run_peer(scenario, PeerTuning(), true_position=False)),
+        accuracy(scenario, run_peer(sound, tuning)),
+        accuracy(scenario, run_peer(sound, tuning, true_position=False)),
         origin(scenario.drive),
+        canyon_fixes_rms_m(scenario),
     )
+
+
+def canyon_figures(done: Sequence[Comparison]) -> Iterator[Figure]:
+    """The RMS over all drives that have a canyon."""
+    rows = [
+        (one.reference.figures["canyon"], one.canyon_fixes_m, one.peer_from_fixes["canyon"])
+        for one in done
+        if one.canyon_fixes_m
+    ]
+    if rows:
+        own, fixes, peer = map(rms, np.transpose(rows))
+        target = TARGET_SHARE_OF_FIXES * fixes
+        yield Figure("canyon, against the fixes", own, "m", fixes, target, note="raw fixes as peer")
+        yield Figure("canyon, against the peer", own, "m", peer, peer, note=FROM_FIXES)
 
 
 def accuracy_figures(
     pairs: Sequence[tuple[Metrics, Metrics]], gates: Any, *, has_target: bool, note: str
 ) -> Iterator[Figure]:
-    for metric in METRICS:
-        values = [(ours[metric], theirs[metric]) for ours, theirs in pairs]
+    for metric in PEER_METRICS:
+        values = [(ours[metric], theirs[metric]) for ours, theirs in pairs if theirs[metric]]
+        if not values:
+            continue
         points = np.percentile(values, list(PERCENTILES.values()), axis=0)
         for point, (own, peer) in zip(PERCENTILES, points, strict=True):
-            target = TARGET_RATIO * peer if has_target else None
+            # Told its start, the peer need not use a canyon's fixes at all.
+            target = TARGET_RATIO * peer if has_target and metric != "canyon" else None
             name = f"{metric}, {point}" + ("" if has_target else ", for context")
             yield Figure(name, own, gates[metric]["unit"], peer, target, note=note)
 
@@ -95,8 +124,9 @@ def main() -> int:
     costs = ((found.gate, found.value) for found in judge(firmware, runs, limits, parameters))
     report_figures(
         [
+            *canyon_figures(done),
             *accuracy_figures(told, gates, has_target=True, note="the peer is told its start"),
-            *accuracy_figures(untold, gates, has_target=False, note="the peer starts from fixes"),
+            *accuracy_figures(untold, gates, has_target=False, note=FROM_FIXES),
             *cost_figures(costs, gates),
         ]
     )

@@ -1,18 +1,22 @@
 """The float64 peer: python-ins's feedback filter, with every advantage that the engine lacks.
 
-It starts from the true state, knows the mounting and the wheel scale, never sees a fix with
-multipath, and gets the others with no delay.
+It starts from the true state, knows the mounting and the wheel scale, never sees a false fix or one
+with multipath, and gets the others with no delay. It is told where canyons are, and there puts a
+χ² gate on the fixes.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
+from unittest import mock
 
 import navengine
 import numpy as np
 import pandas as pd
-from pyins import filters, inertial_sensor, measurements, strapdown
+from pyins import filters, inertial_sensor, kalman, measurements, strapdown
 
-from navscore.drive import Floats, during
+from navscore.drive import Floats, during, select
 from navscore.installation import Installation
 from navscore.metrics import Errors, track_errors
 from navscore.receiver import clean_fixes
@@ -20,6 +24,8 @@ from navscore.scenario import Scenario, make_stream, random_for
 
 FORWARD_LEFT_UP_TO_FRD = np.array([1.0, -1.0, -1.0])
 GRAVITY_MPS2 = 9.8
+# One sound measurement of three components in a thousand lies outside.
+CHI_SQUARED_GATE = 16.3
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,10 @@ class PeerTuning:
     body_velocity_mps: float = 0.25
     gyro_noise_rad_rt_s: tuple[float, float, float] = (1e-3, 1e-3, 3e-4)
     accel_noise_mps_rt_s: float = 0.04
+    canyon_position_m: float = 18.0
+    """The real error per axis, so that the gate means what it says."""
+    canyon_velocity_mps: float = 1.5
+    gyro_walk_radps_rt_s: float = 7e-6
 
 
 @dataclass(frozen=True)
@@ -67,29 +77,45 @@ def run_peer(scenario: Scenario, tuning: PeerTuning, *, true_position: bool = Tr
     columns = [f"{sensor}_{axis}" for sensor in ("gyro", "accel") for axis in "xyz"]
     imu = pd.DataFrame(np.hstack(readings), sensed.time_s, columns)
     start = _true_start(scenario, imu)
-    result = filters.run_feedback_filter(
-        start,
-        position_sd=0.1 if true_position else 100.0,
-        velocity_sd=0.3,
-        level_sd=2.0,
-        azimuth_sd=1.0,
-        increments=strapdown.compute_increments_from_imu(imu.loc[start.name :], "rate"),
-        gyro_model=inertial_sensor.EstimationModel(
-            bias_sd=0.01,
-            noise=tuning.gyro_noise_rad_rt_s,
-            bias_walk=7e-6,
-            scale_misal_sd=np.diag([0.0, 0.0, 0.005]),
-        ),
-        accel_model=inertial_sensor.EstimationModel(
-            bias_sd=0.15, noise=tuning.accel_noise_mps_rt_s, bias_walk=2e-3
-        ),
-        measurements=[*_fixes(scenario, start, tuning), _wheels(scenario, surveyed, tuning)],
-        time_step=1.0,
-    )
+    clear, reflected = (_fixes(scenario, start, tuning, in_canyon=flag) for flag in (False, True))
+    with _gate_on(reflected):
+        result = filters.run_feedback_filter(
+            start,
+            position_sd=0.1 if true_position else 100.0,
+            velocity_sd=0.3,
+            level_sd=2.0,
+            azimuth_sd=1.0,
+            increments=strapdown.compute_increments_from_imu(imu.loc[start.name :], "rate"),
+            gyro_model=inertial_sensor.EstimationModel(
+                bias_sd=0.01,
+                noise=tuning.gyro_noise_rad_rt_s,
+                bias_walk=tuning.gyro_walk_radps_rt_s,
+                scale_misal_sd=np.diag([0.0, 0.0, 0.005]),
+            ),
+            accel_model=inertial_sensor.EstimationModel(
+                bias_sd=0.15, noise=tuning.accel_noise_mps_rt_s, bias_walk=2e-3
+            ),
+            measurements=[*clear, *reflected, _wheels(scenario, surveyed, tuning)],
+            time_step=1.0,
+        )
     track = result.trajectory
     return track_errors(
         scenario, track.index.to_numpy(), *track[["lat", "lon", "heading"]].to_numpy().T
     )
+
+
+@contextmanager
+def _gate_on(gated: list[Any]) -> Iterator[None]:
+    """python-ins has no gate, and its update knows a measurement only by its noise matrix."""
+    correct = kalman.correct
+
+    def correct_if_inside(error: Any, covariance: Any, z: Any, jacobian: Any, noise: Any) -> Any:
+        *corrected, whitened = correct(error, covariance, z, jacobian, noise)
+        outside = any(noise is one.R for one in gated) and whitened @ whitened > CHI_SQUARED_GATE
+        return (error, covariance, whitened) if outside else (*corrected, whitened)
+
+    with mock.patch.object(kalman, "correct", correct_if_inside):
+        yield
 
 
 def _true_start(scenario: Scenario, imu: Any) -> Any:
@@ -124,8 +150,10 @@ def _true_start(scenario: Scenario, imu: Any) -> Any:
     return pd.Series(state, name=start_s)
 
 
-def _fixes(scenario: Scenario, start: Any, tuning: PeerTuning) -> list[Any]:
-    fixes = scenario.fixes
+def _fixes(scenario: Scenario, start: Any, tuning: PeerTuning, *, in_canyon: bool) -> list[Any]:
+    episodes, time_s = scenario.episodes, scenario.fixes.time_s
+    wanted = (during(episodes.canyons, time_s) == in_canyon) & ~during(episodes.false_fixes, time_s)
+    fixes = select(scenario.fixes, wanted)
     east_mps, north_mps = fixes.velocity_en_mps.T
     table = pd.DataFrame(
         {
@@ -139,13 +167,15 @@ def _fixes(scenario: Scenario, start: Any, tuning: PeerTuning) -> list[Any]:
         },
         fixes.time_s,
     )
-    faulty = during(scenario.episodes.multipath, fixes.time_s)
-    position = measurements.Position(table[~faulty], tuning.position_m)
-    position.R[2, 2] = 8.0**2
+    faulty = during(episodes.multipath, fixes.time_s)
+    position_m = tuning.canyon_position_m if in_canyon else tuning.position_m
+    position = measurements.Position(table[~faulty], position_m)
+    position.R[2, 2] = (40.0 if in_canyon else 8.0) ** 2
     # Multipath leaves the velocity sound, so the peer keeps it. No fix has a vertical one.
-    velocity = measurements.NedVelocity(table.dropna(), tuning.velocity_mps)
+    velocity_mps = tuning.canyon_velocity_mps if in_canyon else tuning.velocity_mps
+    velocity = measurements.NedVelocity(table.dropna(), velocity_mps)
     velocity.R[2, 2] = 100.0**2
-    return [position, velocity]
+    return [one for one in (position, velocity) if len(one.data)]
 
 
 def _wheels(scenario: Scenario, surveyed: Survey, tuning: PeerTuning) -> Any:

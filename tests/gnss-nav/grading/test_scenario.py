@@ -18,15 +18,24 @@ from verifier.simulate import simulate_drive
 
 @pytest.fixture(scope="module")
 def scenarios():
-    drives = [simulate_drive(index, 3) for index in range(10)]
-    return [make_scenario(drive, seed) for drive in drives for seed in range(6)]
+    drives = [simulate_drive(index, 3) for index in range(16)]
+    return [make_scenario(drive, seed) for drive in drives for seed in range(5)]
+
+
+@pytest.fixture(scope="module")
+def without_canyons(scenarios):
+    return [scenario for scenario in scenarios if not scenario.episodes.canyons]
 
 
 def fix_errors(scenario):
     fixes, truth = scenario.fixes, scenario.truth
     epochs = np.searchsorted(truth.time_s, fixes.time_s)
     position = (fixes.lat_deg, fixes.lon_deg, truth.lat_deg[epochs], truth.lon_deg[epochs])
-    return offset_en_m(*position), fixes.velocity_en_mps - truth.velocity_en_mps[epochs]
+    errors = offset_en_m(*position), fixes.velocity_en_mps - truth.velocity_en_mps[epochs]
+    # Inside a gap in the IMU, the truth has no epochs.
+    unknown = during(scenario.episodes.false_fixes, fixes.time_s)
+    unknown |= truth.time_s[epochs] != fixes.time_s
+    return [np.where(unknown[:, None], np.nan, error) for error in errors]
 
 
 def assert_episodes_as_stated(scenario):
@@ -36,7 +45,8 @@ def assert_episodes_as_stated(scenario):
         before = truth.time_s <= outage.start_s
         step_s = np.diff(truth.time_s, prepend=truth.time_s[0])
         assert step_s[before & (truth.speed_mps > 1)].sum() >= 60
-        assert 29.99 <= outage.end_s - outage.start_s <= 60.01
+        is_long = scenario.drive.name.startswith(("long-tunnel", "car-park"))
+        assert 29.99 <= outage.end_s - outage.start_s <= (300 if is_long else 60.01)
         assert truth.distance_m(outage.start_s, outage.end_s) >= 100
     assert not during(episodes.outages, scenario.fixes.time_s).any()
     for episode in episodes.multipath:
@@ -62,9 +72,9 @@ def test_episodes_on_recorded_drives(shared):
             assert_episodes_as_stated(make_scenario(drive, seed))
 
 
-def test_fixes_have_the_stated_noise(scenarios):
+def test_fixes_have_the_stated_noise(without_canyons):
     clean, steps, velocity = [], [], []
-    for scenario in scenarios:
+    for scenario in without_canyons:
         error_m, error_mps = fix_errors(scenario)
         error_m[during(scenario.episodes.multipath, scenario.fixes.time_s)] = np.nan
         clean.append(error_m)
@@ -73,16 +83,16 @@ def test_fixes_have_the_stated_noise(scenarios):
     assert np.nanstd(np.vstack(clean)) == pytest.approx(np.hypot(1.5, 0.5), rel=0.1)
     step_m = np.sqrt(2 * 0.5**2 + 2 * 1.5**2 * (1 - np.exp(-1 / 60)))
     assert np.nanstd(np.vstack(steps)) == pytest.approx(step_m, rel=0.02)
-    assert np.std(np.vstack(velocity)) == pytest.approx(0.1, rel=0.03)
+    assert np.nanstd(np.vstack(velocity)) == pytest.approx(0.1, rel=0.03)
 
 
-def test_multipath_reaches_its_offset_in_the_fixes(scenarios):
-    for scenario in scenarios:
+def test_multipath_reaches_its_offset_in_the_fixes(without_canyons):
+    for scenario in without_canyons:
         error_m, _ = fix_errors(scenario)
         for episode in scenario.episodes.multipath:
             full = episode.holds(scenario.fixes.time_s - episode.ramp_s)
             full &= episode.holds(scenario.fixes.time_s)
-            assert error_m[full].mean(axis=0) == pytest.approx(episode.offset_en_m, abs=6.5)
+            assert np.nanmean(error_m[full], axis=0) == pytest.approx(episode.offset_en_m, abs=6.5)
 
 
 def test_the_installation_is_within_the_stated_bounds_and_uses_them(scenarios):
@@ -96,7 +106,7 @@ def test_the_installation_is_within_the_stated_bounds_and_uses_them(scenarios):
 
 
 def test_ticks_add_up_to_the_distance_driven(scenarios):
-    for scenario in scenarios:
+    for scenario in (one for one in scenarios if not one.episodes.sensor_faults):
         ticks = np.diff(scenario.stream.wheel["ticks"]).sum(dtype=np.int64)
         rolled_m = ticks * scenario.installation.true_metres_per_tick
         assert rolled_m == pytest.approx(scenario.truth.odometer_m[-1], rel=0.015)
@@ -107,7 +117,11 @@ def test_fixes_arrive_late_but_never_early_and_the_timer_wraps(scenarios):
     for scenario in scenarios:
         stream = scenario.stream
         latest_imu = np.cumsum(stream.order == Kind.IMU)[stream.order == Kind.GNSS] - 1
-        ages_s.extend((stream.imu["time_us"][latest_imu] - stream.gnss["time_us"]).view("i4") / 1e6)
+        age_s = (stream.imu["time_us"][latest_imu] - stream.gnss["time_us"]).view("i4") / 1e6
+        if np.diff(scenario.drive.imu.time_s).max() < 0.25 and scenario.duration_s * 90 < len(
+            stream.imu
+        ):
+            ages_s.extend(age_s)
         wraps.append(stream.imu["time_us"][-1] < stream.imu["time_us"][0])
     assert np.percentile(ages_s, [1, 50, 100]) == pytest.approx([0.0, 0.095, 0.195], abs=0.011)
     assert 0.3 < np.mean(wraps) < 0.7

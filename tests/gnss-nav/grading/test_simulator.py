@@ -24,7 +24,8 @@ def drives():
 
 def test_python_ins_integrates_the_exact_readings_back_to_the_truth():
     route = Route(20.0, grade=0.06)
-    route.hold(30, 60)
+    with route.ramp(0.15):
+        route.hold(30, 60)
     route.stop(2)
     route.change_speed(-3)
     route.turn(80, radius_m=7)
@@ -49,25 +50,41 @@ def test_python_ins_integrates_the_exact_readings_back_to_the_truth():
     assert np.abs(wrap_deg(heading - poses.heading_deg)).max() < 0.01
 
 
-def test_there_are_at_least_five_of_each_kind_and_each_is_what_it_says(drives):
-    kinds = Counter(drive.name.split("-")[0] for drive in drives)
-    assert set(kinds) == {"city", "motorway", "hills", "reversing", "tunnel"}
-    assert min(kinds.values()) >= 5
+def test_there_are_at_least_four_of_each_kind_and_each_is_what_it_says(drives):
+    kinds = Counter(drive.name[:-3] for drive in drives)
+    assert len(kinds) == 8
+    assert min(kinds.values()) >= 4
     for drive in drives:
-        kind, speed_mps = drive.name.split("-")[0], drive.wheel.speed_mps
+        kind, speed_mps = drive.name[:-3], drive.wheel.speed_mps
         truth = Truth.from_poses(drive.truth)
-        assert np.median(np.diff(drive.imu.time_s)) == pytest.approx(0.01)
-        assert (speed_mps.min() < -1) == (kind == "reversing")
-        assert bool(drive.tunnels) == (kind == "tunnel")
+        assert 180 <= np.ptp(truth.time_s) <= 480
+        assert (speed_mps.min() < -0.7) == (kind in ("reversing", "car-park"))
+        assert bool(drive.tunnels) == (kind in ("tunnel", "long-tunnel", "car-park"))
         if kind == "city":
             assert (speed_mps[np.argmax(speed_mps > 3) :] == 0).any()
         if kind == "motorway":
             assert np.median(speed_mps) > 22
-        if kind == "hills":
+        if kind in ("hills", "car-park"):
             assert np.abs(np.diff(truth.alt_m) / (np.diff(truth.odometer_m) + 0.1)).max() > 0.06
         for tunnel in drive.tunnels:
             heading_deg = np.unwrap(truth.heading_deg[tunnel.holds(truth.time_s)], period=360)
-            assert np.ptp(heading_deg) > 15
+            assert np.ptp(heading_deg) > 15 or kind == "long-tunnel"
+            assert (tunnel.end_s - tunnel.start_s > 60.5) == (kind != "tunnel")
+
+
+def test_every_kind_of_drive_meets_the_units_that_the_instruction_lists(drives):
+    wheel_rates_hz = {100: (10, 50), 200: (50, 100), 50: (2, 5), 25: (5, 10), 10: (1, 2)}
+    met = set()
+    for drive in drives:
+        imu_hz, wheel_hz = (
+            round(1 / np.median(np.diff(s.time_s))) for s in (drive.imu, drive.wheel)
+        )
+        speed_kmh = 3.6 * np.abs(drive.wheel.speed_mps)
+        assert wheel_rates_hz[imu_hz][0] <= wheel_hz <= wheel_rates_hz[imu_hz][1]
+        assert np.allclose(speed_kmh, np.round(speed_kmh)) == (imu_hz in (50, 10))
+        assert imu_hz != 200 or speed_kmh[speed_kmh > 0].min() >= 3.6 * 0.6
+        met.add((drive.name[:-3], imu_hz))
+    assert len(met) == len(drives)
 
 
 def sensor_figures(drive):
@@ -87,14 +104,16 @@ def sensor_figures(drive):
 def test_the_noise_is_that_of_the_recorded_consumer_unit(drives, shared):
     found = [f for f in find_drives(shared("drives"), "drives") if "canedge" in f[1]]
     recorded = np.median([sensor_figures(read_drive(*f)) for f in found], axis=0)
-    simulated = np.median([sensor_figures(drive) for drive in drives], axis=0)
+    simulated = np.median([sensor_figures(drive) for drive in drives[::5]], axis=0)
     assert simulated == pytest.approx(recorded, rel=0.25)
 
 
 def test_the_practice_drives_are_what_the_simulator_writes_today(task_dir):
     stored = {f[0].name: read_drive(*f) for f in find_drives(task_dir / "starter/drives", "d")}
-    assert len(stored) == 5
+    assert len(stored) == 8
     for drive in practice_drives():
         assert stored[drive.name].imu.gyro_radps == pytest.approx(drive.imu.gyro_radps, abs=6e-4)
         assert stored[drive.name].truth.lat_deg == pytest.approx(drive.truth.lat_deg, abs=1e-7)
         assert stored[drive.name].tunnels == drive.tunnels
+        if drive.fixes:
+            assert stored[drive.name].fixes.lat_deg == pytest.approx(drive.fixes.lat_deg, abs=1e-7)

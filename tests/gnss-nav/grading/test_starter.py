@@ -10,6 +10,7 @@ import pytest
 import plot
 from navharness.build import build_firmware
 from navharness.serial_client import emulated_board
+from navscore.metrics import METRICS
 from navscore.runs import run_drive
 from navscore.scenario import make_scenario
 from verifier.records import save_track
@@ -35,16 +36,24 @@ def test_the_placeholder_runs_and_fails_on_accuracy_alone(app):
     done = practice(app, "--drives", "drives/city-01")
     failed = {line.split()[1] for line in done.stdout.splitlines() if line.startswith("FAIL ")}
     assert done.returncode == 1
-    assert {"outage", "heading", "multipath"} <= failed
+    assert {"sensor-fault", "heading", "multipath", "outside-95", "error-ratio"} <= failed
     assert not failed & {"cpu-load", "stack", "ram", "flash"}
 
 
 def test_the_reference_passes_with_a_profile_and_its_errors(app, repository):
-    done = practice(app, "--engine", repository / "firmware/nav/src", "--profile", "--out", "out")
+    reference = repository / "firmware/nav/src"
+    done = practice(app, "--engine", reference, "--seeds", 3, "--profile", "--out", "out")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "PASS, score 100" in done.stdout
+    assert "PASS, score" in done.stdout
     assert "strapdown_integrate" in done.stdout
-    assert len(list(app.glob("out/*@1.csv"))) == 5
+    assert len(list(app.glob("out/*@1.csv"))) == 8
+    assert "Multipath(" in (app / "out/city-01@1.txt").read_text()
+
+
+def test_practice_says_when_it_has_no_yardstick_to_compare_with(app, repository):
+    reference = repository / "firmware/nav/src"
+    done = practice(app, "--engine", reference, "--drives", "drives/motorway-01", "--seed", 41)
+    assert done.stdout.splitlines()[-1].startswith("PASS but for error-ratio")
 
 
 def test_mistakes_get_a_message_and_no_traceback(app):
@@ -64,7 +73,8 @@ def test_a_board_on_a_serial_port_gets_the_figures_of_the_emulator(
         serial = practice(app, "--drives", drive, "--port", port)
     tape = practice(app, "--drives", drive, "--engine", reference)
     assert serial.returncode == 0, serial.stderr
-    assert serial.stdout.splitlines()[1].split()[-5:] == tape.stdout.splitlines()[1].split()[-5:]
+    on_serial, on_tape = (done.stdout.splitlines()[1].split() for done in (serial, tape))
+    assert on_serial[-len(METRICS) :] == on_tape[-len(METRICS) - 1 : -1]
 
 
 def test_a_drive_that_hangs_fails_every_metric_and_is_still_plotted(app, tmp_path):

@@ -13,8 +13,8 @@ from navscore.drive import Drive, select
 from navscore.episodes import Episodes
 from navscore.installation import Installation
 from navscore.metrics import solution_errors
-from navscore.receiver import clean_fixes, with_episodes
-from navscore.scenario import Scenario, judged_truth, make_stream, random_for
+from navscore.receiver import clean_fixes
+from navscore.scenario import Scenario, judged_truth, play_out, random_for
 from verifier.simulate.motion import drive_along
 from verifier.simulate.sensors import record_imu, record_wheel
 
@@ -64,13 +64,10 @@ class Outcome:
 
     def inside_95(self, start_s):
         """At each epoch, whether the truth is inside the engine's own 95% ellipse."""
-        during = self._during(start_s, np.inf)
-        east, north, both = (
-            self.output(f"cov_{name}_m2", self.scenario.truth.time_s[during])
-            for name in ("east", "north", "east_north")
-        )
-        x, y = self.errors.position_en_m[during].T
-        return (north * x * x - 2 * both * x * y + east * y * y) / (east * north - both**2) < 5.991
+        return self.errors.misfit[self._during(start_s, np.inf)] < 5.991
+
+    def rms_m(self, start_s, end_s=np.inf):
+        return np.sqrt(np.mean(self.errors.distance_m[self._during(start_s, end_s)] ** 2))
 
 
 @pytest.fixture(scope="session")
@@ -84,20 +81,31 @@ def replay(navengine):
 
 @pytest.fixture(scope="session")
 def stage():
-    """A scenario on `route`. `imu`, `wheel` and `fixes` are functions that tamper with each."""
+    """A scenario on `route`. `imu`, `wheel` and `fixes` are functions that tamper with each.
 
-    def stage(route, seed=0, *, outages=(), multipath=(), delay_s=0.2, **tamper):
+    `streets` holds the other fields of its episodes.
+    """
+
+    def stage(
+        route,
+        seed=0,
+        *,
+        outages=(),
+        multipath=(),
+        streets=None,
+        lat_deg=None,
+        delay_s=0.2,
+        **tamper,
+    ):
         rng = random_for(seed, "test track")
-        motion = drive_along(route, rng)
+        motion = drive_along(route, rng, lat_deg)
         poses = select(motion.poses, slice(1, -1, 50))
         drive = Drive("track", record_imu(motion, rng), record_wheel(motion, rng), poses)
         fixes = clean_fixes(drive, judged_truth(drive), rng)
-        episodes = Episodes(tuple(outages), tuple(multipath))
-        fixes = tamper.pop("fixes", lambda same: same)(with_episodes(fixes, episodes))
+        episodes = Episodes(tuple(outages), tuple(multipath), **(streets or {}))
+        fixes = tamper.pop("fixes", lambda same: same)(fixes)
         installation = Installation.draw(rng)
         drive = replace(drive, **{name: f(getattr(drive, name)) for name, f in tamper.items()})
-        truth = judged_truth(drive)
-        stream = make_stream(drive, installation, fixes, truth.time_s, rng, delay_s)
-        return Scenario(drive, truth, episodes, installation, fixes, stream)
+        return play_out(drive, episodes, installation, fixes, rng, delay_s)
 
     return stage

@@ -1,5 +1,6 @@
 """The engine's other builds: under the sanitisers, and for the chip."""
 
+import graphlib
 import os
 import subprocess
 import sys
@@ -31,8 +32,8 @@ def test_behaviour_tests_pass_under_the_sanitisers(sanitised):
         "ASAN_OPTIONS": "detect_leaks=0",
         "NAV_BUILD": str(sanitised),
     }
-    tests = Path(__file__).with_name("test_engine.py")
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests]
+    tests = [Path(__file__).with_name(name) for name in ("test_engine.py", "test_streets.py")]
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]
     assert subprocess.run(command, env=environment).returncode == 0
 
 
@@ -41,3 +42,18 @@ def test_meson_cross_builds_the_engine_and_the_harness(meson_build, repository):
     for product in ("nav/libnav.a", "harness/harness.elf"):
         attributes = subprocess.check_output(["arm-none-eabi-readelf", "-A", folder / product])
         assert b"v7E-M" in attributes
+
+
+def test_no_files_of_the_engine_call_each_other_in_a_circle(sanitised):
+    def symbols(path, kind):
+        listed = subprocess.check_output(["nm", "--extern-only", kind, "-j", path], text=True)
+        return set(listed.split())
+
+    objects = {path.name: path for path in sanitised.glob("nav/libnav.a.p/*.o")}
+    defined = {name: symbols(path, "--defined-only") for name, path in objects.items()}
+    used = {name: symbols(path, "--undefined-only") for name, path in objects.items()}
+    calls = {name: {other for other in objects if used[name] & defined[other]} for name in objects}
+    graphlib.TopologicalSorter(calls).prepare()  # Raises CycleError, and names the files.
+    fusing = {name for name in objects if name.startswith("src_fuse_")}
+    assert len(fusing) >= 4
+    assert {name for name in objects if calls[name] & fusing} <= {"src_engine.c.o", "src_trust.c.o"}

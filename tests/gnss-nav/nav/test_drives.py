@@ -8,14 +8,24 @@ import pytest
 from navharness.build import build_firmware
 from navharness.emulator import replay as replay_on_qemu
 from navscore.drive_files import find_drives, read_drive
-from navscore.metrics import METRICS, accuracy, solution_errors
+from navscore.metrics import (
+    COVERAGE,
+    ERROR_RATIO,
+    METRICS,
+    accuracy,
+    canyon_fixes_rms_m,
+    coverage,
+    error_ratio,
+    geometric_mean,
+    rms,
+    solution_errors,
+)
 from navscore.rules import judge_accuracy
 from navscore.scenario import make_scenario
 from verifier.simulate import simulate_drive
+from verifier.yardstick import yardstick_figures
 
 THIRTY_SEEDS = range(101, 131)
-# The planar float64 filter's median and 92nd percentile on recorded drives; see the task's README.
-PLANAR = [(2.0, 3.0), (5.1, 11.0), (1.2, 2.7), (0.6, 1.2), (2.3, 4.1)]
 
 
 @pytest.fixture(scope="module")
@@ -26,18 +36,20 @@ def task(repository):
 
 @pytest.fixture(scope="module")
 def grade(task, replay):
-    """Asserts that every accuracy gate is met, and returns the runs' figures and honesty."""
+    """Returns every drive's figures, with its fixes' error in canyons, and the gates that fail."""
     limits = {name: gate["limit"] for name, gate in task["gates"].items()}
 
     def grade(drives, seed):
-        figures, inside = {}, []
+        figures = {}
         for drive in drives:
             run = replay(make_scenario(drive, seed))
-            figures[drive.name] = accuracy(run.scenario, run.errors)
-            inside.extend(run.inside_95(run.scenario.truth.first_heading_s + 15))
-        findings = judge_accuracy(figures, limits, task["parameters"])
-        assert [found for found in findings if found.value > limits[found.gate]] == [], seed
-        return [list(values.values()) for values in figures.values()], np.mean(inside)
+            own = accuracy(run.scenario, run.errors) | coverage(run.scenario, run.errors)
+            own[ERROR_RATIO] = error_ratio(own, yardstick_figures(run.scenario))
+            figures[drive.name] = own | {"fixes": canyon_fixes_rms_m(run.scenario)}
+        findings = list(judge_accuracy(figures, limits, task["parameters"]))
+        print(seed, *(f"{found.gate} {found.value:.3f}" for found in findings[-3:]))
+        failed = [(seed, found) for found in findings if found.value > limits[found.gate]]
+        return list(figures.values()), failed
 
     return grade
 
@@ -46,32 +58,29 @@ def simulated(task, seed):
     return (simulate_drive(index, seed) for index in range(task["parameters"]["drives"]))
 
 
-def summary(figures):
-    points = np.percentile(figures, [50, 92], axis=0).T
-    for metric, (median, high) in zip(METRICS, points, strict=True):
-        print(f"{metric:<14}{median:6.2f} / {high:.2f}")
-    return points
-
-
-def test_the_truth_is_inside_the_95_percent_ellipse_about_that_often(task, grade):
-    _, inside = grade(simulated(task, task["seed"]), task["seed"])
-    assert 0.90 <= inside <= 0.99
+def assert_all_pass(graded):
+    figures = [drive for drives, _ in graded for drive in drives]
+    column = {name: np.array([drive[name] for drive in figures]) for name in figures[0]}
+    for metric in METRICS:
+        if len(values := column[metric][column[metric] > 0]):
+            print(f"{metric:<18}", np.percentile(values, [50, 92]).round(2))
+    share = rms(column["canyon"]) / rms(column["fixes"])
+    print(f"canyon over fixes {share:.2f}", *(f"{n} {column[n].mean():.1f}" for n in COVERAGE))
+    print(f"{ERROR_RATIO} {geometric_mean(column[ERROR_RATIO]):.3f}")
+    assert [failure for _, failed in graded for failure in failed] == []
+    assert share < 0.5
+    assert 90.0 <= 100.0 - column["outside-95"].mean() <= 99.0
 
 
 @pytest.mark.nightly
 def test_passes_thirty_seeds_of_simulated_drives(task, grade):
-    figures, inside = zip(*(grade(simulated(task, s), s) for s in THIRTY_SEEDS), strict=True)
-    summary(np.vstack(figures))
-    print(f"inside: {np.mean(inside):.3f}, by seed {min(inside):.3f} to {max(inside):.3f}")
-    assert 0.90 <= np.mean(inside) <= 0.99
+    assert_all_pass([grade(simulated(task, seed), seed) for seed in THIRTY_SEEDS])
 
 
 @pytest.mark.nightly
-def test_passes_thirty_seeds_of_recorded_drives_and_beats_the_planar_filter(grade, shared):
+def test_passes_thirty_seeds_of_recorded_drives(grade, shared):
     drives = [read_drive(*found) for found in find_drives(shared("drives"), "drives")]
-    figures, inside = zip(*(grade(drives, seed) for seed in THIRTY_SEEDS), strict=True)
-    print(f"inside: {np.mean(inside):.3f}")
-    assert (summary(np.vstack(figures)) < PLANAR).all()
+    assert_all_pass([grade(drives, seed) for seed in THIRTY_SEEDS])
 
 
 def test_host_and_target_agree_and_the_target_meets_its_cost_targets(
@@ -89,6 +98,7 @@ def test_host_and_target_agree_and_the_target_meets_its_cost_targets(
         # They differ in rounding alone: the target fuses multiplies and adds, and has its own libm.
         assert np.abs(errors.position_en_m - host.errors.position_en_m).max() < 0.05
         assert np.abs(errors.heading_deg - host.errors.heading_deg).max() < 0.02
+        assert target.total_cycles / 64e4 / host.scenario.duration_s <= targets["cpu-load"]
         assert target.stack_bytes <= targets["stack"]
         for kind, cycles in target.longest_call_cycles.items():
             assert cycles / 64e3 <= targets[f"{kind.name.lower()}-call"]

@@ -4,52 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from proving_ground import (
+    DEAD_RECKONING,
+    GNSS_FAULT,
+    HEADING_VALID,
+    IMU_FAULT,
+    OPEN_SKY_M,
+    POSITION_VALID,
+    STANDSTILL,
+    WHEEL_FAULT,
+    position_only,
+    town,
+    unsigned,
+    wheel_speed,
+    without,
+)
 from scipy.spatial.transform import Rotation
 
 from navscore.drive import Span, select
 from navscore.episodes import Multipath
 from verifier.simulate.route import Route
-
-POSITION_VALID, HEADING_VALID, DEAD_RECKONING, STANDSTILL = 1, 2, 4, 8
-GNSS_FAULT, WHEEL_FAULT, IMU_FAULT = 16, 32, 64
-# The receiver's drift is 1.5 m per axis, so a sound engine strays this far once in 3,000 epochs.
-OPEN_SKY_M = 6.0
-
-
-def town(until_s=200, start_mps=0.0):
-    route = Route(start_mps, grade=0.02)
-    route.hold(5)
-    side = 1
-    while route.elapsed_s < until_s:
-        route.change_speed(14)
-        route.hold(8, 10 * side)
-        route.change_speed(5)
-        route.turn(90 * side, radius_m=12)
-        side = -side
-    return route
-
-
-def without(span):
-    return lambda samples: select(samples, ~span.holds(samples.time_s))
-
-
-def wheel_speed(span, change):
-    def tamper(wheel):
-        inside = span.holds(wheel.time_s)
-        return replace(wheel, speed_mps=np.where(inside, change(wheel.speed_mps), wheel.speed_mps))
-
-    return tamper
-
-
-def unsigned(wheel):
-    return replace(wheel, speed_mps=np.abs(wheel.speed_mps))
-
-
-def position_only(fixes):
-    unknown = np.nan * fixes.alt_m
-    return replace(
-        fixes, velocity_en_mps=np.nan * fixes.velocity_en_mps, alt_m=unknown, h_acc_m=unknown
-    )
 
 
 @pytest.mark.parametrize("start_mps", [0.0, 30.0])
@@ -187,7 +161,7 @@ def test_aligns_in_reverse(stage, replay, tamper):
     assert replay(stage(route, **tamper)).worst_deg(20) < 5.0
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(8))
 def test_turns_round_after_starting_in_reverse_with_no_direction_signal(stage, replay, seed):
     route = Route(-3.0, grade=0.02)
     route.hold(10)
@@ -197,7 +171,8 @@ def test_turns_round_after_starting_in_reverse_with_no_direction_signal(stage, r
     route.hold(30, -40)
     run = replay(stage(route, seed, wheel=unsigned))
     assert run.worst_deg(8, 10) > 150.0
-    # It drives forward from 14 s, and its patience with fixes that disagree is 30 s at most.
+    # At a steady speed nothing tells backwards from forwards. Braking does, from 10 s.
+    assert run.worst_deg(24) < 5.0
     assert run.worst_deg(50) < 3.0
 
 

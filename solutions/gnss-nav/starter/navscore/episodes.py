@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from navscore.canyon import Canyon
 from navscore.drive import Bools, Drive, DriveError, Floats, Span
+from navscore.sensor_faults import SensorFault, Warming
 from navscore.truth import Truth
 
 SETTLING_S = 15.0
-"""After the first heading and after each fault: not open sky, and free of other faults."""
+"""After the first heading and after each fault: not open sky, and no outage or multipath."""
 DRIVING_BEFORE_OUTAGE_S = 60.0
 DRIVING_SPEED_MPS = 1.0
 OUTAGE_S = (30, 60)
@@ -30,9 +32,42 @@ class Multipath(Span):
 
 
 @dataclass(frozen=True)
+class FalseFixes(Span):
+    """The first fixes after an outage, while the receiver still has few satellites."""
+
+    offset_en_m: tuple[float, float]
+    velocity_en_mps: tuple[float, float]
+    fades: bool
+    """The errors shrink evenly to nothing, instead of holding until the end."""
+
+    def share(self, time_s: Floats) -> Floats:
+        left = (self.end_s - time_s) / (self.end_s - self.start_s) if self.fades else 1.0
+        return np.asarray(left * self.holds(time_s))
+
+
+@dataclass(frozen=True)
 class Episodes:
     outages: tuple[Span, ...]
     multipath: tuple[Multipath, ...]
+    canyons: tuple[Canyon, ...] = ()
+    false_fixes: tuple[FalseFixes, ...] = ()
+    sensor_faults: tuple[SensorFault, ...] = ()
+    warming: Warming | None = None
+
+    @property
+    def gnss_faults(self) -> tuple[Span, ...]:
+        return (*self.outages, *self.multipath, *self.canyons, *self.false_fixes)
+
+
+def is_long(outage: Span) -> bool:
+    """Longer than any that is drawn: a long tunnel or a car park."""
+    return outage.end_s - outage.start_s > OUTAGE_S[1] + 0.5
+
+
+def driven_s(truth: Truth) -> Floats:
+    """The time spent moving, up to each epoch."""
+    step_s = np.diff(truth.time_s, prepend=truth.time_s[0])
+    return np.cumsum(step_s * (truth.speed_mps > DRIVING_SPEED_MPS))
 
 
 def draw_episodes(drive: Drive, truth: Truth, rng: np.random.Generator) -> Episodes:
@@ -67,7 +102,7 @@ def _check_tunnels(drive: Drive, truth: Truth) -> None:
             )
 
 
-def _free(truth: Truth, duration_s: float, taken: Sequence[Span]) -> Bools:
+def free_epochs(truth: Truth, duration_s: float, taken: Sequence[Span]) -> Bools:
     """The epochs at which a fault of this length may start."""
     start_s = truth.time_s
     # Leaves some open sky to grade, however the faults fall.
@@ -82,15 +117,12 @@ def _free(truth: Truth, duration_s: float, taken: Sequence[Span]) -> Bools:
 
 def _outage_choices(truth: Truth, taken: Sequence[Span], rng: np.random.Generator) -> list[Span]:
     """Possible outages in random order: every length that fits, at its earliest and latest too."""
-    step_s = np.diff(truth.time_s, prepend=truth.time_s[0])
-    driven_s = np.cumsum(step_s * (truth.speed_mps > DRIVING_SPEED_MPS))
+    under_way = driven_s(truth) >= DRIVING_BEFORE_OUTAGE_S
     drawn, fallbacks = [], []
     for duration_s in rng.permutation(np.arange(OUTAGE_S[0], OUTAGE_S[1] + 1.0)).tolist():
         covered_m = truth.distance_m(truth.time_s, truth.time_s + duration_s)
         starts_s = truth.time_s[
-            _free(truth, duration_s, taken)
-            & (driven_s >= DRIVING_BEFORE_OUTAGE_S)
-            & (covered_m >= OUTAGE_MIN_DISTANCE_M)
+            free_epochs(truth, duration_s, taken) & under_way & (covered_m >= OUTAGE_MIN_DISTANCE_M)
         ].tolist()
         if starts_s:
             start_s = float(rng.choice(starts_s))
@@ -107,7 +139,7 @@ def _fit_multipath(
         placed: list[Multipath] = []
         for ramp_s in ramps_s:
             duration_s = MULTIPATH_S[0] if cramped else rng.uniform(*MULTIPATH_S)
-            starts_s = truth.time_s[_free(truth, duration_s, [*outages, *placed])]
+            starts_s = truth.time_s[free_epochs(truth, duration_s, [*outages, *placed])]
             if not len(starts_s):
                 break
             start_s = float(starts_s[0] if cramped else rng.choice(starts_s))

@@ -24,6 +24,7 @@ class Installation:
     metres_per_tick: float
     """The stale figure that the engine is given."""
     true_metres_per_tick: float
+    has_direction_signal: bool = True
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> Self:

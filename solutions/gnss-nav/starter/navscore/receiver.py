@@ -47,9 +47,13 @@ def clean_fixes(drive: Drive, truth: Truth, rng: np.random.Generator) -> Fixes:
 
 
 def with_episodes(fixes: Fixes, episodes: Episodes) -> Fixes:
-    """Multipath moves the position and leaves the velocity and the claimed accuracy alone."""
+    """Multipath moves only the position, and false fixes the velocity too. Canyons are apart."""
     none_m = np.zeros((len(fixes.time_s), 2))
     error_m = sum((episode.error_en_m(fixes.time_s) for episode in episodes.multipath), none_m)
+    velocity_mps = fixes.velocity_en_mps
+    for false in episodes.false_fixes:
+        error_m = error_m + np.outer(false.share(fixes.time_s), false.offset_en_m)
+        velocity_mps = velocity_mps + np.outer(false.share(fixes.time_s), false.velocity_en_mps)
     lat_deg, lon_deg = displaced(fixes.lat_deg, fixes.lon_deg, error_m)
-    lost = during(episodes.outages, fixes.time_s)
-    return select(replace(fixes, lat_deg=lat_deg, lon_deg=lon_deg), ~lost)
+    fixes = replace(fixes, lat_deg=lat_deg, lon_deg=lon_deg, velocity_en_mps=velocity_mps)
+    return select(fixes, ~during(episodes.outages, fixes.time_s))

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from navharness.build import Firmware
-from navscore.metrics import METRICS
+from navscore.metrics import COVERAGE, ERROR_RATIO, METRICS, geometric_mean
 from navscore.runs import COSTS, DriveRun
 
 Figures = Mapping[str, Mapping[str, float]]
 """By drive, then by gate name."""
 MAX_LISTED = 5
+HONEST_PERCENT = dict(zip(COVERAGE, (5.0, 50.0), strict=True))
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def judge_accuracy(
     """A metric's value is that of the last drive which has to be within the tolerance."""
     required = required_drives(len(figures), parameters)
     far_out = []
-    for gate in METRICS:
+    for gate in filter(limits.__contains__, METRICS):
         ranked = sorted((values[gate], drive) for drive, values in figures.items())
         outside = [_named(*entry) for entry in reversed(ranked) if entry[0] > limits[gate]]
         detail = f"{len(ranked) - len(outside)} of {len(ranked)} drives within, {required} needed"
@@ -65,6 +66,25 @@ def judge_accuracy(
     far_out.sort(reverse=True)
     worst_drive = far_out[0][1] if far_out else None
     yield Finding("twice-tolerance", len(far_out), worst_drive, listing([f[2] for f in far_out]))
+    yield from _judge_means(figures, parameters["drives"])
+
+
+def _judge_means(figures: Figures, usual_count: int) -> Iterator[Finding]:
+    """The gates on all drives together, each where every drive has its figure."""
+
+    def of_all(gate: str) -> list[float]:
+        known = [values[gate] for values in figures.values() if gate in values]
+        return known if len(known) == len(figures) else []
+
+    # A mean of few drives strays further by chance, so that much less of its excess counts.
+    weight = min(1.0, math.sqrt(len(figures) / usual_count))
+    for gate, honest in HONEST_PERCENT.items():
+        if percents := of_all(gate):
+            yield Finding(gate, honest + weight * (sum(percents) / len(percents) - honest))
+    if ratios := of_all(ERROR_RATIO):
+        worst = sorted(zip(ratios, figures, strict=True), reverse=True)[:3]
+        detail = f"highest on {listing([_named(*entry) for entry in worst])}"
+        yield Finding(ERROR_RATIO, geometric_mean(ratios), detail=detail)
 
 
 def listing(items: Sequence[str], separator: str = ", ") -> str:

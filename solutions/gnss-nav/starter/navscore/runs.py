@@ -8,13 +8,22 @@ from pathlib import Path
 from navharness.build import Firmware
 from navharness.emulator import CLOCK_HZ, replay
 from navharness.records import Kind
-from navscore.metrics import METRICS, Errors, accuracy, solution_errors
+from navscore.metrics import (
+    COVERAGE,
+    ERROR_RATIO,
+    METRICS,
+    Errors,
+    accuracy,
+    coverage,
+    error_ratio,
+    solution_errors,
+)
 from navscore.scenario import Scenario
 
 CALLS = {"imu-call": Kind.IMU, "wheel-call": Kind.WHEEL, "gnss-call": Kind.GNSS}
 COSTS = (*CALLS, "cpu-load", "stack")
 # A drive is stopped at this multiple of the CPU gate, so that a slow engine fails in bounded time.
-STOP_AT_LOAD_FACTOR = 1.5
+STOP_AT_LOAD_FACTOR = 10.0
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,9 @@ def run_drive(
     wrap: Callable[[Sequence[str]], list[str]] = list,
     profile: bool = False,
     timeout_s: float | None = None,
+    yardstick: Mapping[str, float] | None = None,
 ) -> DriveRun:
+    """With the yardstick's figures for this scenario, the run's include the error ratio."""
     percent_cycles = scenario.duration_s * CLOCK_HZ / 100.0
     cycle_cap = round(STOP_AT_LOAD_FACTOR * load_limit_percent * percent_cycles)
     result = replay(
@@ -52,5 +63,8 @@ def run_drive(
     figures |= {"cpu-load": result.total_cycles / percent_cycles, "stack": result.stack_bytes}
     errors = None if result.failure else solution_errors(scenario, result.solutions)
     figures |= accuracy(scenario, errors) if errors else dict.fromkeys(METRICS, math.inf)
+    figures |= coverage(scenario, errors) if errors else dict(zip(COVERAGE, (100, 0), strict=True))
+    if yardstick:
+        figures[ERROR_RATIO] = error_ratio(figures, yardstick)
     failure = result.failure.message if result.failure else None
     return DriveRun(scenario.drive.name, figures, failure, errors, result.profile)

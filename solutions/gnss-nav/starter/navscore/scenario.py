@@ -1,17 +1,20 @@
 """A drive plus a seed: what the engine is fed, and what it is judged against."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from navharness.records import GNSS, IMU, WHEEL, Kind, Stream
 from navharness.tape import TAPE_CAPACITY_BYTES, tape_bytes
+from navscore.canyon import in_canyon
 from navscore.drive import Bools, Drive, DriveError, Fixes, Floats, Imu, select
 from navscore.episodes import Episodes, draw_episodes
 from navscore.installation import MAX_FIX_DELAY_S, Installation, directions
 from navscore.receiver import clean_fixes, with_episodes
+from navscore.sensor_faults import with_faults
+from navscore.streets import draw_streets
 from navscore.truth import Truth
 
 TIMER_RANGE_US = 1 << 32
@@ -19,11 +22,13 @@ TICK_RANGE = 1 << 16
 HAS_VELOCITY, HAS_ALTITUDE = 1, 2
 # The engine answers only when an IMU sample comes, so it is not judged inside a longer gap.
 MAX_IMU_GAP_S = 0.5
+DIRECTION_SIGNAL_CHANCE = 2 / 3
 
 
 @dataclass(frozen=True)
 class Scenario:
     drive: Drive
+    """With the faults of its wheels and its IMU, but not yet those of the installation."""
     truth: Truth
     episodes: Episodes
     installation: Installation
@@ -46,8 +51,29 @@ def make_scenario(drive: Drive, seed: int) -> Scenario:
     truth = judged_truth(drive)
     episodes = draw_episodes(drive, truth, rng)
     installation = Installation.draw(rng)
-    fixes = with_episodes(clean_fixes(drive, truth, rng), episodes)
-    stream = make_stream(drive, installation, fixes, truth.time_s, rng)
+    fixes = clean_fixes(drive, truth, rng)
+    episodes = draw_streets(drive, truth, episodes, rng)
+    has_signal = rng.random() < DIRECTION_SIGNAL_CHANCE
+    installation = replace(installation, has_direction_signal=has_signal)
+    return play_out(drive, episodes, installation, fixes, rng)
+
+
+def play_out(
+    drive: Drive,
+    episodes: Episodes,
+    installation: Installation,
+    fixes: Fixes,
+    rng: np.random.Generator,
+    max_fix_delay_s: float = MAX_FIX_DELAY_S,
+) -> Scenario:
+    """Lets these episodes happen to a drive and its clean fixes."""
+    warming = [episodes.warming] if episodes.warming else []
+    drive = with_faults(drive, [*episodes.sensor_faults, *warming])
+    truth = judged_truth(drive)
+    for canyon in episodes.canyons:
+        fixes = in_canyon(fixes, canyon, truth, rng)
+    fixes = with_episodes(fixes, episodes)
+    stream = make_stream(drive, installation, fixes, truth.time_s, rng, max_fix_delay_s)
     if tape_bytes(stream) > TAPE_CAPACITY_BYTES:
         raise DriveError(f"{drive.label}: more samples than the harness can hold; split the drive")
     return Scenario(drive, truth, episodes, installation, fixes, stream)
@@ -85,7 +111,7 @@ def make_stream(
     wheel = np.zeros(len(drive.wheel.time_s), WHEEL)
     wheel["time_us"] = stamps_us(drive.wheel.time_s)
     wheel["ticks"] = (installation.ticks(drive.wheel) + rng.integers(TICK_RANGE)) % TICK_RANGE
-    wheel["direction"] = directions(drive.wheel)
+    wheel["direction"] = directions(drive.wheel) * installation.has_direction_signal
 
     gnss = _gnss_records(fixes)
     gnss["time_us"] = stamps_us(fixes.time_s)

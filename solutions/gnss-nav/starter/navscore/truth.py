@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from navscore.drive import Bools, Floats, Poses, thin
+from navscore.drive import Bools, Fixes, Floats, Poses, thin
 from navscore.geodesy import offset_en_m
 
 EPOCH_PERIOD_S = 0.5
@@ -65,6 +65,13 @@ class Truth:
     @property
     def first_heading_s(self) -> float:
         return float(self.time_s[np.argmax(self.moving)])
+
+    def errors_en_m(self, fixes: Fixes) -> Floats:
+        """Of each fix. One that lies beyond the truth's ends is given none."""
+        lon_deg = np.unwrap(self.lon_deg, period=360.0)
+        true = (np.interp(fixes.time_s, self.time_s, deg) for deg in (self.lat_deg, lon_deg))
+        known = (fixes.time_s >= self.time_s[0]) & (fixes.time_s <= self.time_s[-1])
+        return np.asarray(offset_en_m(fixes.lat_deg, fixes.lon_deg, *true) * known[:, None])
 
     def distance_m(self, start_s: Floats | float, end_s: Floats | float) -> Floats:
         odometer = (self.time_s, self.odometer_m)

@@ -8,13 +8,14 @@ from pathlib import Path
 from navharness.build import Firmware, build_firmware
 from navharness.errors import BuildError
 from navscore.drive import Drive
-from navscore.metrics import METRICS
+from navscore.metrics import COVERAGE, ERROR_RATIO, METRICS
 from navscore.rules import judge, listing
 from navscore.runs import COSTS, DriveRun, run_drive
 from navscore.scenario import make_scenario
 from solvable.kit import Check, Verifier, run_verifier
 from verifier.inputs import describe, drive_makers, origin
 from verifier.records import save_figures, save_track
+from verifier.yardstick import yardstick_figures
 
 SUBMISSION = Path("/app/engine")
 _LONG_DRIVE_S = 300.0  # A longer one gets more time to replay, in proportion.
@@ -55,7 +56,7 @@ def measure(
     verifier: Verifier, firmware: Firmware, runs: list[DriveRun], count: int
 ) -> Iterator[Check]:
     """Those of `count` drives that have not run count as flawless, so a failure here is final."""
-    flawless = dict.fromkeys([*COSTS, *METRICS], 0.0)
+    flawless = dict.fromkeys([*COSTS, *METRICS, *COVERAGE, ERROR_RATIO], 0.0)
     rest = [DriveRun(f"not run/{n}", flawless, None, None, {}) for n in range(len(runs), count)]
     limits = {name: gate.limit for name, gate in verifier.gates.items()}
     for found in judge(firmware, [*runs, *rest], limits, verifier.parameters):
@@ -70,8 +71,12 @@ def replay_drives(
     def replay_one(make_drive: Callable[[], Drive]) -> tuple[DriveRun, str]:
         scenario = make_scenario(make_drive(), verifier.seed)
         timeout_s = verifier.parameters["drive_s"] * max(1, scenario.duration_s / _LONG_DRIVE_S)
-        wrap = verifier.sandbox.command
-        run = run_drive(scenario, firmware, work_dir, load_limit, wrap=wrap, timeout_s=timeout_s)
+        run = run_drive(
+            *(scenario, firmware, work_dir, load_limit),
+            wrap=verifier.sandbox.command,
+            timeout_s=timeout_s,
+            yardstick=yardstick_figures(scenario),
+        )
         save_track(verifier.logs_dir, scenario, run)
         return run, origin(scenario.drive)
 

@@ -31,6 +31,7 @@ def save_track(logs_dir: Path, scenario: Scenario, run: DriveRun) -> None:
         return [[span.start_s, span.end_s] for span in spans]
 
     unknown = np.full((len(truth.time_s), 2), np.nan)
+    covariance_m2 = run.errors.covariance_m2 if run.errors else None
     (logs_dir / "tracks").mkdir(exist_ok=True)
     np.savez_compressed(
         logs_dir / "tracks" / f"{run.name}.npz",
@@ -46,4 +47,8 @@ def save_track(logs_dir: Path, scenario: Scenario, run: DriveRun) -> None:
         first_heading_s=truth.first_heading_s,
         outages_s=times(scenario.episodes.outages),
         multipath_s=times(scenario.episodes.multipath),
+        canyons_s=times(scenario.episodes.canyons),
+        sensor_faults_s=times(scenario.episodes.sensor_faults),
+        sensor_faults=[type(fault).__name__ for fault in scenario.episodes.sensor_faults],
+        variance_en_m2=unknown if covariance_m2 is None else covariance_m2[:, :2],
     )

@@ -20,6 +20,10 @@ SIDESLIP_GRADIENT = (0.1, 0.35)
 ROLL_GRADIENT = (0.3, 0.6)
 PITCH_GRADIENT = (0.15, 0.3)
 AHEAD_OF_REAR_AXLE_M = (0.0, 2.0)
+RAMP_FOOT_S = 2.0
+WHEELBASE_M = 2.7
+HUMP_HEIGHT_M, HUMP_LENGTH_M, HUMP_EVERY_M = 0.08, 3.7, 150.0
+MAX_HUMP_SPEED_MPS = 10.0
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,8 @@ class Motion:
     angular_rate_radps: Floats
 
 
-def drive_along(route: Route, rng: np.random.Generator) -> Motion:
+def drive_along(route: Route, rng: np.random.Generator, lat_deg: float | None = None) -> Motion:
+    """It starts at this latitude, or else at one that is drawn."""
     time_s = np.arange(len(route.speed_mps)) / RATE_HZ
     # Nobody holds a speed or a lane exactly.
     speed_mps = route.speed_mps * (1.0 + 0.012 * undulation(time_s, (8.0, 40.0), rng))
@@ -41,8 +46,16 @@ def drive_along(route: Route, rng: np.random.Generator) -> Motion:
     lateral_mps2 = speed_mps**2 * curvature_per_m
 
     course_rad = rng.uniform(-np.pi, np.pi) + _integral(speed_mps * curvature_per_m)
-    climb_rad = np.arctan(route.grade * undulation(along_m, (400.0, 2500.0), rng))
+    slope = route.grade * undulation(along_m, (400.0, 2500.0), rng)
+    for span, ramp_slope in route.ramps:
+        within_s = np.minimum(time_s - span.start_s, span.end_s - time_s)
+        slope += ramp_slope * np.sin(np.pi / 2 * np.clip(within_s / RAMP_FOOT_S, 0.0, 1.0)) ** 2
+    climb_rad = np.arctan(slope)
     axle_mps = speed_mps[:, None] * _rotation(course_rad, -climb_rad, 0.0 * climb_rad)[:, :, 0]
+    hump_m, hump_pitch_rad = (
+        _humps(along_m, speed_mps, rng) if route.has_humps else (0 * along_m, 0)
+    )
+    axle_mps[:, 2] += _rate(hump_m)
 
     def lean_rad(gradient: tuple[float, float], accel_mps2: Floats) -> Floats:
         return np.asarray(np.radians(rng.uniform(*gradient)) * accel_mps2)
@@ -54,16 +67,33 @@ def drive_along(route: Route, rng: np.random.Generator) -> Motion:
     camber_rad = np.radians(1.2) * undulation(along_m, (200.0, 1500.0), rng)
     vehicle_to_enu = _rotation(
         yaw_rad,
-        -climb_rad - lean_rad(PITCH_GRADIENT, _rate(_smooth(speed_mps))) + bumps_rad(),
+        -climb_rad
+        - hump_pitch_rad
+        - lean_rad(PITCH_GRADIENT, _rate(_smooth(speed_mps)))
+        + bumps_rad(),
         camber_rad + lean_rad(ROLL_GRADIENT, lateral_mps2) + bumps_rad(),
     )
     lever_m = np.array([rng.uniform(*AHEAD_OF_REAR_AXLE_M), rng.uniform(-0.4, 0.4), 0.4])
     velocity_mps = axle_mps + _rate(vehicle_to_enu @ lever_m)
 
-    lat_deg, lon_deg, alt_m = _positions(velocity_mps, rng)
-    poses = Poses(time_s, lat_deg, lon_deg, alt_m, (90.0 - np.degrees(yaw_rad)) % 360.0)
+    poses = Poses(
+        time_s, *_positions(velocity_mps, lat_deg, rng), (90.0 - np.degrees(yaw_rad)) % 360.0
+    )
     force_mps2, rate_radps = _inertial_readings(poses, velocity_mps, vehicle_to_enu)
     return Motion(poses, speed_mps, velocity_mps, vehicle_to_enu, force_mps2, rate_radps)
+
+
+def _humps(along_m: Floats, speed_mps: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The rear axle's height and the nose-up pitch. The front axle meets each hump first."""
+    slow_m = along_m[(speed_mps > 1.0) & (speed_mps < MAX_HUMP_SPEED_MPS)]
+    centres_m = rng.choice(slow_m, int(np.ptp(along_m) * len(slow_m) / len(along_m) / HUMP_EVERY_M))
+
+    def height_m(where_m: Floats) -> Floats:
+        phase = np.clip((where_m[:, None] - centres_m) / HUMP_LENGTH_M, -0.5, 0.5)
+        return np.asarray(HUMP_HEIGHT_M * (np.cos(np.pi * phase) ** 2).max(axis=1, initial=0.0))
+
+    rear_m = height_m(along_m)
+    return rear_m, (height_m(along_m + WHEELBASE_M) - rear_m) / WHEELBASE_M
 
 
 def _integral(rate: Floats) -> Floats:
@@ -93,8 +123,11 @@ def _rotation(yaw_rad: Floats, pitch_rad: Floats, roll_rad: Floats) -> Floats:
     return np.ascontiguousarray(np.moveaxis(np.array(rows), 2, 0))
 
 
-def _positions(velocity_mps: Floats, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
-    start_lat_deg = rng.uniform(-55.0, 70.0)
+def _positions(
+    velocity_mps: Floats, start_lat_deg: float | None, rng: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    drawn_deg = rng.uniform(-55.0, 70.0)
+    start_lat_deg = drawn_deg if start_lat_deg is None else start_lat_deg
     # One drive in ten starts on the date line.
     start_lon_deg = 180.0 if rng.random() < 0.1 else rng.uniform(-180.0, 180.0)
     alt_m = rng.uniform(100.0, 1200.0) + _integral(velocity_mps[:, 2])

@@ -15,6 +15,9 @@ class Route:
         self.grade = grade
         """RMS slope of the road."""
         self.tunnels: list[Span] = []
+        self.has_humps = False
+        self.ramps: list[tuple[Span, float]] = []
+        """Each with its slope, on top of the road's."""
         self._speed_mps = [np.array([speed_mps])]
         self._curvature_per_m = [np.zeros(1)]
 
@@ -65,6 +68,12 @@ class Route:
         start_s = self.elapsed_s
         yield
         self.tunnels.append(Span(start_s, self.elapsed_s))
+
+    @contextmanager
+    def ramp(self, slope: float) -> Iterator[None]:
+        start_s = self.elapsed_s
+        yield
+        self.ramps.append((Span(start_s, self.elapsed_s), slope))
 
 
 def _phase(duration_s: float) -> Floats:
