@@ -6,11 +6,11 @@
 /* Levelling knows the car's acceleration only roughly, and takes the rest for a tilt. */
 #define START_TILT_RAD     0.1f
 #define START_VELOCITY_MPS 1.0f
-#define PARKED_MPS 0.3f
+#define PARKED_MPS         0.3f
 #define UNKNOWN_SPEED_MPS  30.0f
 #define UNKNOWN_POSITION_M 100.0f
 /* A fix that moves this fast is not noise around a parked car. */
-#define MOVING_MPS 2.0f
+#define MOVING_MPS  2.0f
 #define FEW_FIXES_S 4.0f
 /* How far a track with no calibration yet is out of shape, for each metre of it. */
 #define SHAPE_ERROR 0.04f
@@ -130,7 +130,9 @@ void alignment_review(engine_t *engine, float interval_s) {
         alignment->on_clear_fixes &= alignment->probation_s > 0.0f;
     }
     /* One erratic fix is enough to undo what only a few had vouched for. */
-    const bool disproved = engine->gnss.confirmed_s < FEW_FIXES_S ? !receiver_is_clear(&engine->receiver) : engine->receiver.in_canyon;
+    const bool disproved = engine->gnss.confirmed_s < FEW_FIXES_S
+                               ? !receiver_is_clear(&engine->receiver)
+                               : engine->receiver.in_canyon;
     if (!alignment->on_clear_fixes || !disproved) {
         return;
     }
@@ -142,9 +144,11 @@ void alignment_review(engine_t *engine, float interval_s) {
         engine->phase = PHASE_UNALIGNED;
     }
     /* They still count for a little. */
-    alignment->fit = (track_fit_t){.centre_m = engine->state.position_m,
-                                   .weight_per_m2 = 1.0f / square(engine->tuning->disproved_m),
-                                   .weight_per_rad2 = lesser(alignment->fit.weight_per_rad2, 1.0f / square(engine->tuning->disproved_rad))};
+    alignment->fit =
+        (track_fit_t){.centre_m = engine->state.position_m,
+                      .weight_per_m2 = 1.0f / square(engine->tuning->disproved_m),
+                      .weight_per_rad2 = lesser(alignment->fit.weight_per_rad2,
+                                                1.0f / square(engine->tuning->disproved_rad))};
     alignment->on_clear_fixes = false;
 }
 
@@ -163,8 +167,9 @@ void alignment_fit(engine_t *engine, const sighting_t *sighting) {
     pair_t velocity = {.reckoned = sighting->past.velocity_mps};
     if (sighting->fix->flags & NAV_GNSS_HAS_VELOCITY) {
         velocity.fixed = sighting->velocity_mps;
-        velocity.weight = 1.0f / (clear ? engine->gnss.velocity_variance
-                                        : repeats * receiver_reflected_m2ps2(receiver, tuning, speed_mps));
+        velocity.weight =
+            1.0f / (clear ? engine->gnss.velocity_variance
+                          : repeats * receiver_reflected_m2ps2(receiver, tuning, speed_mps));
         const float fixed_mps = vec3_horizontal(velocity.fixed);
         wheel_status_t *wheel = &engine->wheel;
         if (fixed_mps > MOVING_MPS && (!wheel->has_speed || (clear && wheel->speed_mps == 0.0f))) {

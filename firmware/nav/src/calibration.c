@@ -15,7 +15,7 @@ void calibration_forget(engine_t *engine) {
                                    .sideslip_rad_per_mps2 = USUAL_SIDESLIP_RAD_PER_MPS2};
     frame_set(&calibration->sensor_to_vehicle, (quat_t){.w = 1.0f});
     engine->mounting = (mounting_t){.sideways_misfit = tuning->no_slip_start_misfit,
- .heave_misfit = tuning->no_slip_start_misfit};
+                                    .heave_misfit = tuning->no_slip_start_misfit};
     engine->calibration_agreed_s = 0.0f;
 
     filter_reset(filter, ERR_GYRO_BIAS, 3, tuning->gyro_bias_radps);

@@ -32,7 +32,8 @@ void coast(engine_t *engine, vec3_t gyro_radps, float gap_s) {
 
     /* A manoeuvre goes on for a second at least, so short pieces of a gap add up as a whole. */
     const float unseen_s = sqrtf(gap_s * greater(gap_s, 1.0f));
-    const float turn_radps = lesser(UNSEEN_TURN_RADPS, UNSEEN_LATERAL_MPS2 / (fabsf(speed_mps) + 1.0f));
+    const float turn_radps =
+        lesser(UNSEEN_TURN_RADPS, UNSEEN_LATERAL_MPS2 / (fabsf(speed_mps) + 1.0f));
     const float turn_sigma_rad = lesser(turn_radps * unseen_s, MAX_TURN_RAD);
     const float speed_sigma_mps = UNSEEN_ACCEL_MPS2 * unseen_s;
     filter_add_variance(filter, ERR_YAW, 1, square(turn_sigma_rad));

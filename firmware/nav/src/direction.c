@@ -1,7 +1,7 @@
 /* Which way the wheels turn, in a car that does not say. */
 #include "internal.h"
 
-#define MIN_REVERSE_MPS 0.15f
+#define MIN_REVERSE_MPS    0.15f
 #define CLEARLY_MOVING_MPS 0.5f
 /* This much change of speed that the wheels and the IMU see with opposite signs turns the guess
  * round, and twice as much with the same sign proves it. */
@@ -20,7 +20,8 @@ float direction_signed_mps(const engine_t *engine, float inertial_mps) {
 bool direction_check_guess(engine_t *engine) {
     direction_t *direction = &engine->direction;
     const wheel_status_t *wheel = &engine->wheel;
-    if (wheel->has_direction || engine->standstill.held_s > 0.0f || wheel->speed_mps > MAX_REVERSE_MPS ||
+    if (wheel->has_direction || engine->standstill.held_s > 0.0f ||
+        wheel->speed_mps > MAX_REVERSE_MPS ||
         direction->contradiction_mps < -2.0f * CONTRADICTION_MPS) {
         *direction = (direction_t){.proven = true};
     }

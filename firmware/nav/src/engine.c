@@ -205,8 +205,10 @@ void engine_gnss(engine_t *engine, const nav_gnss_t *fix) {
     const bool was_in_canyon = engine->receiver.in_canyon;
     engine->receiver.has_previous &= unbroken;
     const float unsure_s = engine->phase == PHASE_UNALIGNED ? sighting.interval_s : 0.0f;
-    const vec3_t mean_mps = vec3_step(sighting.past.velocity_mps, sighting.past.accel_mps2, -0.5f * unsure_s);
-    receiver_observe(&engine->receiver, engine->tuning, fix, sighting.miss_m, vec3_scale(mean_mps, unsure_s), sighting.interval_s);
+    const vec3_t mean_mps =
+        vec3_step(sighting.past.velocity_mps, sighting.past.accel_mps2, -0.5f * unsure_s);
+    receiver_observe(&engine->receiver, engine->tuning, fix, sighting.miss_m,
+                     vec3_scale(mean_mps, unsure_s), sighting.interval_s);
     if (engine->receiver.in_canyon != was_in_canyon) {
         gnss_change_surroundings(engine);
     }

@@ -102,11 +102,11 @@ typedef struct {
     float since_velocity_used_s;
     float confirmed_s; /* How long fixes have agreed with the track. */
     float rejected_s;
-    bool from_canyon;   /* That fix was. */
-    vec3_t way_back_m;  /* To where the track was before it last gave way, */
-    float way_back_s;   /* and for how much longer that counts. */
-    float disputed_m2;  /* Added to the reported variance. */
-    float misfit; /* Of recent fixes under open sky: 1 where all is as modelled. */
+    bool from_canyon;  /* That fix was. */
+    vec3_t way_back_m; /* To where the track was before it last gave way, */
+    float way_back_s;  /* and for how much longer that counts. */
+    float disputed_m2; /* Added to the reported variance. */
+    float misfit;      /* Of recent fixes under open sky: 1 where all is as modelled. */
     int near_misses;
     int unsteady_fixes; /* Rejected ones in a row. */
     bool jumped;        /* Since the last fix that was used. */

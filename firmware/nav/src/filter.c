@@ -42,7 +42,8 @@ static void add_sensor_noise(filter_t *filter, const transition_t *step, int axi
     for (int i = 0; i < 6; i++) {
 #pragma GCC unroll 6
         for (int j = 0; j <= i; j++) {
-            const float pushed = i < 3 ? step->velocity_noise_m2ps2[axis] * accel[i] * accel[j] : 0.0f;
+            const float pushed =
+                i < 3 ? step->velocity_noise_m2ps2[axis] * accel[i] * accel[j] : 0.0f;
             filter->covariance[ERR_VELOCITY + j][ERR_VELOCITY + i] =
                 filter->covariance[ERR_VELOCITY + i][ERR_VELOCITY + j] +=
                 step->angle_noise_rad2[axis] * gyro[i] * gyro[j] + pushed;
@@ -116,7 +117,9 @@ float filter_unexplained(const filter_t *filter, const measurement_t *measuremen
 _Static_assert(ERR_COUNT % TILE == 0, "tiles must cover the covariance");
 
 /* Each product is formed once and stored twice. */
-static inline __attribute__((always_inline)) void subtract_tile(filter_t *restrict filter, const float *restrict w, int top, int left, bool on_diagonal) {
+static inline __attribute__((always_inline)) void subtract_tile(filter_t *restrict filter,
+                                                                const float *restrict w, int top,
+                                                                int left, bool on_diagonal) {
     float(*p)[ERR_COUNT] = filter->covariance;
     float down[TILE], across[TILE];
 #pragma GCC unroll 8
@@ -124,7 +127,8 @@ static inline __attribute__((always_inline)) void subtract_tile(filter_t *restri
         down[i] = w[top + i];
         across[i] = w[left + i];
     }
-    float *lower = (float *)p + top * ERR_COUNT + left, *upper = (float *)p + left * ERR_COUNT + top;
+    float *lower = (float *)p + top * ERR_COUNT + left,
+          *upper = (float *)p + left * ERR_COUNT + top;
 #pragma GCC unroll 8
     for (int i = 0; i < TILE; i++) {
 #pragma GCC unroll 8

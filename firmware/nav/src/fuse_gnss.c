@@ -50,7 +50,8 @@ static void fuse_pair(engine_t *engine, measurement_t pair[2], gate_t gate, floa
 static void measure_position(const engine_t *engine, const sighting_t *sighting,
                              measurement_t position[2]) {
     const vec3_t residual_m = vec3_sub(sighting->miss_m, engine->state.gnss_drift_m);
-    const float variance_m2 = receiver_position_m2(&engine->receiver, engine->tuning, sighting->fix);
+    const float variance_m2 =
+        receiver_position_m2(&engine->receiver, engine->tuning, sighting->fix);
     /* Buildings hide the satellites to either side, so a fix is better along the street. */
     float share = engine->receiver.in_canyon ? engine->tuning->canyon_along_share : 1.0f;
     vec3_t direction = state_forward(&engine->state);
@@ -58,7 +59,8 @@ static void measure_position(const engine_t *engine, const sighting_t *sighting,
     for (int axis = 0; axis < 2; axis++) {
         position[axis] = (measurement_t){
             .residual = vec3_dot(residual_m, direction),
-            .variance = greater(share * variance_m2, filter_position_m2(&engine->filter) / MAX_SHRINKING),
+            .variance =
+                greater(share * variance_m2, filter_position_m2(&engine->filter) / MAX_SHRINKING),
         };
         float *gradient = position[axis].gradient;
         vec3_store(&gradient[ERR_POSITION], direction);
@@ -93,7 +95,8 @@ void gnss_fuse_position(engine_t *engine, const sighting_t *sighting) {
 /* The difference in speed along the track, and in course across it: unlike the difference of the
  * vectors, that stays linear in a large heading error. */
 static vec3_t velocity_residual_mps(vec3_t fixed_mps, vec3_t track_mps) {
-    const float speed_mps = vec3_horizontal(track_mps), fixed_speed_mps = vec3_horizontal(fixed_mps);
+    const float speed_mps = vec3_horizontal(track_mps),
+                fixed_speed_mps = vec3_horizontal(fixed_mps);
     if (lesser(speed_mps, fixed_speed_mps) < COURSE_MPS) {
         return vec3_sub(fixed_mps, track_mps);
     }
@@ -112,12 +115,16 @@ static float learn_velocity_variance(engine_t *engine, vec3_t residual_mps) {
             vec3_horizontal2(vec3_sub(residual_mps, gnss->velocity_residual_mps));
         /* Two fixes of two axes each went into it. */
         const float sample = 0.25f * lesser(change_m2ps2, square(GROSS_VELOCITY_MPS));
-        const float fixes = lesser(2.0f + engine->calibration_agreed_s, engine->tuning->gnss_noise_memory_fixes);
+        const float fixes =
+            lesser(2.0f + engine->calibration_agreed_s, engine->tuning->gnss_noise_memory_fixes);
         gnss->velocity_variance += (sample - gnss->velocity_variance) / fixes;
     }
     /* The estimate scatters too, so only what is clearly above the usual counts. */
     const float usual_m2ps2 = square(engine->tuning->gnss_velocity_mps);
-    return usual_m2ps2 + engine->tuning->gnss_noise_gain * greater(gnss->velocity_variance - engine->tuning->gnss_noise_margin * usual_m2ps2, 0.0f);
+    return usual_m2ps2 +
+           engine->tuning->gnss_noise_gain *
+               greater(gnss->velocity_variance - engine->tuning->gnss_noise_margin * usual_m2ps2,
+                       0.0f);
 }
 
 void gnss_fuse_velocity(engine_t *engine, const sighting_t *sighting) {
@@ -125,9 +132,9 @@ void gnss_fuse_velocity(engine_t *engine, const sighting_t *sighting) {
     const past_t *past = &sighting->past;
     const bool in_canyon = engine->receiver.in_canyon;
     const float speed_mps = vec3_horizontal(past->velocity_mps);
-    const vec3_t residual_mps = in_canyon
-                                    ? vec3_sub(sighting->velocity_mps, past->velocity_mps)
-                                    : velocity_residual_mps(sighting->velocity_mps, past->velocity_mps);
+    const vec3_t residual_mps =
+        in_canyon ? vec3_sub(sighting->velocity_mps, past->velocity_mps)
+                  : velocity_residual_mps(sighting->velocity_mps, past->velocity_mps);
     /* A receiver smooths its velocity, and so lags when the car accelerates. */
     const float variance =
         (in_canyon ? receiver_reflected_m2ps2(&engine->receiver, tuning, speed_mps)

@@ -66,8 +66,8 @@ static bool fuse(engine_t *engine, measurement_t *measurement, float *misfit, fl
     measurement->variance *= 1.0f + engine->tuning->no_slip_per_misfit * *misfit;
     innovation_t innovation;
     filter_innovate(&engine->filter, measurement, &innovation);
-    const float sample = square(innovation.value) /
-                         (innovation.variance - measurement->variance + taut_m2ps2);
+    const float sample =
+        square(innovation.value) / (innovation.variance - measurement->variance + taut_m2ps2);
     /* A skid is given less weight, but never none: without this constraint the mounting is lost. */
     const gate_t gate = {.soft = 2.5f, .reject = reject_sigmas};
     if (engine->mounting.suspect_s == 0.0f) {

@@ -23,7 +23,8 @@ static void fuse_no_turn(engine_t *engine, vec3_t mean_gyro_radps, float duratio
         .residual = vec3_dot(up, vec3_sub(mean_gyro_radps, state->calibration.gyro_bias_radps)) -
                     spin_radps,
         .variance = greater(square(engine->tuning->still_noise_rad_rt_s),
- engine->vibration.level.angle_rad2ps.z) / duration_s,
+                            engine->vibration.level.angle_rad2ps.z) /
+                    duration_s,
     };
     vec3_store(&rate.gradient[ERR_GYRO_BIAS], up);
     filter_fuse(&engine->filter, &rate, GATE);

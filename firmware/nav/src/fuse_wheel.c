@@ -8,9 +8,9 @@
 #define STOPPED_MPS  1.5f
 #define STOPPED_MPS2 0.3f
 /* Wheelspin and locked wheels end sooner than this. */
-#define MAX_SLIP_S       6.0f
+#define MAX_SLIP_S 6.0f
 /* Past this difference in acceleration, a sensor is still coming back from its fault. */
-#define SETTLED_MPS2 2.0f
+#define SETTLED_MPS2     2.0f
 #define SCATTER_MEMORY_S 20.0f
 #define MAX_SCATTER_MPS  0.8f
 /* The least scatter: a standstill must not teach the gate that wheels are exact. */
@@ -58,7 +58,8 @@ static bool is_sound(engine_t *engine, float residual_mps, float allowed_mps, fl
     wheel->stuck |= !rolling && !wheel->agreed && wheel->rejected_s < 2.5f * wheel->duration_s;
     wheel->rejected_s += wheel->duration_s;
     /* Wheels that disagree for long, with no fix to take the filter's side, are probably right. */
-    if (overdue && !wheel->agreed && !wheel->stuck && engine->gnss.since_velocity_used_s > MAX_SLIP_S &&
+    if (overdue && !wheel->agreed && !wheel->stuck &&
+        engine->gnss.since_velocity_used_s > MAX_SLIP_S &&
         fabsf(wheel->accel_mps2 - accel_mps2) < SETTLED_MPS2) {
         filter_add_variance(&engine->filter, ERR_VELOCITY, 3, square(residual_mps));
     }
@@ -78,8 +79,8 @@ bool wheel_fuse(engine_t *engine, float lead_s) {
                                 wheel->surplus_m / wheel->inertial_s + accel_mps2 * shift_s;
 
     const bool settled = wheel->rolled_m == 0.0f && engine->standstill.duration_s > 0.0f;
-    const float rolling2 = square(tuning->wheel_noise_mps_rt_hz) +
-                           tuning->wheel_noise_lasts_s * wheel->scatter_m2ps2;
+    const float rolling2 =
+        square(tuning->wheel_noise_mps_rt_hz) + tuning->wheel_noise_lasts_s * wheel->scatter_m2ps2;
     const float noise2 = (settled ? square(STILL_NOISE_MPS_RT_HZ) : rolling2) +
                          square(tuning->wheel_noise_per_accel_s_rt_hz * accel_mps2);
     measurement_t speed = {

@@ -113,7 +113,8 @@ static inline quat_t quat_from_small(vec3_t angle_rad) {
 
 /* By up to half a turn either way. */
 static inline quat_t quat_about(vec3_t axis, float angle_rad) {
-    return (quat_t){sine(0.5f * (PI_F - fabsf(angle_rad))), vec3_scale(axis, sine(0.5f * angle_rad))};
+    return (quat_t){sine(0.5f * (PI_F - fabsf(angle_rad))),
+                    vec3_scale(axis, sine(0.5f * angle_rad))};
 }
 
 static inline mat3_t quat_to_mat3(quat_t q) {

@@ -7,7 +7,7 @@
 #include "strapdown.h"
 
 /* A gap up to this long is interpolated. */
-#define IMU_MAX_GAP_S 1.5f
+#define IMU_MAX_GAP_S    1.5f
 #define IMU_FAULT_HOLD_S 2.0f
 
 typedef struct {

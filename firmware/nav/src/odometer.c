@@ -62,7 +62,8 @@ bool odometer_add(engine_t *engine, const nav_wheel_t *sample) {
         return false;
     }
     const float speed_mps = wheel->rolled_m / wheel->duration_s;
-    wheel->accel_mps2 = wheel->has_speed ? (speed_mps - wheel->speed_mps) / wheel->duration_s : 0.0f;
+    wheel->accel_mps2 =
+        wheel->has_speed ? (speed_mps - wheel->speed_mps) / wheel->duration_s : 0.0f;
     wheel->speed_mps = speed_mps;
     wheel->has_speed = true;
     return true;

@@ -4,7 +4,7 @@
 
 /* Three standard deviations of the change under open sky. */
 #define STEADY_M 2.5f
-#define JUMP_M 3.5f
+#define JUMP_M   3.5f
 /* A smooth fix takes 1 from the doubt, and an erratic one adds up to this: so little that a lone
  * reflection, with its one or two jumps, makes no canyon. */
 #define ERRATIC_DOUBT 1.6f
@@ -31,9 +31,10 @@ bool receiver_is_plausible(const nav_gnss_t *fix, float max_speed_mps) {
            earth_is_on_globe((geodetic_t){fix->lat_e7, fix->lon_e7});
 }
 
-void receiver_observe(receiver_t *receiver, const tuning_t *tuning, const nav_gnss_t *fix, vec3_t miss_m, vec3_t unsure_m,
-                      float interval_s) {
-    /* A claim is too small to be of use, but it does rise. That alone never outweighs smoothness. */
+void receiver_observe(receiver_t *receiver, const tuning_t *tuning, const nav_gnss_t *fix,
+                      vec3_t miss_m, vec3_t unsure_m, float interval_s) {
+    /* A claim is too small to be of use, but it does rise. That alone never outweighs smoothness.
+     */
     const float claim = fix->h_acc_m > OPEN_SKY_H_ACC_M ? tuning->canyon_claim_doubt : 0.0f;
     if (!receiver->has_previous) {
         receiver->doubt = greater(receiver->doubt, 4.0f * claim);
@@ -50,11 +51,13 @@ void receiver_observe(receiver_t *receiver, const tuning_t *tuning, const nav_gn
     /* A wrong heading shows in the first difference and not in the second, and a lone step shows
      * only once in both. Over two axes, white noise has 4 times its variance in the first. */
     const float first_m2 = vec3_horizontal2(change_m) / 4.0f;
-    const float second_m2 = vec3_horizontal2(vec3_sub(change_m, receiver->change_m)) * tuning->canyon_second_share;
+    const float second_m2 =
+        vec3_horizontal2(vec3_sub(change_m, receiver->change_m)) * tuning->canyon_second_share;
     const float roughness = lesser(first_m2, second_m2) / tuning->canyon_smooth_m2;
     const float doubt = lesser(roughness - 1.0f + claim, ERRATIC_DOUBT);
     receiver->doubt = clamp(receiver->doubt + doubt, 0.0f, tuning->canyon_max_doubt);
-    receiver->in_canyon = receiver->doubt > (receiver->in_canyon ? 0.0f : tuning->canyon_entry_doubt);
+    receiver->in_canyon =
+        receiver->doubt > (receiver->in_canyon ? 0.0f : tuning->canyon_entry_doubt);
     receiver->steady = 4.0f * first_m2 < square(STEADY_M);
     receiver->calm_s = 4.0f * first_m2 < square(JUMP_M) ? receiver->calm_s + interval_s : 0.0f;
     receiver->change_m = change_m;

@@ -29,8 +29,8 @@ bool receiver_is_plausible(const nav_gnss_t *fix, float max_speed_mps);
 
 /* `miss_m` leads from the track to the fix. `unsure_m` is the track's move since the last fix, if
  * its direction is not known yet, and else zero. */
-void receiver_observe(receiver_t *receiver, const tuning_t *tuning, const nav_gnss_t *fix, vec3_t miss_m, vec3_t unsure_m,
-                      float interval_s);
+void receiver_observe(receiver_t *receiver, const tuning_t *tuning, const nav_gnss_t *fix,
+                      vec3_t miss_m, vec3_t unsure_m, float interval_s);
 
 static inline bool receiver_is_clear(const receiver_t *receiver) {
     return !receiver->in_canyon && receiver->doubt < 1.0f;

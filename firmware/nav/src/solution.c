@@ -5,7 +5,7 @@
 #define WHEEL_SILENT_S         2.5f
 #define STANDSTILL_AFTER_S     0.3f
 /* How fast a car of unknown motion may be leaving its last fix. */
-#define UNKNOWN_SPEED_MPS 20.0f
+#define UNKNOWN_SPEED_MPS  20.0f
 #define UNKNOWN_POSITION_M 100.0f
 
 static uint32_t status_flags(const engine_t *engine) {
@@ -40,10 +40,9 @@ static uint32_t status_flags(const engine_t *engine) {
 static void report_unaligned(const engine_t *engine, nav_solution_t *solution) {
     const track_fit_t *fit = &engine->alignment.fit;
     const float heading_rad2 = 1.0f / (fit->weight_per_rad2 + 1.0f / square(PI_F));
-    const float left_m2 =
-        engine->phase == PHASE_UNALIGNED
-            ? vec3_horizontal2(vec3_sub(engine->state.position_m, fit->centre_m))
-            : square(UNKNOWN_SPEED_MPS * engine->gnss.since_position_used_s);
+    const float left_m2 = engine->phase == PHASE_UNALIGNED
+                              ? vec3_horizontal2(vec3_sub(engine->state.position_m, fit->centre_m))
+                              : square(UNKNOWN_SPEED_MPS * engine->gnss.since_position_used_s);
     solution->cov_east_m2 = solution->cov_north_m2 =
         1.0f / (fit->weight_per_m2 + 1.0f / square(UNKNOWN_POSITION_M)) +
         square(receiver_drift_m(&engine->receiver, engine->tuning)) +

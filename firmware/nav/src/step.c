@@ -47,7 +47,8 @@ transition_t step_transition(engine_t *engine) {
     /* At a low rate, much of what looks like noise is the car's own motion. */
     const float period_s = engine->imu.period_s;
     vibration_close_step(&engine->vibration, dt_s,
-                         tuning->vibration_gain * period_s / (1.0f + square(period_s / tuning->vibration_period_s)));
+                         tuning->vibration_gain * period_s /
+                             (1.0f + square(period_s / tuning->vibration_period_s)));
     const mat3_t *mount = &engine->state.calibration.sensor_to_vehicle.matrix;
     const vec3_t axes[3] = {mount->x, mount->y, mount->z};
     vec3_store(transition.angle_noise_rad2, engine->vibration.level.angle_rad2ps);

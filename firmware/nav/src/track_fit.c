@@ -26,6 +26,7 @@ track_move_t track_fit_add(track_fit_t *fit, const pair_t *position, const pair_
     fit->centre_m = vec3_step(fit->centre_m, fixed_m, share);
     fit->weight_per_m2 = old_per_m2 + position->weight;
     fit->weight_per_rad2 = sqrtf(square(along) + square(across));
-    fit->age_s = (fit->age_s + interval_s) * lesser(old_per_rad2 / (fit->weight_per_rad2 + 1.0f), 1.0f);
+    fit->age_s =
+        (fit->age_s + interval_s) * lesser(old_per_rad2 / (fit->weight_per_rad2 + 1.0f), 1.0f);
     return move;
 }

@@ -13,20 +13,23 @@
 #define MAX_CONFIRMED_S 120.0f
 /* A reflection holds its offset. Fixes that run smoothly away show a wrong heading or speed, and
  * use patience up this many times as fast. */
-#define RUNAWAY_HASTE 3.0f
+#define RUNAWAY_HASTE  3.0f
 #define MAX_RAMP_FIXES 4
-#define OUTAGE_S      10.0f
-/* After an outage, a fix is used at once only if it and the track vouch for each other this well. */
+#define OUTAGE_S       10.0f
+/* After an outage, a fix is used at once only if it and the track vouch for each other this well.
+ */
 #define RETURN_MISS_M 16.0f
-/* Fixes of a canyon vouch for the track at this rate, up to this much, and are rarely off by this much. */
-#define CANYON_CREDIT 0.3f
+/* Fixes of a canyon vouch for the track at this rate, up to this much, and are rarely off by this
+ * much. */
+#define CANYON_CREDIT          0.3f
 #define MAX_CANYON_CONFIRMED_S 12.0f
-#define CANYON_MISS_M 100.0f
+#define CANYON_MISS_M          100.0f
 /* They lie on all sides of a sound track. If they keep pulling one way, it is loosened. */
 #define PULL_MEMORY_S 25.0f
 #define PULL_SOFT_M   15.0f
 #define MAX_PULL      0.6f
-/* While a track with little credit holds out against the fixes, it owns up to this much of the miss. */
+/* While a track with little credit holds out against the fixes, it owns up to this much of the
+ * miss. */
 #define DISPUTED_SHARE 0.3f
 #define PROVEN_TRACK_S 20.0f
 /* Most reflections under open sky are over within this time. */
@@ -95,15 +98,16 @@ static trust_t yield(gnss_status_t *gnss, const sighting_t *sighting, vec3_t res
 }
 
 static bool leads_back(const gnss_status_t *gnss, vec3_t residual_m) {
-    return gnss->way_back_s > 0.0f &&
-           vec3_horizontal2(vec3_sub(residual_m, gnss->way_back_m)) < 0.5f * vec3_horizontal2(residual_m);
+    return gnss->way_back_s > 0.0f && vec3_horizontal2(vec3_sub(residual_m, gnss->way_back_m)) <
+                                          0.5f * vec3_horizontal2(residual_m);
 }
 
 /* For a fix outside the gate. */
 static trust_t settle_dispute(engine_t *engine, const sighting_t *sighting, vec3_t residual_m) {
     gnss_status_t *gnss = &engine->gnss;
     const float miss_m = vec3_horizontal(residual_m);
-    const bool no_reflection = miss_m < NEAR_MISS_M || !gnss->jumped || leads_back(gnss, residual_m);
+    const bool no_reflection =
+        miss_m < NEAR_MISS_M || !gnss->jumped || leads_back(gnss, residual_m);
     gnss->near_misses = no_reflection ? gnss->near_misses + 1 : 0;
     if (gnss->near_misses >= MAX_NEAR_MISSES) {
         /* Either the receiver or the track has moved. Let them share a small jump. */
@@ -132,7 +136,8 @@ static trust_t settle_dispute(engine_t *engine, const sighting_t *sighting, vec3
     return yield(gnss, sighting, residual_m);
 }
 
-static trust_t judge_under_open_sky(engine_t *engine, const sighting_t *sighting, vec3_t residual_m) {
+static trust_t judge_under_open_sky(engine_t *engine, const sighting_t *sighting,
+                                    vec3_t residual_m) {
     gnss_status_t *gnss = &engine->gnss;
     const float misfit = gnss_misfit(engine, sighting);
     if (misfit <= POSITION_GATE || !gnss->jumped) {
@@ -142,7 +147,8 @@ static trust_t judge_under_open_sky(engine_t *engine, const sighting_t *sighting
     if (!(misfit <= POSITION_GATE)) {
         return settle_dispute(engine, sighting, residual_m);
     }
-    return gnss->from_canyon ? yield(gnss, sighting, residual_m) : accept(gnss, sighting->interval_s);
+    return gnss->from_canyon ? yield(gnss, sighting, residual_m)
+                             : accept(gnss, sighting->interval_s);
 }
 
 trust_t trust_judge(engine_t *engine, const sighting_t *sighting) {

@@ -11,16 +11,16 @@
     /* A consumer MEMS IMU. Measured vibration replaces the first three when it is more. */        \
     X(tilt_noise_rad_rt_s, 4.8e-4f)                                                                \
     X(yaw_noise_rad_rt_s, 3.0e-4f)                                                                 \
-    X(velocity_noise_mps_rt_s, 0.014f)                                                              \
-    X(still_noise_rad_rt_s, 2.5e-4f) \
-    X(vibration_gain, 2.2f) \
-    X(vibration_period_s, 0.06f) \
+    X(velocity_noise_mps_rt_s, 0.014f)                                                             \
+    X(still_noise_rad_rt_s, 2.5e-4f)                                                               \
+    X(vibration_gain, 2.2f)                                                                        \
+    X(vibration_period_s, 0.06f)                                                                   \
     X(gyro_bias_radps, 0.007f)                                                                     \
     X(gyro_bias_walk_radps_rt_s, 3.8e-6f)                                                          \
     X(tilt_bias_walk_radps_rt_s, 2.2e-5f)                                                          \
     X(gyro_warming_radps2, 2.1e-6f)                                                                \
     X(gyro_warming_time_s, 300.0f)                                                                 \
-    X(gyro_warming_walk_rt_s, 0.03f) \
+    X(gyro_warming_walk_rt_s, 0.03f)                                                               \
     X(gyro_scale, 0.005f)                                                                          \
     X(accel_bias_mps2, 0.12f)                                                                      \
     X(accel_bias_walk_mps2_rt_s, 2.0e-3f)                                                          \
@@ -30,7 +30,7 @@
     X(lever_arm_m, 0.5f)                                                                           \
     X(wheel_scale, 0.032f)                                                                         \
     X(wheel_scale_walk_rt_s, 2.0e-5f)                                                              \
-    X(wheel_delay_s, 0.1f)                                                                        \
+    X(wheel_delay_s, 0.1f)                                                                         \
     /* A knock: how far out the no-slip constraint must be to show one, and what it changes. */    \
     X(knock_sigmas, 3.2f)                                                                          \
     X(knock_rad, 0.1f)                                                                             \
@@ -44,14 +44,14 @@
     X(wheel_gate, 3.5f)                                                                            \
     X(wheel_gate_per_accel_s, 0.05f)                                                               \
     /* Motion across the car's axis: a floor, and an angle for bumps and body movement. */         \
-    X(sideways_noise_mps_rt_hz, 0.021f)                                                             \
+    X(sideways_noise_mps_rt_hz, 0.021f)                                                            \
     X(sideways_noise_rad_rt_hz, 0.0012f)                                                           \
     X(heave_noise_mps_rt_hz, 0.06f)                                                                \
     X(heave_noise_rad_rt_hz, 0.004f)                                                               \
-    X(squat_rad_per_mps2, 0.0039f) \
-    X(squat_noise_rt_s, 0.7f) \
+    X(squat_rad_per_mps2, 0.0039f)                                                                 \
+    X(squat_noise_rt_s, 0.7f)                                                                      \
     X(no_slip_per_misfit, 2.0f)                                                                    \
-    X(no_slip_start_misfit, 1.0f) \
+    X(no_slip_start_misfit, 1.0f)                                                                  \
     X(sideslip_rad_per_mps2, 0.002f)                                                               \
     /* A single-frequency receiver under open sky. */                                              \
     X(gnss_drift_m, 1.5f)                                                                          \
@@ -60,40 +60,40 @@
     X(gnss_altitude_m, 8.0f)                                                                       \
     X(gnss_velocity_mps, 0.11f)                                                                    \
     /* Its velocity is mistrusted at first, and then as far as the latest fixes give cause. */     \
-    X(gnss_noise_memory_fixes, 6.9f)                                                              \
-    X(gnss_noise_gain, 1.2f) \
-    X(gnss_noise_margin, 1.3f) \
-    X(gnss_start_velocity_mps, 0.14f)                                                               \
+    X(gnss_noise_memory_fixes, 6.9f)                                                               \
+    X(gnss_noise_gain, 1.2f)                                                                       \
+    X(gnss_noise_margin, 1.3f)                                                                     \
+    X(gnss_start_velocity_mps, 0.14f)                                                              \
     X(gnss_velocity_per_accel_s, 0.03f)                                                            \
-    /* What the track gains per metre, for each unit by which fixes miss it more than this. */ \
-    X(rough_misfit, 1.0f) \
-    X(rough_memory_fixes, 30.0f) \
-    X(rough_track_m_rt_m, 0.08f) \
-    X(rough_track_rad_rt_m, 1.0e-4f) \
+    /* What the track gains per metre, for each unit by which fixes miss it more than this. */     \
+    X(rough_misfit, 1.0f)                                                                          \
+    X(rough_memory_fixes, 30.0f)                                                                   \
+    X(rough_track_m_rt_m, 0.08f)                                                                   \
+    X(rough_track_rad_rt_m, 1.0e-4f)                                                               \
     /* The same receiver in a canyon. receiver.c has the formulas. */                              \
-    X(canyon_smooth_m2, 1.3f) \
-    X(canyon_second_share, 0.12f) \
-    X(canyon_claim_doubt, 0.6f) \
-    X(canyon_max_doubt, 6.0f) \
-    X(canyon_entry_doubt, 4.0f) \
-    X(canyon_entry_m, 1.5f) \
-    X(canyon_entry_rad, 0.004f) \
+    X(canyon_smooth_m2, 1.3f)                                                                      \
+    X(canyon_second_share, 0.12f)                                                                  \
+    X(canyon_claim_doubt, 0.6f)                                                                    \
+    X(canyon_max_doubt, 6.0f)                                                                      \
+    X(canyon_entry_doubt, 4.0f)                                                                    \
+    X(canyon_entry_m, 1.5f)                                                                        \
+    X(canyon_entry_rad, 0.004f)                                                                    \
     X(canyon_floor_m, 5.5f)                                                                        \
     X(canyon_per_scatter, 4.5f)                                                                    \
     X(canyon_memory_fixes, 1.2f)                                                                   \
-    X(canyon_along_share, 0.47f) \
+    X(canyon_along_share, 0.47f)                                                                   \
     X(canyon_degrees, 1.4f)                                                                        \
     X(canyon_repeats, 3.0f)                                                                        \
-    X(canyon_creep_mps, 15.0f)                                                                      \
+    X(canyon_creep_mps, 15.0f)                                                                     \
     X(canyon_drift_m, 5.5f)                                                                        \
     X(canyon_drift_time_s, 120.0f)                                                                 \
-    X(canyon_velocity_mps, 0.21f)                                                                   \
-    X(canyon_velocity_per_m, 0.0038f)                                                               \
+    X(canyon_velocity_mps, 0.21f)                                                                  \
+    X(canyon_velocity_per_m, 0.0038f)                                                              \
     /* The filter takes over from the first fit when that knows the heading this well. */          \
-    X(aligned_rad, 0.2f) \
-    X(parked_tilt_rad, 0.03f) \
-    X(probation_s, 8.0f) \
-    X(disproved_m, 20.0f) \
+    X(aligned_rad, 0.2f)                                                                           \
+    X(parked_tilt_rad, 0.03f)                                                                      \
+    X(probation_s, 8.0f)                                                                           \
+    X(disproved_m, 20.0f)                                                                          \
     X(disproved_rad, 0.4f)
 
 typedef struct {
