@@ -74,14 +74,19 @@ void alignment_level(engine_t *engine, const inertial_t *mean, float dt_s) {
     if (wheel->has_speed) {
         set_speed(engine, sign * wheel->speed_mps);
     }
+    engine->phase = PHASE_UNALIGNED;
+    step_discard(engine);
     if (wheel->has_speed && wheel->speed_mps == 0.0f && wheel->accel_mps2 == 0.0f) {
         /* Parked, it has no acceleration to mistake, and the IMU will show which way it leaves. */
         filter_reset(&engine->filter, ERR_ATTITUDE, 2, engine->tuning->parked_tilt_rad);
         filter_reset(&engine->filter, ERR_VELOCITY, 3, PARKED_MPS);
         engine->direction = (direction_t){.proven = true};
+        engine->standstill = (standstill_t){
+            .duration_s = alignment->duration_s,
+            .held_s = alignment->duration_s,
+            .held_gyro_radps = vec3_scale(alignment->turn_rad, 1.0f / alignment->duration_s),
+        };
     }
-    engine->phase = PHASE_UNALIGNED;
-    step_discard(engine);
 }
 
 void alignment_place(engine_t *engine, const nav_gnss_t *fix) {
@@ -127,7 +132,8 @@ void alignment_review(engine_t *engine, float interval_s) {
     alignment_t *alignment = &engine->alignment;
     if (engine->phase == PHASE_NAVIGATING) {
         alignment->probation_s -= interval_s;
-        alignment->on_clear_fixes &= alignment->probation_s > 0.0f;
+        alignment->on_clear_fixes &= alignment->probation_s > 0.0f ||
+            (engine->receiver.clear_s < engine->tuning->t_clear_s && alignment->probation_s > -30.0f);
     }
     /* One erratic fix is enough to undo what only a few had vouched for. */
     const bool disproved = engine->gnss.confirmed_s < FEW_FIXES_S
@@ -159,7 +165,7 @@ void alignment_fit(engine_t *engine, const sighting_t *sighting) {
     track_fit_t *fit = &engine->alignment.fit;
     const bool clear = receiver_is_clear(receiver);
     const float speed_mps = vec3_horizontal(sighting->past.velocity_mps);
-    const float repeats = clear ? 1.0f : receiver_repeats(tuning, speed_mps);
+    const float repeats = clear ? 1.0f : tuning->t_fit_repeats * receiver_repeats(tuning, speed_mps);
 
     pair_t position = {.reckoned = vec3_add(state->position_m, sighting->past.offset_m)};
     position.fixed = vec3_add(position.reckoned, sighting->miss_m);
@@ -172,7 +178,8 @@ void alignment_fit(engine_t *engine, const sighting_t *sighting) {
                           : repeats * receiver_reflected_m2ps2(receiver, tuning, speed_mps));
         const float fixed_mps = vec3_horizontal(velocity.fixed);
         wheel_status_t *wheel = &engine->wheel;
-        if (fixed_mps > MOVING_MPS && (!wheel->has_speed || (clear && wheel->speed_mps == 0.0f))) {
+        const bool left_behind = clear && wheel->speed_mps == 0.0f && speed_mps < 0.5f * fixed_mps;
+        if (fixed_mps > MOVING_MPS && (!wheel->has_speed || left_behind)) {
             /* With no wheels, the speed is the fix's, and the car is taken to go forward. */
             wheel->stuck = true;
             set_speed(engine, fixed_mps);
@@ -180,7 +187,7 @@ void alignment_fit(engine_t *engine, const sighting_t *sighting) {
         }
     }
 
-    const track_move_t move = track_fit_add(fit, &position, &velocity, sighting->interval_s);
+    const track_move_t move = track_fit_add(fit, &position, &velocity, sighting->interval_s, tuning->t_fit_s, tuning->t_fit_centre_s);
     const float altitude_m = state->position_m.z;
     state->position_m = vec3_sub(state->position_m, move.pivot_m);
     step_turn(engine, move.turn_rad);

@@ -4,6 +4,7 @@
 /* The priors' means: a unit near the dashboard of an ordinary car. */
 #define USUAL_LEVER_ARM_M           1.0f
 #define USUAL_SIDESLIP_RAD_PER_MPS2 0.0035f
+#define USUAL_WHEEL_DELAY_S 0.06f
 #define ROLL_MEMORY_M               5000.0f
 
 void calibration_forget(engine_t *engine) {
@@ -11,6 +12,7 @@ void calibration_forget(engine_t *engine) {
     filter_t *filter = &engine->filter;
     calibration_t *calibration = &engine->state.calibration;
     *calibration = (calibration_t){.wheel_scale = 1.0f,
+                                   .wheel_delay_s = USUAL_WHEEL_DELAY_S,
                                    .lever_arm_m = USUAL_LEVER_ARM_M,
                                    .sideslip_rad_per_mps2 = USUAL_SIDESLIP_RAD_PER_MPS2};
     frame_set(&calibration->sensor_to_vehicle, (quat_t){.w = 1.0f});

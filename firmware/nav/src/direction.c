@@ -6,6 +6,7 @@
 /* This much change of speed that the wheels and the IMU see with opposite signs turns the guess
  * round, and twice as much with the same sign proves it. */
 #define CONTRADICTION_MPS 0.7f
+#define MAX_MOUNT_SINE    0.45f
 #define MEMORY_S          3.0f
 
 float direction_signed_mps(const engine_t *engine, float inertial_mps) {
@@ -20,6 +21,12 @@ float direction_signed_mps(const engine_t *engine, float inertial_mps) {
 bool direction_check_guess(engine_t *engine) {
     direction_t *direction = &engine->direction;
     const wheel_status_t *wheel = &engine->wheel;
+    /* A very gentle start can be mistaken too, but no car backs this fast. */
+    if (wheel->speed_mps > MAX_REVERSE_MPS &&
+        state_vehicle_velocity_mps(&engine->state).x < -0.5f * MAX_REVERSE_MPS) {
+        *direction = (direction_t){0};
+        return true;
+    }
     if (wheel->has_direction || engine->standstill.held_s > 0.0f ||
         wheel->speed_mps > MAX_REVERSE_MPS ||
         direction->contradiction_mps < -2.0f * CONTRADICTION_MPS) {
@@ -33,7 +40,9 @@ bool direction_check_guess(engine_t *engine) {
     const float shared_mps = lesser(fabsf(wheel_gain_mps), fabsf(wheel->speed_gain_mps));
     direction->contradiction_mps *= MEMORY_S / (MEMORY_S + wheel->duration_s);
     direction->contradiction_mps -= copysignf(shared_mps, wheel_gain_mps * wheel->speed_gain_mps);
-    if (direction->contradiction_mps < CONTRADICTION_MPS) {
+    /* In a bend, a wrong guess has the car pushed outwards, which the filter puts on the mounting. */
+    const float mount_sine = engine->state.calibration.sensor_to_vehicle.matrix.x.y;
+    if (direction->contradiction_mps < CONTRADICTION_MPS && fabsf(mount_sine) < MAX_MOUNT_SINE) {
         return false;
     }
     *direction = (direction_t){.reversing = !direction->reversing};

@@ -209,9 +209,7 @@ void engine_gnss(engine_t *engine, const nav_gnss_t *fix) {
         vec3_step(sighting.past.velocity_mps, sighting.past.accel_mps2, -0.5f * unsure_s);
     receiver_observe(&engine->receiver, engine->tuning, fix, sighting.miss_m,
                      vec3_scale(mean_mps, unsure_s), sighting.interval_s);
-    if (engine->receiver.in_canyon != was_in_canyon) {
-        gnss_change_surroundings(engine);
-    }
+    gnss_follow_surroundings(engine, was_in_canyon);
     alignment_review(engine, sighting.interval_s);
     if (engine->phase == PHASE_UNALIGNED) {
         alignment_fit(engine, &sighting);

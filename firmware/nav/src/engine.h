@@ -111,6 +111,9 @@ typedef struct {
     int unsteady_fixes; /* Rejected ones in a row. */
     bool jumped;        /* Since the last fix that was used. */
     vec3_t pull; /* In a canyon: the mean direction in which the fixes lie, 0 to 1 in length. */
+    /* What was not known on leaving the last canyon, until the sky has been clear for a while. */
+    float canyon_yaw_rad2;
+    float canyon_position_m2;
     vec3_t velocity_residual_mps; /* What the previous update left. */
     float velocity_variance;
 } gnss_status_t;

@@ -162,16 +162,29 @@ void gnss_fuse_velocity(engine_t *engine, const sighting_t *sighting) {
     }
 }
 
-/* A canyon adds a bias of its own to the receiver's drift, and takes it away again. */
-void gnss_change_surroundings(engine_t *engine) {
+void gnss_follow_surroundings(engine_t *engine, bool was_in_canyon) {
     const tuning_t *tuning = engine->tuning;
+    gnss_status_t *gnss = &engine->gnss;
+    filter_t *filter = &engine->filter;
+    if (engine->receiver.clear_s > tuning->t_clear_s) {
+        gnss->canyon_yaw_rad2 = gnss->canyon_position_m2 = 0.0f;
+    }
+    if (engine->receiver.in_canyon == was_in_canyon) {
+        return;
+    }
+    /* A canyon adds a bias of its own to the receiver's drift, and takes it away again. */
     if (engine->receiver.in_canyon) {
-        filter_add_variance(&engine->filter, ERR_GNSS_DRIFT, 2, square(tuning->canyon_drift_m));
-        /* It began before it showed, and its first fixes were taken at their word. */
-        filter_add_variance(&engine->filter, ERR_POSITION, 2, square(tuning->canyon_entry_m));
-        filter_add_variance(&engine->filter, ERR_YAW, 1, square(tuning->canyon_entry_rad));
+        filter_add_variance(filter, ERR_GNSS_DRIFT, 2, square(tuning->canyon_drift_m));
+        /* It began before it showed, or never ended, and fixes were taken at their word. */
+        filter_add_variance(filter, ERR_POSITION, 2,
+                            square(tuning->canyon_entry_m) + gnss->canyon_position_m2);
+        filter_add_variance(filter, ERR_YAW, 1,
+                            square(tuning->canyon_entry_rad) + gnss->canyon_yaw_rad2);
     } else {
         engine->state.gnss_drift_m = (vec3_t){0};
-        filter_reset(&engine->filter, ERR_GNSS_DRIFT, 2, tuning->gnss_drift_m);
+        filter_reset(filter, ERR_GNSS_DRIFT, 2, tuning->gnss_drift_m);
+        const bool navigating = engine->phase == PHASE_NAVIGATING;
+        gnss->canyon_position_m2 = navigating ? tuning->t_back * 0.5f * filter_position_m2(filter) : 0.0f;
+        gnss->canyon_yaw_rad2 = navigating ? tuning->t_back * filter_variance(filter, ERR_YAW) : 0.0f;
     }
 }

@@ -55,7 +55,7 @@ static bool is_sound(engine_t *engine, float residual_mps, float allowed_mps, fl
         wheel->rejected_s = 0.0f;
         return true;
     }
-    wheel->stuck |= !rolling && !wheel->agreed && wheel->rejected_s < 2.5f * wheel->duration_s;
+    wheel->stuck |= !rolling && !wheel->agreed && !overdue;
     wheel->rejected_s += wheel->duration_s;
     /* Wheels that disagree for long, with no fix to take the filter's side, are probably right. */
     if (overdue && !wheel->agreed && !wheel->stuck &&

@@ -81,8 +81,8 @@ void standstill_hold_heading(engine_t *engine, transition_t *transition);
 float gnss_misfit(const engine_t *engine, const sighting_t *sighting);
 void gnss_fuse_position(engine_t *engine, const sighting_t *sighting);
 void gnss_fuse_velocity(engine_t *engine, const sighting_t *sighting);
-/* Call it when the receiver has entered or left a canyon. */
-void gnss_change_surroundings(engine_t *engine);
+/* Call it once the receiver has seen a fix. */
+void gnss_follow_surroundings(engine_t *engine, bool was_in_canyon);
 
 /* solution.c */
 /* `gyro_radps` is the reading with which the heading moves on until the next call. */

@@ -60,6 +60,7 @@ void receiver_observe(receiver_t *receiver, const tuning_t *tuning, const nav_gn
         receiver->doubt > (receiver->in_canyon ? 0.0f : tuning->canyon_entry_doubt);
     receiver->steady = 4.0f * first_m2 < square(STEADY_M);
     receiver->calm_s = 4.0f * first_m2 < square(JUMP_M) ? receiver->calm_s + interval_s : 0.0f;
+    receiver->clear_s = receiver_is_clear(receiver) ? receiver->clear_s + interval_s : 0.0f;
     receiver->change_m = change_m;
     receiver->scatter_m2 += (lesser(first_m2, square(MAX_SCATTER_M)) - receiver->scatter_m2) /
                             tuning->canyon_memory_fixes;

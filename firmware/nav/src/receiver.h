@@ -18,6 +18,7 @@ typedef struct {
     vec3_t change_m;
     bool steady;      /* The latest fix moved as the track did. */
     float calm_s;     /* Since the fixes last jumped. */
+    float clear_s;    /* Since the sky was last in doubt. */
     float scatter_m2; /* Per axis, over the last few fixes. */
     float doubt;      /* Rises with each erratic fix, and falls with each smooth one. */
     bool in_canyon;

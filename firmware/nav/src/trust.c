@@ -33,7 +33,7 @@
 #define DISPUTED_SHARE 0.3f
 #define PROVEN_TRACK_S 20.0f
 /* Most reflections under open sky are over within this time. */
-#define WAY_BACK_S 25.0f
+#define WAY_BACK_S 21.0f
 /* What is added to the heading's error, for each metre that the track has to give way. */
 #define YAW_RAD_PER_M 0.002f
 #define MAX_YAW_RAD   0.1f
@@ -45,6 +45,7 @@ void trust_pass_time(gnss_status_t *gnss, float duration_s) {
     gnss->since_velocity_used_s += duration_s;
     if (gnss->since_fix_s > OUTAGE_S) {
         gnss->returning = true;
+        gnss->from_canyon = false;
         gnss->confirmed_s = gnss->rejected_s = 0.0f;
     }
 }
@@ -73,33 +74,39 @@ static bool patience_is_spent(const gnss_status_t *gnss) {
 static trust_t judge_in_canyon(engine_t *engine, const sighting_t *sighting, vec3_t residual_m) {
     gnss_status_t *gnss = &engine->gnss;
     const float miss_m = vec3_horizontal(residual_m);
-    const float weight = sighting->interval_s / (sighting->interval_s + PULL_MEMORY_S);
-    const vec3_t direction = vec3_scale(residual_m, 1.0f / (miss_m + PULL_SOFT_M));
+    const float weight = sighting->interval_s / (sighting->interval_s + engine->tuning->t_pull_s);
+    const vec3_t direction = vec3_scale(residual_m, 1.0f / (miss_m + engine->tuning->t_pull_soft));
     gnss->pull = vec3_step(gnss->pull, vec3_sub(direction, gnss->pull), weight);
-    if (vec3_horizontal(gnss->pull) > MAX_PULL) {
-        loosen_track(&engine->filter, PULL_SOFT_M);
-        gnss->pull = vec3_scale(gnss->pull, 0.8f);
+    if (vec3_horizontal(gnss->pull) > engine->tuning->t_pull) {
+        filter_add_variance(&engine->filter, ERR_POSITION, 2, square(engine->tuning->t_pull_m));
+        filter_add_variance(&engine->filter, ERR_YAW, 1, square(engine->tuning->t_pull_rad));
+        gnss->pull = vec3_scale(gnss->pull, engine->tuning->t_pull_keep);
     }
-    if (miss_m < CANYON_MISS_M + 3.0f * sqrtf(filter_position_m2(&engine->filter))) {
+    const float allowed_m = CANYON_MISS_M + 3.0f * sqrtf(filter_position_m2(&engine->filter));
+    if (miss_m < allowed_m) {
         accept(gnss, CANYON_CREDIT * sighting->interval_s);
         gnss->confirmed_s = lesser(gnss->confirmed_s, MAX_CANYON_CONFIRMED_S);
         gnss->jumped = gnss->from_canyon = true;
         return TRUST_ALL;
     }
-    gnss->rejected_s += sighting->interval_s;
+    gnss->rejected_s += lesser(square(miss_m / allowed_m), RUNAWAY_HASTE) * sighting->interval_s;
     return patience_is_spent(gnss) ? TRUST_TRACK_IS_LOST : TRUST_NOTHING;
 }
 
 /* The track moves to the fixes. They may be a reflection, so it remembers the way back. */
-static trust_t yield(gnss_status_t *gnss, const sighting_t *sighting, vec3_t residual_m) {
+static trust_t yield(engine_t *engine, const sighting_t *sighting, vec3_t residual_m) {
+    gnss_status_t *gnss = &engine->gnss;
     gnss->way_back_m = vec3_scale(residual_m, -1.0f);
-    gnss->way_back_s = WAY_BACK_S;
+    gnss->way_back_s = WAY_BACK_S - engine->receiver.calm_s;
     return accept(gnss, sighting->interval_s);
 }
 
-static bool leads_back(const gnss_status_t *gnss, vec3_t residual_m) {
-    return gnss->way_back_s > 0.0f && vec3_horizontal2(vec3_sub(residual_m, gnss->way_back_m)) <
-                                          0.5f * vec3_horizontal2(residual_m);
+/* Whether the fixes' last jump came in time to be the end of that reflection, and undid it. */
+static bool leads_back(const engine_t *engine, vec3_t residual_m) {
+    const gnss_status_t *gnss = &engine->gnss;
+    return gnss->way_back_s + engine->receiver.calm_s > 0.0f &&
+           vec3_horizontal2(vec3_sub(residual_m, gnss->way_back_m)) <
+               0.5f * vec3_horizontal2(residual_m);
 }
 
 /* For a fix outside the gate. */
@@ -107,14 +114,14 @@ static trust_t settle_dispute(engine_t *engine, const sighting_t *sighting, vec3
     gnss_status_t *gnss = &engine->gnss;
     const float miss_m = vec3_horizontal(residual_m);
     const bool no_reflection =
-        miss_m < NEAR_MISS_M || !gnss->jumped || leads_back(gnss, residual_m);
+        miss_m < NEAR_MISS_M || !gnss->jumped || leads_back(engine, residual_m);
     gnss->near_misses = no_reflection ? gnss->near_misses + 1 : 0;
     if (gnss->near_misses >= MAX_NEAR_MISSES) {
         /* Either the receiver or the track has moved. Let them share a small jump. */
         loosen_track(&engine->filter, 0.5f * miss_m);
         filter_add_variance(&engine->filter, ERR_GNSS_DRIFT, 2,
                             miss_m < NEAR_MISS_M ? square(0.5f * miss_m) : 0.0f);
-        return accept(gnss, sighting->interval_s);
+        return yield(engine, sighting, residual_m);
     }
     gnss->unsteady_fixes = engine->receiver.steady ? 0 : gnss->unsteady_fixes + 1;
     const bool running_away = gnss->unsteady_fixes > MAX_RAMP_FIXES;
@@ -133,7 +140,7 @@ static trust_t settle_dispute(engine_t *engine, const sighting_t *sighting, vec3
     }
     loosen_track(&engine->filter, miss_m);
     gnss->confirmed_s = 0.0f;
-    return yield(gnss, sighting, residual_m);
+    return yield(engine, sighting, residual_m);
 }
 
 static trust_t judge_under_open_sky(engine_t *engine, const sighting_t *sighting,
@@ -147,7 +154,7 @@ static trust_t judge_under_open_sky(engine_t *engine, const sighting_t *sighting
     if (!(misfit <= POSITION_GATE)) {
         return settle_dispute(engine, sighting, residual_m);
     }
-    return gnss->from_canyon ? yield(gnss, sighting, residual_m)
+    return gnss->from_canyon ? yield(engine, sighting, residual_m)
                              : accept(gnss, sighting->interval_s);
 }
 

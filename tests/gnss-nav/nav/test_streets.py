@@ -1,5 +1,7 @@
 """The engine in canyons, tunnels and car parks, and with failing sensors, against the truth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from proving_ground import (
@@ -14,6 +16,7 @@ from proving_ground import (
 from navscore.canyon import Canyon
 from navscore.drive import Span
 from navscore.episodes import FalseFixes, Multipath
+from navscore.geodesy import displaced
 from navscore.metrics import rms
 from navscore.sensor_faults import ImuGap, Knock, SilentWheel, Slip, StuckWheel, Warming
 from verifier.simulate.route import Route
@@ -155,3 +158,46 @@ def test_navigates_within_a_few_kilometres_of_a_pole(stage, replay, lat_deg):
     run = replay(stage(town(170), lat_deg=lat_deg, outages=[Span(120, 170)]))
     assert run.worst_m(30) < 10.0
     assert run.worst_deg(30) < 2.0
+
+
+def test_turns_round_once_it_seems_to_back_faster_than_a_car_can(stage, replay):
+    route = Route(0.0, grade=0.02)
+    route.hold(5)
+    route.change_speed(25, peak_accel_mps2=1.0)
+
+    def pushed_back(imu):
+        backwards_mps2 = 0.6 * Span(5, 10).holds(imu.time_s)[:, None] * [-1.0, 0.0, 0.0]
+        return replace(imu, accel_mps2=imu.accel_mps2 + backwards_mps2)
+
+    run = replay(stage(route, imu=pushed_back))
+    assert run.output("speed_mps", 12.0) < 0.0
+    assert run.worst_deg(28) < 5.0
+
+
+def test_a_count_that_sticks_straight_after_a_slip_is_no_stop(stage, replay):
+    streets = {"sensor_faults": (Slip(127, 130.3, 0.5), StuckWheel(130, 150))}
+    run = replay(stage(highway(170), outages=[Span(120, 1e9)], streets=streets))
+    assert run.output("speed_mps", 149.0) > 15.0
+    assert run.worst_m(120) < 30.0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_finds_its_way_back_when_a_canyon_ends_in_a_reflection(stage, replay, seed):
+    reflection = Multipath(118.0, 137.0, (18.0, -12.0), 0.0)
+    streets = {"canyons": (Canyon(-1, 120),)}
+    run = replay(stage(town(170), seed, multipath=[reflection], streets=streets))
+    assert run.worst_m(143) < OPEN_SKY_M
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_is_not_left_sure_of_a_heading_that_a_lull_in_a_canyon_gave_it(stage, replay, seed):
+    def veering(fixes):
+        """Smooth, as those of a receiver that filters are, and leaving the road at 2 m/s."""
+        off_m = 2.0 * np.minimum(fixes.time_s, 12.0) * (fixes.time_s < 13.0)
+        lat_deg, lon_deg = displaced(fixes.lat_deg, fixes.lon_deg, np.outer(off_m, [1.0, 0.0]))
+        return position_only(replace(fixes, lat_deg=lat_deg, lon_deg=lon_deg))
+
+    streets = {"canyons": (Canyon(9, 1e9, has_velocity=False),)}
+    run = replay(stage(town(120, 8.0), seed, fixes=veering, streets=streets))
+    assert run.worst_deg(70) < 6.0
+    assert run.errors.misfit[run.scenario.truth.time_s > 30].max() < 25.0
