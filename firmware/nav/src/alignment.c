@@ -14,6 +14,8 @@
 #define FEW_FIXES_S 4.0f
 /* How far a track with no calibration yet is out of shape, for each metre of it. */
 #define SHAPE_ERROR 0.04f
+/* Probation goes on while the sky is in doubt, for this long at most. */
+#define MAX_EXTENSION_S 30.0f
 
 static const vec3_t X_AXIS = {1.0f, 0.0f, 0.0f};
 static const vec3_t Y_AXIS = {0.0f, 1.0f, 0.0f};
@@ -132,8 +134,8 @@ void alignment_review(engine_t *engine, float interval_s) {
     alignment_t *alignment = &engine->alignment;
     if (engine->phase == PHASE_NAVIGATING) {
         alignment->probation_s -= interval_s;
-        alignment->on_clear_fixes &= alignment->probation_s > 0.0f ||
-            (engine->receiver.clear_s < engine->tuning->t_clear_s && alignment->probation_s > -30.0f);
+        const float extension_s = receiver_is_settled(&engine->receiver) ? 0.0f : MAX_EXTENSION_S;
+        alignment->on_clear_fixes &= alignment->probation_s + extension_s > 0.0f;
     }
     /* One erratic fix is enough to undo what only a few had vouched for. */
     const bool disproved = engine->gnss.confirmed_s < FEW_FIXES_S
@@ -165,7 +167,7 @@ void alignment_fit(engine_t *engine, const sighting_t *sighting) {
     track_fit_t *fit = &engine->alignment.fit;
     const bool clear = receiver_is_clear(receiver);
     const float speed_mps = vec3_horizontal(sighting->past.velocity_mps);
-    const float repeats = clear ? 1.0f : tuning->t_fit_repeats * receiver_repeats(tuning, speed_mps);
+    const float repeats = clear ? 1.0f : receiver_repeats(tuning, speed_mps);
 
     pair_t position = {.reckoned = vec3_add(state->position_m, sighting->past.offset_m)};
     position.fixed = vec3_add(position.reckoned, sighting->miss_m);
@@ -187,7 +189,7 @@ void alignment_fit(engine_t *engine, const sighting_t *sighting) {
         }
     }
 
-    const track_move_t move = track_fit_add(fit, &position, &velocity, sighting->interval_s, tuning->t_fit_s, tuning->t_fit_centre_s);
+    const track_move_t move = track_fit_add(fit, &position, &velocity, sighting->interval_s);
     const float altitude_m = state->position_m.z;
     state->position_m = vec3_sub(state->position_m, move.pivot_m);
     step_turn(engine, move.turn_rad);

@@ -52,8 +52,7 @@ typedef struct {
     float turn_rad;
     bool heading_held; /* The turn is being undone, so the gyro's errors do not reach the yaw. */
     float drift_kept;
-    /* The vehicle's axes in the level frame, and the variances that sensor noise adds along them.
-     */
+    /* The vehicle's axes in the level frame, and what sensor noise adds along them. */
     vec3_t axes[3];
     float angle_noise_rad2[3];
     float velocity_noise_m2ps2[3];

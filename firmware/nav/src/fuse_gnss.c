@@ -166,7 +166,7 @@ void gnss_follow_surroundings(engine_t *engine, bool was_in_canyon) {
     const tuning_t *tuning = engine->tuning;
     gnss_status_t *gnss = &engine->gnss;
     filter_t *filter = &engine->filter;
-    if (engine->receiver.clear_s > tuning->t_clear_s) {
+    if (receiver_is_settled(&engine->receiver)) {
         gnss->canyon_yaw_rad2 = gnss->canyon_position_m2 = 0.0f;
     }
     if (engine->receiver.in_canyon == was_in_canyon) {
@@ -184,7 +184,7 @@ void gnss_follow_surroundings(engine_t *engine, bool was_in_canyon) {
         engine->state.gnss_drift_m = (vec3_t){0};
         filter_reset(filter, ERR_GNSS_DRIFT, 2, tuning->gnss_drift_m);
         const bool navigating = engine->phase == PHASE_NAVIGATING;
-        gnss->canyon_position_m2 = navigating ? tuning->t_back * 0.5f * filter_position_m2(filter) : 0.0f;
-        gnss->canyon_yaw_rad2 = navigating ? tuning->t_back * filter_variance(filter, ERR_YAW) : 0.0f;
+        gnss->canyon_position_m2 = navigating ? 0.5f * filter_position_m2(filter) : 0.0f;
+        gnss->canyon_yaw_rad2 = navigating ? filter_variance(filter, ERR_YAW) : 0.0f;
     }
 }

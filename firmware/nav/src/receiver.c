@@ -33,8 +33,7 @@ bool receiver_is_plausible(const nav_gnss_t *fix, float max_speed_mps) {
 
 void receiver_observe(receiver_t *receiver, const tuning_t *tuning, const nav_gnss_t *fix,
                       vec3_t miss_m, vec3_t unsure_m, float interval_s) {
-    /* A claim is too small to be of use, but it does rise. That alone never outweighs smoothness.
-     */
+    /* A claim is too small to be of use, but it does rise. Alone, it never makes a canyon. */
     const float claim = fix->h_acc_m > OPEN_SKY_H_ACC_M ? tuning->canyon_claim_doubt : 0.0f;
     if (!receiver->has_previous) {
         receiver->doubt = greater(receiver->doubt, 4.0f * claim);

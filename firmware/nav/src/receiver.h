@@ -37,6 +37,11 @@ static inline bool receiver_is_clear(const receiver_t *receiver) {
     return !receiver->in_canyon && receiver->doubt < 1.0f;
 }
 
+/* A canyon has lulls, but few last this long. */
+static inline bool receiver_is_settled(const receiver_t *receiver) {
+    return receiver->clear_s >= 10.0f;
+}
+
 /* Per axis. Under a clear sky, of the white noise; else the squared scale of a Student's t. */
 float receiver_position_m2(const receiver_t *receiver, const tuning_t *tuning,
                            const nav_gnss_t *fix);

@@ -9,9 +9,9 @@ static float dot(vec3_t a, vec3_t b) {
 
 /* Procrustes analysis in two dimensions, with Welford's update for the centred sums. */
 track_move_t track_fit_add(track_fit_t *fit, const pair_t *position, const pair_t *velocity,
-                           float interval_s, float a, float b) {
-    const float kept = a / (a + interval_s);
-    const float old_per_m2 = b / (b + interval_s) * fit->weight_per_m2, old_per_rad2 = kept * fit->weight_per_rad2;
+                           float interval_s) {
+    const float kept = MEMORY_S / (MEMORY_S + interval_s);
+    const float old_per_m2 = kept * fit->weight_per_m2, old_per_rad2 = kept * fit->weight_per_rad2;
     const float share = position->weight / (old_per_m2 + position->weight);
     const vec3_t reckoned_m = vec3_sub(position->reckoned, fit->centre_m);
     const vec3_t fixed_m = vec3_sub(position->fixed, fit->centre_m);

@@ -29,6 +29,6 @@ typedef struct {
 } track_move_t;
 
 track_move_t track_fit_add(track_fit_t *fit, const pair_t *position, const pair_t *velocity,
-                           float interval_s, float a, float b);
+                           float interval_s);
 
 #endif

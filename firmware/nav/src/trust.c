@@ -16,8 +16,7 @@
 #define RUNAWAY_HASTE  3.0f
 #define MAX_RAMP_FIXES 4
 #define OUTAGE_S       10.0f
-/* After an outage, a fix is used at once only if it and the track vouch for each other this well.
- */
+/* After an outage, a fix is used at once only if it and the track agree this well. */
 #define RETURN_MISS_M 16.0f
 /* Fixes of a canyon vouch for the track at this rate, up to this much, and are rarely off by this
  * much. */
@@ -28,6 +27,8 @@
 #define PULL_MEMORY_S 25.0f
 #define PULL_SOFT_M   15.0f
 #define MAX_PULL      0.6f
+#define PULL_YAW_RAD 0.03f
+#define PULL_KEPT 0.8f
 /* While a track with little credit holds out against the fixes, it owns up to this much of the
  * miss. */
 #define DISPUTED_SHARE 0.3f
@@ -74,13 +75,13 @@ static bool patience_is_spent(const gnss_status_t *gnss) {
 static trust_t judge_in_canyon(engine_t *engine, const sighting_t *sighting, vec3_t residual_m) {
     gnss_status_t *gnss = &engine->gnss;
     const float miss_m = vec3_horizontal(residual_m);
-    const float weight = sighting->interval_s / (sighting->interval_s + engine->tuning->t_pull_s);
-    const vec3_t direction = vec3_scale(residual_m, 1.0f / (miss_m + engine->tuning->t_pull_soft));
+    const float weight = sighting->interval_s / (sighting->interval_s + PULL_MEMORY_S);
+    const vec3_t direction = vec3_scale(residual_m, 1.0f / (miss_m + PULL_SOFT_M));
     gnss->pull = vec3_step(gnss->pull, vec3_sub(direction, gnss->pull), weight);
-    if (vec3_horizontal(gnss->pull) > engine->tuning->t_pull) {
-        filter_add_variance(&engine->filter, ERR_POSITION, 2, square(engine->tuning->t_pull_m));
-        filter_add_variance(&engine->filter, ERR_YAW, 1, square(engine->tuning->t_pull_rad));
-        gnss->pull = vec3_scale(gnss->pull, engine->tuning->t_pull_keep);
+    if (vec3_horizontal(gnss->pull) > MAX_PULL) {
+        filter_add_variance(&engine->filter, ERR_POSITION, 2, square(PULL_SOFT_M));
+        filter_add_variance(&engine->filter, ERR_YAW, 1, square(PULL_YAW_RAD));
+        gnss->pull = vec3_scale(gnss->pull, PULL_KEPT);
     }
     const float allowed_m = CANYON_MISS_M + 3.0f * sqrtf(filter_position_m2(&engine->filter));
     if (miss_m < allowed_m) {

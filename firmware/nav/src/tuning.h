@@ -91,20 +91,11 @@
     X(canyon_velocity_per_m, 0.0038f)                                                              \
     /* The filter takes over from the first fit when that knows the heading this well. */          \
     X(aligned_rad, 0.2f)                                                                           \
-    X(parked_tilt_rad, 0.03f)                                                                      \
+    /* Levelling is this good in a parked car. */ \
+    X(parked_tilt_rad, 0.03f) \
+    /* For how long the fixes that aligned it may turn out false, and what they are then worth. */ \
     X(probation_s, 8.0f)                                                                           \
     X(disproved_m, 20.0f)                                                                          \
-    X(t_pull, 0.6f) \
-    X(t_pull_s, 25.0f) \
-    X(t_pull_rad, 0.03f) \
-    X(t_pull_m, 15.0f) \
-    X(t_pull_soft, 15.0f) \
-    X(t_pull_keep, 0.8f) \
-    X(t_back, 1.0f) \
-    X(t_fit_s, 30.0f) \
-    X(t_fit_centre_s, 30.0f) \
-    X(t_fit_repeats, 1.0f) \
-    X(t_clear_s, 10.0f) \
     X(disproved_rad, 0.4f)
 
 typedef struct {
