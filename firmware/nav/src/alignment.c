@@ -14,6 +14,8 @@
 #define FEW_FIXES_S 4.0f
 /* How far a track with no calibration yet is out of shape, for each metre of it. */
 #define SHAPE_ERROR 0.04f
+/* A held heading does not bend the track, so the fit forgets more slowly. */
+#define STANDING_PACE 0.2f
 /* Probation goes on while the sky is in doubt, for this long at most. */
 #define MAX_EXTENSION_S 30.0f
 
@@ -140,7 +142,7 @@ void alignment_review(engine_t *engine, float interval_s) {
     /* One erratic fix is enough to undo what only a few had vouched for. */
     const bool disproved = engine->gnss.confirmed_s < FEW_FIXES_S
                                ? !receiver_is_clear(&engine->receiver)
-                               : engine->receiver.in_canyon;
+                               : engine->receiver.in_canyon && !alignment->on_courses;
     if (!alignment->on_clear_fixes || !disproved) {
         return;
     }
@@ -152,12 +154,13 @@ void alignment_review(engine_t *engine, float interval_s) {
         engine->phase = PHASE_UNALIGNED;
     }
     /* They still count for a little. */
+    const tuning_t *tuning = engine->tuning;
     alignment->fit =
         (track_fit_t){.centre_m = engine->state.position_m,
-                      .weight_per_m2 = 1.0f / square(engine->tuning->disproved_m),
+                      .weight_per_m2 = 1.0f / square(tuning->disproved_m),
                       .weight_per_rad2 = lesser(alignment->fit.weight_per_rad2,
-                                                1.0f / square(engine->tuning->disproved_rad))};
-    alignment->on_clear_fixes = false;
+                                                1.0f / square(tuning->disproved_rad))};
+    alignment->on_clear_fixes = alignment->on_courses = false;
 }
 
 void alignment_fit(engine_t *engine, const sighting_t *sighting) {
@@ -175,9 +178,6 @@ void alignment_fit(engine_t *engine, const sighting_t *sighting) {
     pair_t velocity = {.reckoned = sighting->past.velocity_mps};
     if (sighting->fix->flags & NAV_GNSS_HAS_VELOCITY) {
         velocity.fixed = sighting->velocity_mps;
-        velocity.weight =
-            1.0f / (clear ? engine->gnss.velocity_variance
-                          : repeats * receiver_reflected_m2ps2(receiver, tuning, speed_mps));
         const float fixed_mps = vec3_horizontal(velocity.fixed);
         wheel_status_t *wheel = &engine->wheel;
         const bool left_behind = clear && wheel->speed_mps == 0.0f && speed_mps < 0.5f * fixed_mps;
@@ -187,9 +187,16 @@ void alignment_fit(engine_t *engine, const sighting_t *sighting) {
             set_speed(engine, fixed_mps);
             velocity.reckoned = state->velocity_mps;
         }
+        if (vec3_horizontal(velocity.reckoned) > PARKED_MPS) {
+            velocity.weight =
+                1.0f / (clear ? engine->gnss.velocity_variance
+                              : repeats * receiver_reflected_m2ps2(receiver, tuning, speed_mps));
+            engine->alignment.on_courses |= clear && fixed_mps > 0.5f * MOVING_MPS;
+        }
     }
 
-    const track_move_t move = track_fit_add(fit, &position, &velocity, sighting->interval_s);
+    const float pace = engine->standstill.held_s > 0.0f ? STANDING_PACE : 1.0f;
+    const track_move_t move = track_fit_add(fit, &position, &velocity, pace * sighting->interval_s);
     const float altitude_m = state->position_m.z;
     state->position_m = vec3_sub(state->position_m, move.pivot_m);
     step_turn(engine, move.turn_rad);

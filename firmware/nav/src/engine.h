@@ -33,6 +33,7 @@ typedef struct {
     vec3_t turn_rad;
     track_fit_t fit;
     bool on_clear_fixes;
+    bool on_courses; /* Some of them had a velocity, which a lull in a canyon does not fake. */
     /* For how much longer the fixes that aligned it may yet turn out false, and what they could
      * spoil meanwhile, as it was before. */
     float probation_s;

@@ -1,6 +1,6 @@
 /* The non-holonomic constraint: the rear axle moves neither sideways nor up through the body.
  *
- * When it seems to, and goes on so, it is the unit that has turned on its mount.
+ * When it seems to, and goes on so, or the yaw rate jumps, it is the unit that has turned on its mount.
  */
 #include "internal.h"
 
@@ -10,8 +10,10 @@
 /* What the road does to the car is over within these times. A knock stays. */
 #define POTHOLE_S 0.7f
 #define HUMP_S    1.5f
-/* Nothing jolts a slower car, and the constraint could not show the angle. */
+/* In a slower car, the constraint could not show the angle. */
 #define KNOCK_SPEED_MPS 3.0f
+/* About twice the jolt that a step of mere vibration has. */
+#define JOLT_PER_NOISE_RT_HZ 50.0f
 
 /* White noise: the shorter the step, the less its mean is worth. */
 static float step_variance(float floor_mps, float angle_rad, const vehicle_motion_t *motion) {
@@ -77,6 +79,13 @@ static bool fuse(engine_t *engine, measurement_t *measurement, float *misfit, fl
     return filter_update(&engine->filter, &innovation, gate);
 }
 
+/* No car's yaw rate changes that abruptly. Across lost samples, it may seem to. */
+static bool was_jolted(const engine_t *engine) {
+    const vibration_t *vibration = &engine->vibration;
+    return engine->phase == PHASE_NAVIGATING && engine->imu.fault_s <= 0.0f &&
+           vibration->jolt_radps > engine->tuning->knock_jolt_radps + JOLT_PER_NOISE_RT_HZ * sqrtf(vibration->level.angle_rad2ps.z);
+}
+
 void no_slip_fuse(engine_t *engine, const vehicle_motion_t *motion) {
     mounting_t *mounting = &engine->mounting;
     const bool watching = engine->phase == PHASE_NAVIGATING && engine->direction.proven &&
@@ -85,12 +94,13 @@ void no_slip_fuse(engine_t *engine, const vehicle_motion_t *motion) {
     mounting->rolled_rad += motion->roll_rad;
     measurement_t measurement;
     measure_sideways(engine, motion, &measurement);
-    const bool straight = (!watching || fabsf(mounting->rolled_rad) < KNOCK_ROLL_RAD) &&
+    const bool jolted = was_jolted(engine);
+    const bool straight = !jolted && (!watching || fabsf(mounting->rolled_rad) < KNOCK_ROLL_RAD) &&
                           fuse(engine, &measurement, &mounting->sideways_misfit, reject_sigmas);
     measure_heave(engine, motion, &measurement);
     if (!straight || !fuse(engine, &measurement, &mounting->heave_misfit, reject_sigmas)) {
         mounting->suspect_s += motion->duration_s;
-        if (mounting->suspect_s < (straight ? HUMP_S : POTHOLE_S)) {
+        if (!jolted && mounting->suspect_s < (straight ? HUMP_S : POTHOLE_S)) {
             return;
         }
         calibration_note_knock(engine, mounting->rolled_rad);

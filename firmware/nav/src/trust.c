@@ -16,8 +16,12 @@
 #define RUNAWAY_HASTE  3.0f
 #define MAX_RAMP_FIXES 4
 #define OUTAGE_S       10.0f
-/* After an outage, a fix is used at once only if it and the track agree this well. */
+/* After an outage, a fix is heard at once only if it and the track agree this well, or this well
+ * where their velocities do too. */
 #define RETURN_MISS_M 16.0f
+#define RETURN_MISS_WITH_VELOCITY_M 25.0f
+#define RETURN_MISS_MPS 0.4f
+#define RETURN_SIGMAS 2.0f
 /* Fixes of a canyon vouch for the track at this rate, up to this much, and are rarely off by this
  * much. */
 #define CANYON_CREDIT          0.3f
@@ -155,8 +159,28 @@ static trust_t judge_under_open_sky(engine_t *engine, const sighting_t *sighting
     if (!(misfit <= POSITION_GATE)) {
         return settle_dispute(engine, sighting, residual_m);
     }
-    return gnss->from_canyon ? yield(engine, sighting, residual_m)
-                             : accept(gnss, sighting->interval_s);
+    if (!gnss->from_canyon) {
+        return accept(gnss, sighting->interval_s);
+    }
+    /* The canyon's fixes vouched for a wider track than the one that these will leave. */
+    gnss->confirmed_s = lesser(gnss->confirmed_s, engine->receiver.calm_s);
+    return yield(engine, sighting, residual_m);
+}
+
+/* A receiver's first fixes after an outage may be false, in position and in velocity alike. */
+static bool is_vouched_for(const engine_t *engine, const sighting_t *sighting, float miss_m) {
+    const receiver_t *receiver = &engine->receiver;
+    if (receiver->in_canyon || !(sighting->fix->flags & NAV_GNSS_HAS_VELOCITY)) {
+        return miss_m < RETURN_MISS_M && (receiver->steady || receiver->in_canyon);
+    }
+    const filter_t *filter = &engine->filter;
+    const vec3_t track_mps = sighting->past.velocity_mps;
+    const float track_m2ps2 = filter_variance(filter, ERR_VELOCITY) +
+                              filter_variance(filter, ERR_VELOCITY + 1) +
+                              filter_variance(filter, ERR_YAW) * vec3_horizontal2(track_mps);
+    return miss_m < RETURN_MISS_WITH_VELOCITY_M && receiver->steady &&
+           vec3_horizontal(vec3_sub(sighting->velocity_mps, track_mps)) <
+               RETURN_MISS_MPS + RETURN_SIGMAS * sqrtf(track_m2ps2);
 }
 
 trust_t trust_judge(engine_t *engine, const sighting_t *sighting) {
@@ -165,9 +189,8 @@ trust_t trust_judge(engine_t *engine, const sighting_t *sighting) {
     const vec3_t residual_m = vec3_sub(sighting->miss_m, engine->state.gnss_drift_m);
     const float miss_m = vec3_horizontal(residual_m);
     gnss->jumped |= gnss->returning || receiver->calm_s == 0.0f;
-    const bool vouched = miss_m + sqrtf(filter_position_m2(&engine->filter)) < RETURN_MISS_M &&
-                         (receiver->steady || receiver->in_canyon);
-    const bool suspect = gnss->returning && !vouched && !patience_is_spent(gnss);
+    const bool suspect =
+        gnss->returning && !is_vouched_for(engine, sighting, miss_m) && !patience_is_spent(gnss);
     if (suspect || !(receiver->in_canyon || receiver_is_clear(receiver))) {
         gnss->rejected_s += sighting->interval_s;
         return TRUST_NOTHING;

@@ -18,7 +18,7 @@
     X(gyro_bias_radps, 0.007f)                                                                     \
     X(gyro_bias_walk_radps_rt_s, 3.8e-6f)                                                          \
     X(tilt_bias_walk_radps_rt_s, 2.2e-5f)                                                          \
-    X(gyro_warming_radps2, 2.1e-6f)                                                                \
+    X(gyro_warming_radps2, 2.0e-6f)                                                                \
     X(gyro_warming_time_s, 300.0f)                                                                 \
     X(gyro_warming_walk_rt_s, 0.03f)                                                               \
     X(gyro_scale, 0.005f)                                                                          \
@@ -31,8 +31,9 @@
     X(wheel_scale, 0.032f)                                                                         \
     X(wheel_scale_walk_rt_s, 2.0e-5f)                                                              \
     X(wheel_delay_s, 0.1f)                                                                         \
-    /* A knock: how far out the no-slip constraint must be to show one, and what it changes. */    \
-    X(knock_sigmas, 3.2f)                                                                          \
+    /* A knock: how far out the no-slip constraint or the yaw rate must be, and what it does. */    \
+    X(knock_sigmas, 2.9f)                                                                          \
+    X(knock_jolt_radps, 0.13f) \
     X(knock_rad, 0.1f)                                                                             \
     X(knock_gyro_bias_radps, 4.2e-4f)                                                              \
     X(knock_accel_bias_mps2, 0.02f)                                                                \
@@ -61,7 +62,7 @@
     X(gnss_velocity_mps, 0.11f)                                                                    \
     /* Its velocity is mistrusted at first, and then as far as the latest fixes give cause. */     \
     X(gnss_noise_memory_fixes, 6.9f)                                                               \
-    X(gnss_noise_gain, 1.2f)                                                                       \
+    X(gnss_noise_gain, 0.9f)                                                                       \
     X(gnss_noise_margin, 1.3f)                                                                     \
     X(gnss_start_velocity_mps, 0.14f)                                                              \
     X(gnss_velocity_per_accel_s, 0.03f)                                                            \
@@ -87,8 +88,8 @@
     X(canyon_creep_mps, 15.0f)                                                                     \
     X(canyon_drift_m, 5.5f)                                                                        \
     X(canyon_drift_time_s, 120.0f)                                                                 \
-    X(canyon_velocity_mps, 0.21f)                                                                  \
-    X(canyon_velocity_per_m, 0.0038f)                                                              \
+    X(canyon_velocity_mps, 0.24f)                                                                  \
+    X(canyon_velocity_per_m, 0.0043f)                                                              \
     /* The filter takes over from the first fit when that knows the heading this well. */          \
     X(aligned_rad, 0.2f)                                                                           \
     /* Levelling is this good in a parked car. */ \

@@ -42,6 +42,7 @@ void vibration_close_step(vibration_t *vibration, float duration_s, float sample
         blend(level->velocity_m2ps3, vec3_scale(sum->velocity_m2ps3, per_sum), QUIET_M2PS3, weight);
     level->angle_rad2ps =
         blend(level->angle_rad2ps, vec3_scale(sum->angle_rad2ps, per_sum), QUIET_RAD2PS, weight);
+    vibration->jolt_radps = sqrtf(sum->angle_rad2ps.z);
     vibration->sum = (random_walk_t){0};
     vibration->samples = 0;
 }

@@ -20,6 +20,8 @@ typedef struct {
     random_walk_t sum; /* Of squared second differences in this step. */
     int samples;
     random_walk_t level;
+    /* The root of the last step's sum for the yaw rate, which no steering moves much. */
+    float jolt_radps;
 } vibration_t;
 
 void vibration_add(vibration_t *vibration, const inertial_t *reading,

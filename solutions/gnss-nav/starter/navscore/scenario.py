@@ -55,7 +55,10 @@ def make_scenario(drive: Drive, seed: int) -> Scenario:
     episodes = draw_streets(drive, truth, episodes, rng)
     has_signal = rng.random() < DIRECTION_SIGNAL_CHANCE
     installation = replace(installation, has_direction_signal=has_signal)
-    return play_out(drive, episodes, installation, fixes, rng)
+    scenario = play_out(drive, episodes, installation, fixes, rng)
+    if tape_bytes(scenario.stream) > TAPE_CAPACITY_BYTES:
+        raise DriveError(f"{drive.label}: more samples than the harness can hold; split the drive")
+    return scenario
 
 
 def play_out(
@@ -74,8 +77,6 @@ def play_out(
         fixes = in_canyon(fixes, canyon, truth, rng)
     fixes = with_episodes(fixes, episodes)
     stream = make_stream(drive, installation, fixes, truth.time_s, rng, max_fix_delay_s)
-    if tape_bytes(stream) > TAPE_CAPACITY_BYTES:
-        raise DriveError(f"{drive.label}: more samples than the harness can hold; split the drive")
     return Scenario(drive, truth, episodes, installation, fixes, stream)
 
 
