@@ -23,6 +23,7 @@ nav_sources = files(
   'src/trust.c',
   'src/tuning.c',
   'src/vibration.c',
+  'src/warming.c',
 )
 nav_includes = include_directories('src', '../harness/include')
 nav_library = static_library(

@@ -155,11 +155,10 @@ void alignment_review(engine_t *engine, float interval_s) {
     }
     /* They still count for a little. */
     const tuning_t *tuning = engine->tuning;
-    alignment->fit =
-        (track_fit_t){.centre_m = engine->state.position_m,
-                      .weight_per_m2 = 1.0f / square(tuning->disproved_m),
-                      .weight_per_rad2 = lesser(alignment->fit.weight_per_rad2,
-                                                1.0f / square(tuning->disproved_rad))};
+    alignment->fit = (track_fit_t){.centre_m = engine->state.position_m,
+                                   .weight_per_m2 = 1.0f / square(tuning->disproved_m),
+                                   .weight_per_rad2 = lesser(alignment->fit.weight_per_rad2,
+                                                             1.0f / square(tuning->disproved_rad))};
     alignment->on_clear_fixes = alignment->on_courses = false;
 }
 

@@ -4,7 +4,7 @@
 /* The priors' means: a unit near the dashboard of an ordinary car. */
 #define USUAL_LEVER_ARM_M           1.0f
 #define USUAL_SIDESLIP_RAD_PER_MPS2 0.0035f
-#define USUAL_WHEEL_DELAY_S 0.06f
+#define USUAL_WHEEL_DELAY_S         0.06f
 #define ROLL_MEMORY_M               5000.0f
 
 void calibration_forget(engine_t *engine) {
@@ -18,6 +18,7 @@ void calibration_forget(engine_t *engine) {
     frame_set(&calibration->sensor_to_vehicle, (quat_t){.w = 1.0f});
     engine->mounting = (mounting_t){.sideways_misfit = tuning->no_slip_start_misfit,
                                     .heave_misfit = tuning->no_slip_start_misfit};
+    engine->warming = (warming_t){.prior_rad2ps4 = square(tuning->gyro_warming_radps2)};
     engine->calibration_agreed_s = 0.0f;
 
     filter_reset(filter, ERR_GYRO_BIAS, 3, tuning->gyro_bias_radps);

@@ -40,7 +40,8 @@ bool direction_check_guess(engine_t *engine) {
     const float shared_mps = lesser(fabsf(wheel_gain_mps), fabsf(wheel->speed_gain_mps));
     direction->contradiction_mps *= MEMORY_S / (MEMORY_S + wheel->duration_s);
     direction->contradiction_mps -= copysignf(shared_mps, wheel_gain_mps * wheel->speed_gain_mps);
-    /* In a bend, a wrong guess has the car pushed outwards, which the filter puts on the mounting. */
+    /* In a bend, a wrong guess has the car pushed outwards, which the filter puts on the mounting.
+     */
     const float mount_sine = engine->state.calibration.sensor_to_vehicle.matrix.x.y;
     if (direction->contradiction_mps < CONTRADICTION_MPS && fabsf(mount_sine) < MAX_MOUNT_SINE) {
         return false;

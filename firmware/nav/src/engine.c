@@ -49,12 +49,14 @@ static void predict(engine_t *engine) {
     transition_t transition = step_transition(engine);
     standstill_hold_heading(engine, &transition);
     step_predict(engine, &transition);
+    warming_weigh(engine);
     engine->predicted = true;
 }
 
 static void constrain(engine_t *engine) {
     const vehicle_motion_t *motion = &engine->motion;
     engine->predicted = false;
+    warming_predict(engine, motion->duration_s);
     no_slip_fuse(engine, motion);
     if (engine->phase == PHASE_NAVIGATING) {
         strapdown_follow_earth(&engine->state, motion->duration_s);
@@ -217,6 +219,7 @@ void engine_gnss(engine_t *engine, const nav_gnss_t *fix) {
         use_fix(engine, &sighting);
     }
     correct(engine);
+    warming_weigh(engine);
     /* The next fix is held against the track as this one has left it. */
     sighting.past = history_look_back(&engine->history, engine->state.velocity_mps, age_s);
     engine->receiver.previous_miss_m = miss_m(engine, &sighting);

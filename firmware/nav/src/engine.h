@@ -119,6 +119,12 @@ typedef struct {
     float velocity_variance;
 } gnss_status_t;
 
+typedef struct {
+    float prior_rad2ps4; /* The variance that its rate would have, had nothing been measured. */
+    vec3_t lean_m;       /* From the filter's estimate to the output, */
+    float lean_rad;      /* and anticlockwise. */
+} warming_t;
+
 /* All but the position at the end of the last batch, and how the heading moves on from there. */
 typedef struct {
     nav_solution_t solution;
@@ -141,6 +147,7 @@ typedef struct {
     gnss_status_t gnss;
     receiver_t receiver;
     mounting_t mounting;
+    warming_t warming;
     float calibration_agreed_s; /* How long fixes have, in all, since it was started. */
     alignment_t alignment;
     history_t history;

@@ -176,6 +176,7 @@ void filter_add_scaled(filter_t *filter, error_index_t state, error_index_t sour
     float(*p)[ERR_COUNT] = filter->covariance;
     const float variance =
         p[state][state] + factor * (2.0f * p[state][source] + factor * p[source][source]);
+#pragma GCC unroll 32
     for (int i = 0; i < ERR_COUNT; i++) {
         p[i][state] = p[state][i] += factor * p[source][i];
     }
@@ -221,6 +222,7 @@ void filter_rotate(filter_t *filter, error_index_t east, float cosine, float sin
 }
 
 bool filter_is_sound(const filter_t *filter) {
+#pragma GCC unroll 5
     for (int i = 0; i < ERR_COUNT; i++) {
         if (!(filter->covariance[i][i] > 0.0f && filter->covariance[i][i] < FLT_MAX)) {
             return false;

@@ -1,6 +1,7 @@
 /* The non-holonomic constraint: the rear axle moves neither sideways nor up through the body.
  *
- * When it seems to, and goes on so, or the yaw rate jumps, it is the unit that has turned on its mount.
+ * When it seems to, and goes on so, or the yaw rate jumps, it is the unit that has turned on its
+ * mount.
  */
 #include "internal.h"
 
@@ -83,7 +84,9 @@ static bool fuse(engine_t *engine, measurement_t *measurement, float *misfit, fl
 static bool was_jolted(const engine_t *engine) {
     const vibration_t *vibration = &engine->vibration;
     return engine->phase == PHASE_NAVIGATING && engine->imu.fault_s <= 0.0f &&
-           vibration->jolt_radps > engine->tuning->knock_jolt_radps + JOLT_PER_NOISE_RT_HZ * sqrtf(vibration->level.angle_rad2ps.z);
+           vibration->jolt_radps >
+               engine->tuning->knock_jolt_radps +
+                   JOLT_PER_NOISE_RT_HZ * sqrtf(vibration->level.angle_rad2ps.z);
 }
 
 void no_slip_fuse(engine_t *engine, const vehicle_motion_t *motion) {

@@ -1,6 +1,6 @@
 #include "imu.h"
 
-#define MIN_BATCH_S   0.033f
+#define MIN_BATCH_S   0.038f
 #define SLOWEST_IMU_S 0.2f
 /* Beyond any MEMS part's range, so the sample is corrupt. */
 #define MAX_ACCEL_MPS2 320.0f

@@ -39,6 +39,11 @@ void calibration_average_roll(engine_t *engine, float distance_m);
 /* Lets the mounting be learnt again. `roll_rad` is how far the unit was seen to roll. */
 void calibration_note_knock(engine_t *engine, float roll_rad);
 
+/* warming.c */
+void warming_predict(engine_t *engine, float dt_s);
+/* Renews the output's lean. Call it once the errors have been fed back. */
+void warming_weigh(engine_t *engine);
+
 /* direction.c */
 /* The last interval's wheel speed, with the sign that the engine believes. */
 float direction_signed_mps(const engine_t *engine, float inertial_mps);

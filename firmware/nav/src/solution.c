@@ -58,7 +58,9 @@ void solution_refresh(engine_t *engine, vec3_t gyro_radps) {
     const float(*p)[ERR_COUNT] = engine->filter.covariance;
     const vec3_t forward = state_forward(state);
     solution->flags = status_flags(engine);
-    solution->heading_rad = PI_F + arctangent(-forward.x, -forward.y);
+    const float lean_rad = engine->warming.lean_rad;
+    solution->heading_rad =
+        PI_F + arctangent(lean_rad * forward.y - forward.x, -forward.y - lean_rad * forward.x);
     solution->speed_mps = vec3_dot(forward, state->velocity_mps);
     output->turn_radps = -vec3_dot(state->sensor_to_level.matrix.z,
                                    vec3_sub(gyro_radps, state->calibration.gyro_bias_radps));
@@ -78,8 +80,9 @@ void solution_refresh(engine_t *engine, vec3_t gyro_radps) {
 void engine_solution(const engine_t *engine, nav_solution_t *solution) {
     const state_t *state = &engine->state;
     const float ahead_s = engine->imu.batch_s;
-    const geodetic_t position = earth_to_geodetic(
-        &state->earth, vec3_step(state->position_m, state->velocity_mps, ahead_s));
+    const vec3_t position_m = vec3_add(state->position_m, engine->warming.lean_m);
+    const geodetic_t position =
+        earth_to_geodetic(&state->earth, vec3_step(position_m, state->velocity_mps, ahead_s));
     *solution = engine->output.solution;
     solution->lat_e7 = position.lat_e7;
     solution->lon_e7 = position.lon_e7;

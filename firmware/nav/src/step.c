@@ -10,8 +10,6 @@
 /* States that nothing may ever observe are held to these, to keep the covariance well scaled. */
 #define MAX_ALTITUDE_SIGMA_M 100.0f
 #define MAX_YAW_SIGMA_RAD    1.0f
-/* Sun and heater go on moving the bias of a unit that has warmed up. */
-#define WARM_UNIT_RADPS2 3.0e-7f
 
 vehicle_motion_t step_motion(const engine_t *engine) {
     const state_t *state = &engine->state;
@@ -64,21 +62,6 @@ transition_t step_transition(engine_t *engine) {
     return transition;
 }
 
-/* The bias about the vertical, which no tilt reveals, has a rate that fades as the unit warms. */
-static void predict_warming(engine_t *engine, float dt_s) {
-    calibration_t *calibration = &engine->state.calibration;
-    const float fading = dt_s / engine->tuning->gyro_warming_time_s;
-    calibration->gyro_bias_radps.z += calibration->gyro_warming_radps2 * dt_s;
-    calibration->gyro_warming_radps2 *= 1.0f - fading;
-    filter_add_scaled(&engine->filter, ERR_YAW_BIAS, ERR_GYRO_WARMING, dt_s);
-    filter_add_scaled(&engine->filter, ERR_GYRO_WARMING, ERR_GYRO_WARMING, -fading);
-    /* Many gyros hardly drift. One that has been seen to is given more room. */
-    filter_add_variance(&engine->filter, ERR_GYRO_WARMING, 1,
-                        2.0f * fading * square(WARM_UNIT_RADPS2) +
-                            dt_s * square(engine->tuning->gyro_warming_walk_rt_s *
-                                          calibration->gyro_warming_radps2));
-}
-
 void step_predict(engine_t *engine, const transition_t *transition) {
     const tuning_t *tuning = engine->tuning;
     state_t *state = &engine->state;
@@ -88,7 +71,6 @@ void step_predict(engine_t *engine, const transition_t *transition) {
     history_add(&engine->history, dt_s, vec3_scale(gain_mps, 1.0f / dt_s));
 
     filter_predict(filter, transition);
-    predict_warming(engine, dt_s);
     state->gnss_drift_m = vec3_scale(state->gnss_drift_m, transition->drift_kept);
     filter_add_variance(filter, ERR_GNSS_DRIFT, 2,
                         square(receiver_drift_m(&engine->receiver, tuning)) *

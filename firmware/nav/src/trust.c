@@ -18,10 +18,10 @@
 #define OUTAGE_S       10.0f
 /* After an outage, a fix is heard at once only if it and the track agree this well, or this well
  * where their velocities do too. */
-#define RETURN_MISS_M 16.0f
+#define RETURN_MISS_M               16.0f
 #define RETURN_MISS_WITH_VELOCITY_M 25.0f
-#define RETURN_MISS_MPS 0.4f
-#define RETURN_SIGMAS 2.0f
+#define RETURN_MISS_MPS             0.4f
+#define RETURN_SIGMAS               2.0f
 /* Fixes of a canyon vouch for the track at this rate, up to this much, and are rarely off by this
  * much. */
 #define CANYON_CREDIT          0.3f
@@ -31,8 +31,8 @@
 #define PULL_MEMORY_S 25.0f
 #define PULL_SOFT_M   15.0f
 #define MAX_PULL      0.6f
-#define PULL_YAW_RAD 0.03f
-#define PULL_KEPT 0.8f
+#define PULL_YAW_RAD  0.03f
+#define PULL_KEPT     0.8f
 /* While a track with little credit holds out against the fixes, it owns up to this much of the
  * miss. */
 #define DISPUTED_SHARE 0.3f

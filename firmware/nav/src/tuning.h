@@ -18,9 +18,9 @@
     X(gyro_bias_radps, 0.007f)                                                                     \
     X(gyro_bias_walk_radps_rt_s, 3.8e-6f)                                                          \
     X(tilt_bias_walk_radps_rt_s, 2.2e-5f)                                                          \
-    X(gyro_warming_radps2, 2.0e-6f)                                                                \
+    X(gyro_warming_radps2, 2.8e-6f)                                                                \
     X(gyro_warming_time_s, 300.0f)                                                                 \
-    X(gyro_warming_walk_rt_s, 0.03f)                                                               \
+    X(gyro_steady_odds, 1.3f)                                                                      \
     X(gyro_scale, 0.005f)                                                                          \
     X(accel_bias_mps2, 0.12f)                                                                      \
     X(accel_bias_walk_mps2_rt_s, 2.0e-3f)                                                          \
@@ -31,11 +31,11 @@
     X(wheel_scale, 0.032f)                                                                         \
     X(wheel_scale_walk_rt_s, 2.0e-5f)                                                              \
     X(wheel_delay_s, 0.1f)                                                                         \
-    /* A knock: how far out the no-slip constraint or the yaw rate must be, and what it does. */    \
+    /* A knock: how far out the no-slip constraint or the yaw rate must be, and what it does. */   \
     X(knock_sigmas, 2.9f)                                                                          \
-    X(knock_jolt_radps, 0.13f) \
+    X(knock_jolt_radps, 0.13f)                                                                     \
     X(knock_rad, 0.1f)                                                                             \
-    X(knock_gyro_bias_radps, 4.2e-4f)                                                              \
+    X(knock_gyro_bias_radps, 3.5e-4f)                                                              \
     X(knock_accel_bias_mps2, 0.02f)                                                                \
     /* Wheel speed: a floor, and its measured scatter, which lasts for a while. Slip and timing    \
      * errors grow with acceleration. The gate is in standard deviations of that scatter. */       \
@@ -92,8 +92,8 @@
     X(canyon_velocity_per_m, 0.0043f)                                                              \
     /* The filter takes over from the first fit when that knows the heading this well. */          \
     X(aligned_rad, 0.2f)                                                                           \
-    /* Levelling is this good in a parked car. */ \
-    X(parked_tilt_rad, 0.03f) \
+    /* Levelling is this good in a parked car. */                                                  \
+    X(parked_tilt_rad, 0.03f)                                                                      \
     /* For how long the fixes that aligned it may turn out false, and what they are then worth. */ \
     X(probation_s, 8.0f)                                                                           \
     X(disproved_m, 20.0f)                                                                          \

@@ -40,7 +40,7 @@ def test_aligns_from_any_heading_parked_or_at_speed(stage, replay, start_mps):
 def test_claims_no_heading_until_the_car_has_moved(stage, replay):
     run = replay(stage(town(30)))
     assert run.output("flags", 4.0) & (POSITION_VALID | HEADING_VALID) == POSITION_VALID
-    assert run.output("heading_sigma_rad", 4.0) > 3.0
+    assert run.output("heading_sigma_rad", 4.0) > np.pi / np.sqrt(3)  # That of a blind guess.
     assert run.output("flags", 15.0) == POSITION_VALID | HEADING_VALID
 
 
@@ -93,12 +93,13 @@ def test_a_parked_car_neither_creeps_nor_turns(stage, replay):
     assert run.output("flags", parked_s + 100) & STANDSTILL
 
 
-def test_late_fixes_give_the_track_of_prompt_ones(stage, replay):
+def test_late_fixes_give_as_good_a_track_as_prompt_ones(stage, replay):
     route = town(120, start_mps=30.0)
-    prompt, late = (replay(stage(route, delay_s=delay_s)) for delay_s in (0.0, 0.8))
-    settled = prompt.scenario.truth.time_s > 30
-    apart_m = np.hypot(*(late.errors.position_en_m - prompt.errors.position_en_m)[settled].T)
-    assert np.sqrt(np.mean(apart_m**2)) < 0.3  # Taken as prompt, they would be 4 m apart.
+    prompt_m, late_m = (
+        np.mean([replay(stage(route, seed, delay_s=delay_s)).rms_m(30) for seed in range(6)])
+        for delay_s in (0.0, 0.8)
+    )
+    assert late_m < prompt_m + 0.2  # Taken as prompt, they would leave the track 4 m behind.
 
 
 @pytest.mark.parametrize("ramp_s", [0.0, 3.0])

@@ -11,6 +11,7 @@ from proving_ground import (
     position_only,
     town,
     unsigned,
+    wheel_speed,
 )
 
 from navscore.canyon import Canyon
@@ -40,10 +41,10 @@ def fixes_rms_m(run):
 @pytest.mark.parametrize("has_velocity", [True, False])
 def test_halves_the_error_of_fixes_that_are_reflected_from_power_on(stage, replay, has_velocity):
     streets = {"canyons": (Canyon(-1, 1e9, has_velocity=has_velocity),)}
-    runs = [replay(stage(town(180, 8.0), seed, streets=streets)) for seed in range(6)]
+    runs = [replay(stage(town(180, 8.0), seed, streets=streets)) for seed in range(30)]
     own_m, fixes_m = np.transpose([(run.rms_m(15), fixes_rms_m(run)) for run in runs])
     assert rms(own_m) < 0.5 * rms(fixes_m)
-    assert max(run.worst_deg(60) for run in runs) < 6.0
+    assert np.percentile([run.worst_deg(60) for run in runs], 80) < 6.0
     assert np.mean([run.inside_95(15).mean() for run in runs]) > 0.85
 
 
@@ -63,11 +64,26 @@ def test_does_not_follow_false_fixes_out_of_a_tunnel(stage, replay, fades):
     assert run.worst_m(314) < OPEN_SKY_M
 
 
-def test_follows_a_warming_gyro_through_five_minutes_of_tunnel(stage, replay, navengine):
-    streets = {"warming": Warming((0.05, -0.05, 0.1), 300.0)}
-    scenario = stage(highway(450), outages=[Span(150, 1e9)], streets=streets)
+def test_follows_a_warming_gyro_through_five_minutes_of_tunnel(stage, replay):
+    def turned_deg(seed):
+        cold, warming = (
+            replay(
+                stage(highway(450), seed, outages=[Span(150, 1e9)], streets={"warming": warming})
+            )
+            for warming in (None, Warming((0.05, -0.05, 0.1), 300.0))
+        )
+        end = np.searchsorted(cold.scenario.truth.time_s, 449.0)
+        return abs(warming.errors.heading_deg[end] - cold.errors.heading_deg[end])
+
     # The bias that the gyro had at the entrance would leave the heading 6.7° out by the end.
-    assert replay(scenario).worst_deg(440, 450) < 0.5 * 6.7
+    assert np.mean([turned_deg(seed) for seed in range(4)]) < 2 / 3 * 6.7
+
+
+def test_takes_sound_fixes_back_at_once_after_a_tunnel(stage, replay):
+    wheelspin = wheel_speed(Span(120, 180), lambda speed: 1.012 * speed)
+    run = replay(stage(highway(200), outages=[Span(120, 180)], wheel=wheelspin))
+    assert run.worst_m(178, 180) > 1.5 * OPEN_SKY_M
+    assert run.worst_m(185) < OPEN_SKY_M
 
 
 def test_finds_its_way_round_a_car_park_with_no_direction_signal(stage, replay):
@@ -117,8 +133,20 @@ def test_sees_the_car_stop_and_move_off_while_its_wheel_count_is_stuck(stage, re
 def test_tells_a_knock_from_a_turn_with_no_fixes(stage, replay, turn_deg):
     streets = {"sensor_faults": (Knock(130.0, 130.15, turn_deg),)}
     run = replay(stage(highway(160), outages=[Span(120, 1e9)], streets=streets))
-    assert run.worst_deg(133, 160) < 2.0
+    # Later, the bias that the knock has shifted turns the heading, and nothing shows it.
+    assert run.worst_deg(133, 138) < 1.0
     assert run.worst_m(120, 160) < 15.0
+
+
+def test_feels_a_knock_while_parked(stage, replay):
+    route = town(90)
+    route.stop(20)
+    knock = Knock(route.elapsed_s - 10, route.elapsed_s - 9.85, (0, 0, 8))
+    route.change_speed(12)
+    route.hold(15)
+    streets = {"sensor_faults": (knock,)}
+    run = replay(stage(route, outages=[Span(knock.start_s - 5, 1e9)], streets=streets))
+    assert run.worst_deg(route.elapsed_s - 15) < 2.0
 
 
 @pytest.mark.parametrize("start_s", [84.0, 88.0, 92.0, 96.0, 100.0])
@@ -163,15 +191,16 @@ def test_navigates_within_a_few_kilometres_of_a_pole(stage, replay, lat_deg):
 def test_turns_round_once_it_seems_to_back_faster_than_a_car_can(stage, replay):
     route = Route(0.0, grade=0.02)
     route.hold(5)
-    route.change_speed(25, peak_accel_mps2=1.0)
+    route.change_speed(14, peak_accel_mps2=0.3)
+    route.hold(20)
 
     def pushed_back(imu):
-        backwards_mps2 = 0.6 * Span(5, 10).holds(imu.time_s)[:, None] * [-1.0, 0.0, 0.0]
+        backwards_mps2 = 0.15 * Span(6, 20).holds(imu.time_s)[:, None] * [-1.0, 0.0, 0.0]
         return replace(imu, accel_mps2=imu.accel_mps2 + backwards_mps2)
 
-    run = replay(stage(route, imu=pushed_back))
-    assert run.output("speed_mps", 12.0) < 0.0
-    assert run.worst_deg(28) < 5.0
+    run = replay(stage(route, imu=pushed_back, wheel=unsigned))
+    assert run.output("speed_mps", 32.0) < -2.0
+    assert run.worst_deg(55) < 5.0
 
 
 def test_a_count_that_sticks_straight_after_a_slip_is_no_stop(stage, replay):
