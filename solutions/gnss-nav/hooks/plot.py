@@ -43,6 +43,7 @@ def draw_map(axes: Axes, track: Track, shown: Any) -> None:
     axes.plot(*engine_m.T, color="#56b4e9", linewidth=1, label="engine")
     axes.set(xlim=(east_m - half_m, east_m + half_m), ylim=(north_m - half_m, north_m + half_m))
     axes.set(xlabel="east (m)", ylabel="north (m)", aspect="equal")
+    axes.locator_params(nbins=6)
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, 1.08), ncols=4, frameon=False)
 
 
