@@ -170,10 +170,14 @@ static trust_t judge_under_open_sky(engine_t *engine, const sighting_t *sighting
 /* A receiver's first fixes after an outage may be false, in position and in velocity alike. */
 static bool is_vouched_for(const engine_t *engine, const sighting_t *sighting, float miss_m) {
     const receiver_t *receiver = &engine->receiver;
-    if (receiver->in_canyon || !(sighting->fix->flags & NAV_GNSS_HAS_VELOCITY)) {
-        return miss_m < RETURN_MISS_M && (receiver->steady || receiver->in_canyon);
-    }
     const filter_t *filter = &engine->filter;
+    if (receiver->in_canyon) {
+        /* There, no fix weighs enough to do much harm. */
+        return miss_m < RETURN_MISS_M + sqrtf(filter_position_m2(filter));
+    }
+    if (!(sighting->fix->flags & NAV_GNSS_HAS_VELOCITY)) {
+        return miss_m < RETURN_MISS_M && receiver->steady;
+    }
     const vec3_t track_mps = sighting->past.velocity_mps;
     const float track_m2ps2 = filter_variance(filter, ERR_VELOCITY) +
                               filter_variance(filter, ERR_VELOCITY + 1) +
