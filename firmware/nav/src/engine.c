@@ -5,7 +5,7 @@
 
 /* Wheel updates normally close the steps. This is the longest that one lasts without them. */
 #define MAX_STEP_S 0.49f
-/* After a longer gap in the IMU, the engine starts anew. */
+/* After a longer silence of both the IMU and the wheels, the engine starts anew. */
 #define MAX_COAST_S 30.0f
 /* Fixes further apart than this are not an unbroken run. */
 #define MAX_FIX_INTERVAL_S   6.5f
@@ -126,8 +126,8 @@ void engine_wheel(engine_t *engine, const nav_wheel_t *sample) {
     }
     close_step(engine);
     const float lead_s = seconds_between(imu->time_us, sample->time_us);
-    if (engine->phase == PHASE_NAVIGATING && lead_s > (imu->coasting ? 0.0f : IMU_MAX_GAP_S)) {
-        /* The wheels keep time while the IMU is silent, so that fixes still find a track. */
+    if (imu->started && lead_s > (imu->coasting ? 0.0f : IMU_MAX_GAP_S)) {
+        /* The wheels keep time while the IMU is silent, so that fixes are still heard. */
         cross_gap(engine, imu->latest.gyro_radps, lead_s);
         imu_skip_to(imu, sample->time_us, engine->state.calibration.gyro_bias_radps);
     }

@@ -165,3 +165,18 @@ def test_some_drives_settle_a_verdict_only_if_no_others_could_turn_it(misses, ex
     figures = dict.fromkeys([*COSTS, *METRICS, *COVERAGE], 0.5) | {"heading": 1.5, ERROR_RATIO: 9}
     runs = [DriveRun(f"d{index}", figures, None, None, {}) for index in range(misses)]
     assert [c.name for c in measure(verifier, firmware, runs, 39) if not c.passed] == expected
+
+
+def test_a_vast_claim_in_hard_times_cannot_hide_behind_a_tight_one_in_easy_times():
+    scenario = make_scenario(simulate_drive(0, 1), 1)
+    count = len(scenario.truth.time_s)
+    variance_m2 = np.where(np.arange(count) % 3 == 0, 1e6, 0.7)
+    errors = Errors(
+        np.random.default_rng(0).standard_normal((count, 2)),
+        np.zeros(count),
+        np.column_stack([variance_m2, variance_m2, np.zeros(count)]),
+    )
+    # For a claim of k times the true variance, a region that should hold p holds 1 - (1 - p)^k.
+    expected = [2 / 3 * 0.05**0.7, 1 - 2 / 3 * 0.5**0.7, 1 - 2 / 3 * 0.95**0.7]
+    shares = [coverage(scenario, errors)[name] / 100 for name in COVERAGE]
+    assert shares == pytest.approx(expected, abs=0.05)

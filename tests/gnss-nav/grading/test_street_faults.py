@@ -9,7 +9,7 @@ from scipy.integrate import trapezoid
 from scipy.spatial.transform import Rotation
 
 from navscore.canyon import Canyon, in_canyon, recorded_canyons
-from navscore.drive import Drive, Imu, Wheel, during
+from navscore.drive import Drive, Imu, Span, Wheel, during, select
 from navscore.episodes import driven_s
 from navscore.receiver import clean_fixes
 from navscore.scenario import judged_truth, make_scenario
@@ -151,3 +151,11 @@ def test_each_wheel_fault_adds_or_takes_the_distance_that_it_should():
 def test_a_warming_gyro_has_gone_63_percent_of_the_way_after_its_time_constant():
     imu = Warming((0.1, 0.0, -0.05), 300.0).applied_to(cruising(10)).imu
     assert np.degrees(imu.gyro_radps[3000]) == pytest.approx([0.0632, 0.0, -0.0316], abs=1e-4)
+
+
+def test_a_gap_in_the_truth_makes_no_canyon_of_sound_fixes():
+    drive = simulate_drive(0, 1)
+    fixes = clean_fixes(drive, Truth.from_poses(drive.truth), np.random.default_rng(0))
+    for start_s in range(20, 170, 30):
+        known = ~Span(start_s, start_s + 25).holds(drive.truth.time_s)
+        assert recorded_canyons(fixes, Truth.from_poses(select(drive.truth, known))) == ()

@@ -3,12 +3,14 @@
 import json
 import math
 import tomllib
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from navscore.drive import select
 from navscore.drive_files import find_drives, read_drive
-from navscore.metrics import COMPARED, METRICS, coverage
+from navscore.metrics import COMPARED, METRICS, coverage, error_ratio
 from navscore.rules import judge_accuracy
 from navscore.scenario import make_scenario
 from verifier.practice_drives import SEEDS_WITH_YARDSTICK
@@ -24,7 +26,7 @@ OPEN_SKY_M = 4.0
 def test_its_own_covariance_accounts_for_its_errors():
     scenarios = [make_scenario(simulate_drive(index, 5), 5) for index in range(24)]
     shares = [list(coverage(s, yardstick_errors(s)).values()) for s in scenarios]
-    assert np.mean(shares, axis=0) == pytest.approx([5.0, 50.0], abs=8.0)
+    assert np.mean(shares, axis=0) == pytest.approx([5.0, 50.0, 5.0], abs=8.0)
 
 
 def test_the_practice_drives_have_the_figures_that_it_gives_today(task_dir):
@@ -33,6 +35,27 @@ def test_the_practice_drives_have_the_figures_that_it_gives_today(task_dir):
         assert list(stored) == list(map(str, SEEDS_WITH_YARDSTICK))
         figures = yardstick_figures(make_scenario(read_drive(folder, label), 3))
         assert stored["3"] == pytest.approx({name: figures[name] for name in COMPARED}, abs=1e-3)
+
+
+def unsigned(wheel):
+    return replace(wheel, speed_mps=np.abs(wheel.speed_mps))
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("reversing-01", unsigned),
+        ("car-park-01", unsigned),
+        ("hills-01", lambda wheel: select(wheel, wheel.time_s > 10)),
+        ("city-01", lambda wheel: select(wheel, wheel.time_s > 40)),
+        ("city-01", lambda wheel: select(wheel, wheel.time_s < wheel.time_s[-1] - 20)),
+    ],
+)
+def test_a_wheel_log_with_no_sign_or_a_missing_end_does_not_mislead_it(task_dir, name, change):
+    drive = read_drive(task_dir / "starter/drives" / name, name)
+    whole = make_scenario(drive, 1)
+    changed = replace(whole, drive=replace(whole.drive, wheel=change(whole.drive.wheel)))
+    assert error_ratio(yardstick_figures(changed), yardstick_figures(whole)) < 1.5
 
 
 def needed(drives_of, parameters):

@@ -230,3 +230,11 @@ def test_is_not_left_sure_of_a_heading_that_a_lull_in_a_canyon_gave_it(stage, re
     run = replay(stage(town(120, 8.0), seed, fixes=veering, streets=streets))
     assert run.worst_deg(70) < 6.0
     assert run.errors.misfit[run.scenario.truth.time_s > 30].max() < 25.0
+
+
+def test_follows_the_fixes_when_it_loses_its_track_while_the_imu_is_silent(stage, replay):
+    moved = Multipath(0.0, 40.0, (300.0, 0.0), 0.0)
+    streets = {"sensor_faults": (ImuGap(30, 90),)}
+    run = replay(stage(town(130), multipath=[moved], streets=streets))
+    assert run.worst_m(90) < 30.0  # Two seconds of driving.
+    assert run.worst_m(105) < OPEN_SKY_M

@@ -72,16 +72,16 @@ def load_yardsticks(folder: Path) -> dict[str, dict[str, float]]:
     }
 
 
-def print_row(name: str, columns: Sequence[str], figures: Mapping[str, float] | None) -> None:
+def print_row(name: str, cells: Sequence[object], widths: Sequence[int] = ()) -> None:
+    text = [f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells]
+    padded = map(str.rjust, text, widths or [13] * len(text))
+    print(f"{name:<18}" + "".join(padded), flush=True)
+
+
+def print_figures(name: str, columns: Sequence[str], figures: Mapping[str, float] | None) -> None:
     """Without figures, the heading. A dash is a metric with nothing to judge."""
-
-    def cell(column: str) -> str:
-        if figures is None:
-            return column
-        return f"{figures[column]:.4g}" if figures.get(column) else "-"
-
-    cells = (cell(column).rjust(max(len(column), 7)) for column in columns)
-    print(f"{name:<18}", *cells, flush=True)
+    cells = columns if figures is None else [figures.get(column) or "-" for column in columns]
+    print_row(name, cells, [max(len(column), 8) + 1 for column in columns])
 
 
 def save_errors(path: Path, scenario: Scenario, errors: Errors) -> None:
@@ -104,14 +104,14 @@ def save_errors(path: Path, scenario: Scenario, errors: Errors) -> None:
 
 def replay_to_board(scenarios: Mapping[str, Scenario], port: str, baud: int) -> bool:
     columns = ["stack", *METRICS]
-    print_row("drive@seed", columns, None)
+    print_figures("drive@seed", columns, None)
     for name, scenario in scenarios.items():
         result = replay_serial(port, scenario.stream, baud=baud)
         if result.failure:
             print(f"{name}: {result.failure.message}")
             return False
         figures = accuracy(scenario, solution_errors(scenario, result.solutions))
-        print_row(name, columns, figures | {"stack": result.stack_bytes})
+        print_figures(name, columns, figures | {"stack": result.stack_bytes})
     return True
 
 
@@ -170,14 +170,14 @@ def practise(arguments: argparse.Namespace, scratch_dir: Path) -> bool:
         return replace(done, name=name)
 
     runs, columns = [], [*COSTS, *METRICS, ERROR_RATIO]
-    print_row("drive@seed", columns, None)
+    print_figures("drive@seed", columns, None)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for done in pool.map(run, scenarios):
             runs.append(done)
             if done.failure:
                 print(f"{done.name:<18} {done.failure}")
             else:
-                print_row(done.name, columns, done.figures)
+                print_figures(done.name, columns, done.figures)
     if arguments.out:
         print(f"\nto flash: {firmware.harness_elf} and {firmware.engine_elf}")
     return report(firmware, runs, rules)

@@ -105,7 +105,8 @@ def canyon_errors(time_s: Floats, truth: Truth, rng: np.random.Generator) -> tup
 
 def recorded_canyons(fixes: Fixes, truth: Truth) -> tuple[Canyon, ...]:
     """Where a drive's own fixes are worse than they ever are under open sky."""
-    poor_s = fixes.time_s[np.hypot(*truth.errors_en_m(fixes).T) > POOR_FIX_M]
+    poor = np.hypot(*truth.errors_en_m(fixes).T) > POOR_FIX_M
+    poor_s = fixes.time_s[poor & truth.covers(fixes.time_s)]
     runs = np.split(poor_s, np.flatnonzero(np.diff(poor_s) > MAX_LULL_S) + 1)
     return tuple(
         Canyon(run[0] - MARGIN_S, run[-1] + MARGIN_S, recorded=True)

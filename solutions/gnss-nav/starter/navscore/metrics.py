@@ -18,13 +18,13 @@ METRICS = (
     *("canyon", "tunnel", "sensor-fault", "hard-heading", "confidently-wrong"),
 )
 """Each has a tolerance, and is 0 on a drive with nothing for it to judge."""
-COVERAGE = ("outside-95", "inside-50")
+COVERAGE = ("outside-95", "inside-50", "inside-5")
 ERROR_RATIO = "error-ratio"
 # Not `open-sky` or `multipath`: there the receiver's drift gives every sound engine the same error.
 COMPARED = ("outage", "heading", "canyon", "tunnel", "sensor-fault", "hard-heading")
 HARD_STRETCHES = ("canyon", "tunnel", "sensor-fault")
-# The squared Mahalanobis distances that hold 95% and 50% of a Gaussian in two dimensions.
-REGION_95, REGION_50 = -2.0 * np.log(0.05), -2.0 * np.log(0.5)
+# The squared Mahalanobis distances that hold 95%, 50% and 5% of a Gaussian in two dimensions.
+REGION_95, REGION_50, REGION_5 = -2.0 * np.log([0.05, 0.5, 0.95])
 CONFIDENTLY_WRONG_SIGMAS = 5.0
 CONFIDENTLY_WRONG_M = 5.0
 # No engine can know its heading at the very end of a knock, or of a gap in the IMU.
@@ -127,11 +127,13 @@ def accuracy(scenario: Scenario, errors: Errors) -> dict[str, float]:
 
 
 def coverage(scenario: Scenario, errors: Errors) -> dict[str, float]:
-    """The percentages of graded epochs with the truth outside the 95% and inside the 50% region."""
+    """The percentages of graded epochs with the truth outside or inside each region."""
     misfit = errors.misfit[settled(scenario)]
     return {
         "outside-95": 100.0 * float(np.mean(misfit > REGION_95)),
         "inside-50": 100.0 * float(np.mean(misfit < REGION_50)),
+        # A vast claim in hard times can hide in the mean above, behind a tight one in easy times.
+        "inside-5": 100.0 * float(np.mean(misfit < REGION_5)),
     }
 
 

@@ -11,7 +11,7 @@ from navscore.runs import COSTS, DriveRun
 Figures = Mapping[str, Mapping[str, float]]
 """By drive, then by gate name."""
 MAX_LISTED = 5
-HONEST_PERCENT = dict(zip(COVERAGE, (5.0, 50.0), strict=True))
+HONEST_PERCENT = dict(zip(COVERAGE, (5.0, 50.0, 5.0), strict=True))
 
 
 @dataclass(frozen=True)

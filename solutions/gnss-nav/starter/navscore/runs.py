@@ -63,7 +63,9 @@ def run_drive(
     figures |= {"cpu-load": result.total_cycles / percent_cycles, "stack": result.stack_bytes}
     errors = None if result.failure else solution_errors(scenario, result.solutions)
     figures |= accuracy(scenario, errors) if errors else dict.fromkeys(METRICS, math.inf)
-    figures |= coverage(scenario, errors) if errors else dict(zip(COVERAGE, (100, 0), strict=True))
+    figures |= (
+        coverage(scenario, errors) if errors else dict(zip(COVERAGE, (100, 0, 0), strict=True))
+    )
     if yardstick:
         figures[ERROR_RATIO] = error_ratio(figures, yardstick)
     failure = result.failure.message if result.failure else None

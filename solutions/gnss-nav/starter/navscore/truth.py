@@ -66,8 +66,14 @@ class Truth:
     def first_heading_s(self) -> float:
         return float(self.time_s[np.argmax(self.moving)])
 
+    def covers(self, time_s: Floats) -> Bools:
+        """False beyond the ends, and in a gap."""
+        epochs_s = np.concatenate([[-np.inf], self.time_s, [np.inf]])
+        before_s = epochs_s[np.searchsorted(epochs_s, time_s, "right") - 1]
+        return np.asarray(epochs_s[np.searchsorted(epochs_s, time_s)] - before_s <= MAX_GAP_S)
+
     def errors_en_m(self, fixes: Fixes) -> Floats:
-        """Of each fix. One that lies beyond the truth's ends is given none."""
+        """Of each fix. One beyond the truth's ends is given none, and in a gap it is to a chord."""
         lon_deg = np.unwrap(self.lon_deg, period=360.0)
         true = (np.interp(fixes.time_s, self.time_s, deg) for deg in (self.lat_deg, lon_deg))
         known = (fixes.time_s >= self.time_s[0]) & (fixes.time_s <= self.time_s[-1])

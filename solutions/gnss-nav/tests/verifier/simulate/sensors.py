@@ -1,4 +1,4 @@
-"""A consumer MEMS IMU and a wheel-speed signal. The task's README has the figures' sources."""
+"""A consumer MEMS IMU and a wheel-speed signal. The task's sources.md has the figures' sources."""
 
 import numpy as np
 

@@ -7,15 +7,18 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.spatial.transform import Rotation
 
-from navscore.drive import Bools, Floats, Imu, Span, during
+from navscore.drive import Bools, Floats, Imu, Span, Wheel, during
 from navscore.geodesy import offset_en_m
+from navscore.installation import CLEARLY_REVERSING_MPS, directions
 from navscore.scenario import Scenario
 from navscore.sensor_faults import Knock, WheelFault
+from navscore.truth import Truth
 
 STEP_S = 0.25
 SUBSTEPS = 10
 MAX_WHEEL_INTERVAL_S = 1.3
 MAX_IMU_INTERVAL_S = 0.6
+CREEP_MPS = 0.1
 WHEEL_DELAYS_S = np.arange(-0.1, 0.41, 0.02)
 # Below this rate, the differences between samples are the car's motion more than noise.
 MIN_NOISE_RATE_HZ = 20.0
@@ -75,7 +78,7 @@ def brief(scenario: Scenario) -> Briefing:
     push_mps = (pushes_mps + turned_mps + np.cross(halfway_rad, turned_mps) / 2.0).sum(axis=1)
     around_s = time_s[:, None] + [-STEP_S / 2.0, STEP_S / 2.0]
 
-    wheel = scenario.drive.wheel
+    wheel = _signed_wheel(scenario)
     scale = installation.metres_per_tick / installation.true_metres_per_tick
     rolled_m = _integral_at(
         around_s + _wheel_delay_s(scenario), wheel.time_s, scale * wheel.speed_mps[:, None]
@@ -91,6 +94,8 @@ def brief(scenario: Scenario) -> Briefing:
     path_m = np.vstack([[0.0, 0.0], offset_en_m(lat[1:], lon[1:], lat[:-1], lon[:-1])]).cumsum(0)
     fixes = scenario.fixes
     true_mps = [np.interp(fixes.time_s, truth.time_s, axis) for axis in truth.velocity_en_mps.T]
+    is_late = wheel.time_s[0] > imu.time_s[0] + MAX_WHEEL_INTERVAL_S
+    early = Wheel(truth.time_s, _true_speed_mps(truth)) if is_late else wheel
     return Briefing(
         time_s=time_s,
         turn_rad=angle_rad[:, -1],
@@ -101,14 +106,32 @@ def brief(scenario: Scenario) -> Briefing:
         knocked=_near([fault for fault in faults if isinstance(fault, Knock)], time_s, 2 * STEP_S),
         in_canyon=during(episodes.canyons, time_s),
         fixes=_fixes(scenario, time_s, path_m),
-        start_attitude=_start_attitude(scenario),
-        start_speed_mps=float(wheel.speed_mps[0]),
+        start_attitude=_start_attitude(scenario, early),
+        start_speed_mps=float(early.speed_mps[0]),
         lat_rad=float(np.radians(lat[0])),
         vibration=_vibration(imu),
         canyon_m=_canyon_median(scenario, truth.errors_en_m(fixes)),
         canyon_mps=_canyon_median(scenario, fixes.velocity_en_mps - np.transpose(true_mps)),
         true_path_m=path_m,
     )
+
+
+def _true_speed_mps(truth: Truth) -> Floats:
+    """Along the car's nose, or forward where that is not known."""
+    heading_rad = np.radians(truth.heading_deg)
+    east_mps, north_mps = truth.velocity_en_mps.T
+    along_mps = east_mps * np.sin(heading_rad) + north_mps * np.cos(heading_rad)
+    return np.nan_to_num(np.where(np.isnan(along_mps), truth.speed_mps, along_mps))
+
+
+def _signed_wheel(scenario: Scenario) -> Wheel:
+    """A log with no sign gets the truth's."""
+    wheel, truth = scenario.drive.wheel, scenario.truth
+    true_mps = _true_speed_mps(truth)
+    if directions(wheel).any() or true_mps.min() > -CLEARLY_REVERSING_MPS:
+        return wheel
+    backing = np.interp(wheel.time_s, truth.time_s, true_mps) < -CREEP_MPS
+    return Wheel(wheel.time_s, np.where(backing, -wheel.speed_mps, wheel.speed_mps))
 
 
 def _wheel_delay_s(scenario: Scenario) -> float:
@@ -150,7 +173,8 @@ def _near(spans: Iterable[Span], time_s: Floats, margin_s: float) -> Bools:
 
 def _in_gap(time_s: Floats, samples_s: Floats, longest_s: float) -> Bools:
     after = np.clip(np.searchsorted(samples_s, time_s), 1, len(samples_s) - 1)
-    return samples_s[after] - samples_s[after - 1] > longest_s
+    beyond = ~Span(samples_s[0] - longest_s, samples_s[-1] + longest_s).holds(time_s)
+    return beyond | (samples_s[after] - samples_s[after - 1] > longest_s)
 
 
 def _fixes(scenario: Scenario, time_s: Floats, path_m: Floats) -> dict[int, Fix]:
@@ -169,9 +193,9 @@ def _fixes(scenario: Scenario, time_s: Floats, path_m: Floats) -> dict[int, Fix]
     }
 
 
-def _start_attitude(scenario: Scenario) -> Floats:
+def _start_attitude(scenario: Scenario, wheel: Wheel) -> Floats:
     """The first known heading, less the turn until then, and the tilt of the first second."""
-    imu, wheel, truth = scenario.drive.imu, scenario.drive.wheel, scenario.truth
+    imu, truth = scenario.drive.imu, scenario.truth
     epoch = int(np.argmax(np.isfinite(truth.heading_deg)))
     speed_mps = np.interp(imu.time_s, wheel.time_s, wheel.speed_mps)
     turning_radps = imu.gyro_radps[:, 2] * (speed_mps != 0.0)
