@@ -90,7 +90,13 @@ def test_confidently_wrong_is_the_longest_time_past_five_metres_and_five_sigmas(
 @pytest.mark.parametrize(
     ("claimed", "expected"),
     # With k times the true variance, exp(-k q / 2) of the errors lie outside the region q.
-    [(1.0, (5.0, 50.0)), (0.5, (22.4, 29.3)), (2.0, (0.25, 75.0)), (0.0, (100, 0)), (-1, (100, 0))],
+    [
+        (1.0, (5.0, 50.0, 5.0)),
+        (0.5, (22.4, 29.3, 2.5)),
+        (2.0, (0.25, 75.0, 9.75)),
+        (0.0, (100, 0, 0)),
+        (-1, (100, 0, 0)),
+    ],
 )
 def test_coverage_is_that_of_a_gaussian_with_the_claimed_covariance(claimed, expected):
     rng, scenario = np.random.default_rng(1), straight_road(Episodes((), ()))

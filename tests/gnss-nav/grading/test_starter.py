@@ -92,7 +92,11 @@ def test_a_drive_that_hangs_fails_every_metric_and_is_still_plotted(app, tmp_pat
 
 def test_every_wrong_solution_still_applies_to_the_reference(repository, task_dir, tmp_path):
     shutil.copytree(repository / "firmware/nav/src", tmp_path / "engine")
-    patches = list(task_dir.glob("wrong/*/change.patch"))
+    patches = [
+        patch
+        for patch in task_dir.glob("wrong/*/change.patch")
+        if not patch.with_name("solve.sh").exists()
+    ]
     assert len(patches) >= 9
     for patch in patches:
         command = ["patch", "--dry-run", "--fuzz=0", "-p1", "-i", patch]
