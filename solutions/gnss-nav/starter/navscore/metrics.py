@@ -53,7 +53,8 @@ class Errors:
         (x, y), (east, north, both) = self.position_en_m.T, self.covariance_m2.T
         determinant = east * north - both**2
         form = north * x * x - 2.0 * both * x * y + east * y * y
-        return np.divide(form, determinant, out=misfit, where=(east > 0.0) & (determinant > 0.0))
+        np.divide(form, determinant, out=misfit, where=(east > 0.0) & (determinant > 0.0))
+        return misfit
 
 
 def solution_errors(scenario: Scenario, solutions: NDArray[np.void]) -> Errors:
