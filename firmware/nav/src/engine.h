@@ -94,9 +94,17 @@ typedef struct {
     vec3_t held_gyro_radps;
 } standstill_t;
 
+/* The fixes since an outage, while none has been used. */
+typedef struct {
+    int count;
+    vec3_t surplus_mps;   /* The latest one's velocity, less the track's. */
+    vec3_t unexplained_m; /* How far they have moved beyond what their velocities say. */
+} trial_t;
+
 typedef struct {
     bool has_position;
     bool returning; /* No fix has been used since an outage. */
+    trial_t trial;
     uint32_t time_us;
     float since_fix_s;
     float since_position_used_s;

@@ -4,9 +4,10 @@
 #define STILL_NOISE_MPS_RT_HZ 0.02f
 /* A standing car that the IMU sees move this fast has moved off without its wheel sensor. */
 #define MOVED_OFF_MPS 0.15f
-/* After a fault, no ticks mean a stop only if the IMU has the car this slow and this calm. */
-#define STOPPED_MPS  1.5f
-#define STOPPED_MPS2 0.3f
+/* After a fault, no ticks mean a stop only if the IMU has the car this slow, calm and straight. */
+#define STOPPED_MPS   1.5f
+#define STOPPED_MPS2  0.3f
+#define STOPPED_RADPS 0.02f
 /* Wheelspin and locked wheels end sooner than this. */
 #define MAX_SLIP_S 6.0f
 /* Past this difference in acceleration, a sensor is still coming back from its fault. */
@@ -46,7 +47,8 @@ static bool is_sound(engine_t *engine, float residual_mps, float allowed_mps, fl
     /* Until it is aligned, the IMU is in no position to contradict the wheels. */
     wheel->agreed = fabsf(residual_mps) < allowed_mps || engine->phase != PHASE_NAVIGATING;
     if (wheel->stuck) {
-        wheel->agreed &= fabsf(residual_mps) < STOPPED_MPS && fabsf(accel_mps2) < STOPPED_MPS2;
+        wheel->agreed &= fabsf(residual_mps) < STOPPED_MPS && fabsf(accel_mps2) < STOPPED_MPS2 &&
+                         fabsf(engine->motion.yaw_rate_radps) < STOPPED_RADPS;
     }
     if (rolling && (wheel->rejected_s == 0.0f || overdue)) {
         learn_scatter(wheel, residual_mps);

@@ -51,13 +51,19 @@ transition_t step_transition(engine_t *engine) {
     const vec3_t axes[3] = {mount->x, mount->y, mount->z};
     vec3_store(transition.angle_noise_rad2, engine->vibration.level.angle_rad2ps);
     vec3_store(transition.velocity_noise_m2ps2, engine->vibration.level.velocity_m2ps3);
+    const float turned_rad2 = square(tuning->tilt_noise_rad_rt_rad) * fabsf(transition.turn_rad);
+    const float pushed_m2ps2 =
+        square(tuning->velocity_noise_mps_rt_mps) *
+        vec3_horizontal(vec3_sub(engine->state.velocity_mps, engine->step.start_velocity_mps));
     for (int axis = 0; axis < 3; axis++) {
         float *angle = &transition.angle_noise_rad2[axis];
         float *velocity = &transition.velocity_noise_m2ps2[axis];
         const float floor_rad = axis < 2 ? tuning->tilt_noise_rad_rt_s : tuning->yaw_noise_rad_rt_s;
         transition.axes[axis] = state_axis(&engine->state, axes[axis]);
-        *angle = gap_rad2 + dt_s * greater(square(floor_rad), *angle);
-        *velocity = gap_m2ps2 + dt_s * greater(square(tuning->velocity_noise_mps_rt_s), *velocity);
+        *angle =
+            gap_rad2 + (axis < 2 ? turned_rad2 : 0.0f) + dt_s * greater(square(floor_rad), *angle);
+        *velocity = gap_m2ps2 + pushed_m2ps2 +
+                    dt_s * greater(square(tuning->velocity_noise_mps_rt_s), *velocity);
     }
     return transition;
 }
@@ -96,6 +102,9 @@ bool step_correct(engine_t *engine) {
         /* Until then, the position is the fit's. */
         vec3_store(&engine->filter.error[ERR_POSITION], (vec3_t){0});
     }
+    /* A correction between two fixes is no move of the receiver's. */
+    engine->receiver.previous_miss_m =
+        vec3_sub(engine->receiver.previous_miss_m, vec3_load(&engine->filter.error[ERR_POSITION]));
     strapdown_correct(state, &engine->filter);
     strapdown_begin_step(state, &engine->step);
     return filter_is_sound(&engine->filter) &&

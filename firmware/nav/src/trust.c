@@ -22,6 +22,10 @@
 #define RETURN_MISS_WITH_VELOCITY_M 25.0f
 #define RETURN_MISS_MPS             0.4f
 #define RETURN_SIGMAS               2.0f
+#define RETURN_SIGMAS_IN_CANYON     1.5f
+/* Further off, it takes this many fixes that move as their own velocities say. */
+#define TRIAL_FIXES  4
+#define TRIAL_SIGMAS 3.0f
 /* Fixes of a canyon vouch for the track at this rate, up to this much, and are rarely off by this
  * much. */
 #define CANYON_CREDIT          0.3f
@@ -50,6 +54,7 @@ void trust_pass_time(gnss_status_t *gnss, float duration_s) {
     gnss->since_velocity_used_s += duration_s;
     if (gnss->since_fix_s > OUTAGE_S) {
         gnss->returning = true;
+        gnss->trial = (trial_t){0};
         gnss->from_canyon = false;
         gnss->confirmed_s = gnss->rejected_s = 0.0f;
     }
@@ -167,16 +172,37 @@ static trust_t judge_under_open_sky(engine_t *engine, const sighting_t *sighting
     return yield(engine, sighting, residual_m);
 }
 
+/* Neither test rests on the track's heading, which a long outage has spoilt. */
+static bool passes_trial(engine_t *engine, const sighting_t *sighting) {
+    trial_t *trial = &engine->gnss.trial;
+    const vec3_t track_mps = sighting->past.velocity_mps;
+    const vec3_t surplus_mps = vec3_sub(sighting->velocity_mps, track_mps);
+    if (trial->count++ > 0) {
+        trial->unexplained_m = vec3_step(vec3_add(trial->unexplained_m, engine->receiver.change_m),
+                                         vec3_mean(surplus_mps, trial->surplus_mps),
+                                         -lesser(sighting->interval_s, 1.0f));
+    }
+    trial->surplus_mps = surplus_mps;
+    return trial->count >= TRIAL_FIXES &&
+           vec3_horizontal(trial->unexplained_m) < RETURN_MISS_MPS * engine->gnss.rejected_s &&
+           fabsf(vec3_horizontal(sighting->velocity_mps) - vec3_horizontal(track_mps)) <
+               RETURN_MISS_MPS;
+}
+
 /* A receiver's first fixes after an outage may be false, in position and in velocity alike. */
-static bool is_vouched_for(const engine_t *engine, const sighting_t *sighting, float miss_m) {
+static bool is_vouched_for(engine_t *engine, const sighting_t *sighting, float miss_m) {
     const receiver_t *receiver = &engine->receiver;
     const filter_t *filter = &engine->filter;
+    const float track_m = sqrtf(filter_position_m2(filter));
     if (receiver->in_canyon) {
         /* There, no fix weighs enough to do much harm. */
-        return miss_m < RETURN_MISS_M + sqrtf(filter_position_m2(filter));
+        return miss_m < RETURN_MISS_M + RETURN_SIGMAS_IN_CANYON * track_m;
     }
     if (!(sighting->fix->flags & NAV_GNSS_HAS_VELOCITY)) {
         return miss_m < RETURN_MISS_M && receiver->steady;
+    }
+    if (passes_trial(engine, sighting) && miss_m < RETURN_MISS_M + TRIAL_SIGMAS * track_m) {
+        return true;
     }
     const vec3_t track_mps = sighting->past.velocity_mps;
     const float track_m2ps2 = filter_variance(filter, ERR_VELOCITY) +

@@ -20,10 +20,13 @@
     X(tilt_bias_walk_radps_rt_s, 2.2e-5f)                                                          \
     X(gyro_warming_radps2, 2.8e-6f)                                                                \
     X(gyro_warming_time_s, 300.0f)                                                                 \
-    X(gyro_steady_odds, 1.3f)                                                                      \
+    X(gyro_steady_odds, 0.9f)                                                                      \
     X(gyro_scale, 0.005f)                                                                          \
     X(accel_bias_mps2, 0.12f)                                                                      \
     X(accel_bias_walk_mps2_rt_s, 2.0e-3f)                                                          \
+    /* Its axes differ in scale and are not square, which shows in a turn or a change of speed. */ \
+    X(tilt_noise_rad_rt_rad, 0.003f)                                                               \
+    X(velocity_noise_mps_rt_mps, 0.015f)                                                           \
     /* The installation. Load shifts the pitch, and tyres grow as they warm. */                    \
     X(mount_rad, 0.15f)                                                                            \
     X(mount_walk_rad_rt_s, 2.0e-5f)                                                                \
@@ -83,7 +86,7 @@
     X(canyon_per_scatter, 4.5f)                                                                    \
     X(canyon_memory_fixes, 1.2f)                                                                   \
     X(canyon_along_share, 0.47f)                                                                   \
-    X(canyon_degrees, 1.4f)                                                                        \
+    X(canyon_degrees, 2.2f)                                                                        \
     X(canyon_repeats, 3.0f)                                                                        \
     X(canyon_creep_mps, 15.0f)                                                                     \
     X(canyon_drift_m, 5.5f)                                                                        \

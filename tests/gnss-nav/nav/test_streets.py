@@ -86,6 +86,15 @@ def test_takes_sound_fixes_back_at_once_after_a_tunnel(stage, replay):
     assert run.worst_m(185) < OPEN_SKY_M
 
 
+def test_mostly_takes_sound_fixes_back_within_seconds_after_straying_far(stage, replay):
+    streets = {"warming": Warming((0.0, 0.0, 0.1), 400.0)}
+    outages = [Span(120, 370)]
+    runs = [replay(stage(highway(390), s, outages=outages, streets=streets)) for s in range(10)]
+    assert np.median([run.worst_m(368, 370) for run in runs]) > 30.0
+    assert np.median([run.worst_m(376) for run in runs]) < OPEN_SKY_M
+    assert max(run.worst_m(381) for run in runs) < OPEN_SKY_M
+
+
 def test_finds_its_way_round_a_car_park_with_no_direction_signal(stage, replay):
     for seed in range(4):
         route = car_park(np.random.default_rng(seed))
@@ -127,6 +136,18 @@ def test_sees_the_car_stop_and_move_off_while_its_wheel_count_is_stuck(stage, re
     run = replay(stage(route, outages=[Span(stopping_s - 5, 1e9)], streets=streets))
     assert run.output("speed_mps", stopping_s + 15) == pytest.approx(0.0, abs=0.05)
     assert run.worst_m(stopping_s) < 10.0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_backing_into_a_bay_with_a_stuck_wheel_count_is_no_stop(stage, replay, seed):
+    route = town(90)
+    route.stop(2)
+    backing_s = route.elapsed_s
+    route.change_speed(-0.5)
+    route.hold(25, 90)
+    streets = {"sensor_faults": (StuckWheel(backing_s - 5, backing_s + 30),)}
+    run = replay(stage(route, seed, outages=[Span(backing_s - 10, 1e9)], streets=streets))
+    assert run.output("speed_mps", backing_s + 20) < -0.2
 
 
 @pytest.mark.parametrize("turn_deg", [(0, 0, 4), (0, 0, -12), (0, 8, 0), (10, 0, 0), (5, -5, 5)])
