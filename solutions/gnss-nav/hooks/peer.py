@@ -151,6 +151,10 @@ def _true_start(scenario: Scenario, imu: Any) -> Any:
 
 
 def _fixes(scenario: Scenario, start: Any, tuning: PeerTuning, *, in_canyon: bool) -> list[Any]:
+    def kind(base: type) -> Any:
+        """python-ins files measurements by the name of their class, so no two may share one."""
+        return type(f"Canyon{base.__name__}", (base,), {}) if in_canyon else base
+
     episodes, time_s = scenario.episodes, scenario.fixes.time_s
     wanted = (during(episodes.canyons, time_s) == in_canyon) & ~during(episodes.false_fixes, time_s)
     fixes = select(scenario.fixes, wanted)
@@ -169,11 +173,11 @@ def _fixes(scenario: Scenario, start: Any, tuning: PeerTuning, *, in_canyon: boo
     )
     faulty = during(episodes.multipath, fixes.time_s)
     position_m = tuning.canyon_position_m if in_canyon else tuning.position_m
-    position = measurements.Position(table[~faulty], position_m)
+    position = kind(measurements.Position)(table[~faulty], position_m)
     position.R[2, 2] = (40.0 if in_canyon else 8.0) ** 2
     # Multipath leaves the velocity sound, so the peer keeps it. No fix has a vertical one.
     velocity_mps = tuning.canyon_velocity_mps if in_canyon else tuning.velocity_mps
-    velocity = measurements.NedVelocity(table.dropna(), velocity_mps)
+    velocity = kind(measurements.NedVelocity)(table.dropna(), velocity_mps)
     velocity.R[2, 2] = 100.0**2
     return [one for one in (position, velocity) if len(one.data)]
 
