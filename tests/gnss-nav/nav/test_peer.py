@@ -8,20 +8,28 @@ import pytest
 from proving_ground import OPEN_SKY_M, town
 
 from navscore.canyon import Canyon
-from navscore.drive import Span
+from navscore.drive import Span, select
 from navscore.geodesy import displaced
+
+WILD = Span(45, 55)
 
 
 @pytest.mark.usefixtures("navengine")
-def test_its_gate_keeps_out_the_wild_fixes_of_a_canyon(stage, monkeypatch):
+def test_the_wild_fixes_of_a_canyon_count_as_none(stage, monkeypatch):
     peer = importlib.import_module("peer")
 
     def wild(fixes):
-        off_m = np.outer(Span(45, 55).holds(fixes.time_s), [3000.0, 0.0])
+        off_m = np.outer(WILD.holds(fixes.time_s), [3000.0, 0.0])
         lat_deg, lon_deg = displaced(fixes.lat_deg, fixes.lon_deg, off_m)
-        return replace(fixes, lat_deg=lat_deg, lon_deg=lon_deg)
+        velocity_en_mps = fixes.velocity_en_mps + off_m / 30.0
+        return replace(fixes, lat_deg=lat_deg, lon_deg=lon_deg, velocity_en_mps=velocity_en_mps)
 
-    scenario = stage(town(60), fixes=wild, streets={"canyons": (Canyon(40, 60),)})
-    assert peer.run_peer(scenario, peer.PeerTuning()).distance_m.max() < OPEN_SKY_M
+    def errors_m(change):
+        scenario = stage(town(60), streets={"canyons": (Canyon(40, 60),)})
+        scenario = replace(scenario, fixes=change(scenario.fixes))
+        return peer.run_peer(scenario, peer.PeerTuning()).distance_m
+
+    without_m = errors_m(lambda fixes: select(fixes, ~WILD.holds(fixes.time_s)))
+    assert errors_m(wild) == pytest.approx(without_m, abs=0.05)
     monkeypatch.setattr(peer, "CHI_SQUARED_GATE", np.inf)
-    assert peer.run_peer(scenario, peer.PeerTuning()).distance_m.max() > 5.0 * OPEN_SKY_M
+    assert errors_m(wild).max() > 5.0 * OPEN_SKY_M
