@@ -83,7 +83,7 @@ def test_passes_thirty_seeds_of_recorded_drives(grade, shared):
     drives = [read_drive(*found) for found in find_drives(shared("drives"), "drives")]
     failures = judge_in_bulk([grade(drives, seed) for seed in THIRTY_SEEDS])
     seeds = sorted({seed for seed, _ in failures})
-    # About one seed in ten fails, as the task's README says. One in five is a step back.
+    # Three of these seeds fail, as the task's README says. Twice as many is a step back.
     assert len(seeds) < 6, failures
     if seeds:
         pytest.xfail(f"the reference fails the recorded drives on seeds {seeds}")
