@@ -46,28 +46,34 @@ is_marked() {
     return 1
 }
 
-# end_command NAME [GROUP]: `timeout` and `setsid` leave the group, so descendants and whatever
-# inherited the command's mark go too. Each is stopped when found, so that none forks meanwhile.
+# doom_more NAME: adds to `doomed`, and fails if there was none to add. `timeout` and `setsid` leave
+# the group, so descendants and whatever inherited the command's mark go too. Each is stopped when
+# found, so that none forks meanwhile.
+doom_more() {
+    local name=$1 found=0 entry line pid parent group
+    for entry in /proc/[0-9]*; do
+        pid=${entry#/proc/} line=
+        [[ ${doomed[$pid]} ]] && continue
+        IFS= read -r -d '' line <"$entry/stat"
+        [[ $line ]] || continue
+        set -- ${line##*) }
+        parent=$2 group=$3
+        if [[ ${doomed[$parent]} || ${doomed[$group]} ]] || is_marked "$pid" "$name"; then
+            doomed[$pid]=1
+            kill -STOP "$pid" && found=1
+        fi
+    done
+    ((found))
+}
+
+# end_command NAME [GROUP]
 end_command() {
-    local name=$1 found=1 entry line pid parent group
     local -A doomed=()
     [[ $2 ]] && doomed[$2]=1 && kill -STOP -- "-$2"
-    while ((found)); do
-        found=0
-        for entry in /proc/[0-9]*; do
-            pid=${entry#/proc/} line=
-            [[ ${doomed[$pid]} ]] && continue
-            IFS= read -r -d '' line <"$entry/stat"
-            [[ $line ]] || continue
-            set -- ${line##*) }
-            parent=$2 group=$3
-            if [[ ${doomed[$parent]} || ${doomed[$group]} ]] || is_marked "$pid" "$name"; then
-                doomed[$pid]=1
-                kill -STOP "$pid" && found=1
-            fi
-        done
-    done
+    while doom_more "$1"; do :; done
     kill -KILL "${!doomed[@]}"
+    # One may have forked after all: the kernel resumes a stopped group when it is orphaned.
+    while doom_more "$1"; do kill -KILL "${!doomed[@]}"; done
 }
 
 # show_output NAME SHOWN_BYTES STATUS IS_OPEN <OUTPUT: all of it, or its two ends and its place.

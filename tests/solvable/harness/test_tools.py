@@ -29,6 +29,9 @@ class Toolbox:
     def read(self, path, **window):
         return self._runner.run(self._tools.run(Read(path=path, **window), 600))
 
+    def call(self, script):
+        return self._runner.run(self.channel.call(script, 60))
+
     def running(self, pattern):
         script = "cat /proc/[0-9]*/cmdline 2>/dev/null | tr '\\0' ' '"
         return re.findall(pattern, self.container.output("sh", "-c", script))
@@ -95,6 +98,26 @@ def test_the_next_command_runs_whatever_the_last_one_killed(box, command):
     assert box.bash(f"echo before; sleep 0.1; {command}").startswith("before\n")
     assert box.bash("echo after") == "after\n[Exit code 0]"
     assert not box.running("sleep 7003")
+
+
+def test_a_command_that_is_resumed_and_forks_just_before_its_end_leaves_nothing(box):
+    # This `kill` makes certain what the kernel does by chance when a stopped group is orphaned.
+    script = """(
+        mkfifo resume forked
+        set -m
+        bash -c 'read <resume; sleep 7004 & echo forked >forked; wait' >/dev/null &
+        leader=$!
+        set +m
+        kill() {
+            if [[ $1 == -KILL && -p resume ]]; then
+                builtin kill -CONT $leader; echo >resume; cat forked; rm resume forked
+            fi
+            builtin kill "$@"
+        }
+        end_command late $leader
+    )"""
+    assert box.call(script) == b"forked\n"
+    assert not box.running("sleep 7004")
 
 
 def test_read_shows_a_window_of_lines_and_how_to_go_on(box):
