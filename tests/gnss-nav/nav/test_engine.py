@@ -173,7 +173,7 @@ def test_turns_round_after_starting_in_reverse_with_no_direction_signal(stage, r
     run = replay(stage(route, seed, wheel=unsigned))
     assert run.worst_deg(8, 10) > 150.0
     # At a steady speed nothing tells backwards from forwards. Braking does, from 10 s.
-    assert run.worst_deg(24) < 5.0
+    assert run.worst_deg(20) < 5.0
     assert run.worst_deg(50) < 3.0
 
 
