@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from proving_ground import OPEN_SKY_M, town
+from proving_ground import OPEN_SKY_M, town, without
 
 from navscore.canyon import Canyon
-from navscore.drive import Span, select
+from navscore.drive import Span
 from navscore.geodesy import displaced
 
 WILD = Span(45, 55)
@@ -29,7 +29,7 @@ def test_the_wild_fixes_of_a_canyon_count_as_none(stage, monkeypatch):
         scenario = replace(scenario, fixes=change(scenario.fixes))
         return peer.run_peer(scenario, peer.PeerTuning()).distance_m
 
-    without_m = errors_m(lambda fixes: select(fixes, ~WILD.holds(fixes.time_s)))
+    without_m = errors_m(without(WILD))
     assert errors_m(wild) == pytest.approx(without_m, abs=0.05)
     monkeypatch.setattr(peer, "CHI_SQUARED_GATE", np.inf)
     assert errors_m(wild).max() > 5.0 * OPEN_SKY_M
