@@ -1,0 +1,166 @@
+"""Cheap forms of `det`. `slogdet` is `sign(det(x))` and `log(abs(det(x)))`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pytensor.tensor as pt
+from pytensor.assumptions.facts import Fact
+from pytensor.assumptions.feature import feature_of
+from pytensor.assumptions.inference import Inference
+from pytensor.assumptions.knowledge import is_real
+from pytensor.assumptions.marker import assume
+from pytensor.assumptions.rewriting.driver import register_structured
+from pytensor.assumptions.rewriting.factors import lower_factor
+from pytensor.assumptions.rewriting.parts import Parts, parts_of
+from pytensor.assumptions.rewriting.structure import (
+    core_op,
+    diagonal,
+    in_place_of,
+    lengths,
+    tracks,
+)
+from pytensor.compile.mode import optdb
+from pytensor.graph.basic import Apply
+from pytensor.graph.fg import FunctionGraph
+from pytensor.graph.rewriting.basic import graph_rewriter, node_rewriter
+from pytensor.ifelse import IfElse
+from pytensor.scalar.basic import Abs, Add, Log, Mul, Sign, TrueDiv
+from pytensor.tensor import TensorVariable
+from pytensor.tensor.elemwise import Elemwise
+from pytensor.tensor.linalg.decomposition.cholesky import Cholesky
+from pytensor.tensor.linalg.summary import Det, det, slogdet
+from pytensor.tensor.math import variadic_add, variadic_mul
+from pytensor.tensor.rewriting.linalg.utils import crop_to_square
+
+
+class Determinant(NamedTuple):
+    """`sign` and `log_abs` are computed apart from `value`, which overflows at a modest order."""
+
+    value: TensorVariable
+    sign: TensorVariable
+    log_abs: TensorVariable
+
+
+def _cheap_determinant(facts: Inference, a: TensorVariable, dtype: str) -> Determinant | None:
+    has = facts.has(a)
+    if has & Fact.TRIANGLES:
+        entries = diagonal(a).astype(dtype)
+        signs, logs = pt.sign(entries), pt.log(abs(entries))
+        return Determinant(entries.prod(axis=-1), signs.prod(axis=-1), logs.sum(axis=-1))
+    if parts := parts_of(facts, a, dtype):
+        return _of_parts(facts, parts, dtype)
+    if Fact.DEFINITE in has:
+        entries = abs(diagonal(lower_factor(facts, a, dtype)))
+        log_abs = 2 * pt.log(entries).sum(axis=-1)
+        return Determinant(entries.prod(axis=-1) ** 2, pt.ones_like(log_abs), log_abs)
+    return None
+
+
+def _of_parts(facts: Inference, parts: Parts, dtype: str) -> Determinant:
+    signs, logs, all_square = [], [], []
+    for part in parts.matrices:
+        if Fact.SQUARE not in facts.has(part):
+            part, is_square = crop_to_square(part)
+            all_square.append(is_square)
+        sign, log_abs = slogdet(part)
+        signs.append(sign)
+        logs.append(log_abs)
+    if parts.is_kronecker:  # Each is raised to the order of the other.
+        powers = [lengths(part)[-1] for part in reversed(parts.matrices)]
+        signs = [sign**power for sign, power in zip(signs, powers, strict=True)]
+        logs = [log_abs * power for log_abs, power in zip(logs, powers, strict=True)]
+    # With a part that is not square, the whole is singular.
+    sign = variadic_mul(*signs, *all_square)
+    log_abs = variadic_add(*logs, *(pt.log(flag.astype(dtype)) for flag in all_square))
+    return Determinant(sign * pt.exp(log_abs), sign, log_abs)
+
+
+def _clients(fgraph: FunctionGraph, var: TensorVariable, kind: type) -> Iterator[TensorVariable]:
+    for client, _ in fgraph.clients[var]:
+        if isinstance(client.op, Elemwise) and isinstance(client.op.scalar_op, kind):
+            yield client.outputs[0]
+
+
+def _is(var: TensorVariable, kind: type, operand: TensorVariable) -> bool:
+    match var.owner_op_and_inputs:
+        case Elemwise(scalar_op), x:
+            return isinstance(scalar_op, kind) and x is operand
+    return False
+
+
+def _numerator(var: TensorVariable, old: TensorVariable) -> TensorVariable | None:
+    """`g`, if `var` is `g / old` in a form that the gradient of a logarithm of `old` has."""
+    numerators, terms = [], [var]
+    while terms:
+        match terms.pop().owner_op_and_inputs:
+            case Elemwise(Add()), *more:
+                terms += more
+            case Elemwise(TrueDiv()), g, denominator if denominator is old:
+                numerators.append(g)
+            case Elemwise(Mul()), quotient, sign if _is(sign, Sign, old):
+                match quotient.owner_op_and_inputs:
+                    case Elemwise(TrueDiv()), g, denominator if _is(denominator, Abs, old):
+                        numerators.append(g)
+                    case _:
+                        return None
+            case _:
+                return None
+    return variadic_add(*numerators)
+
+
+@register_structured
+@node_rewriter(tracks(Det))
+def structured_det(
+    fgraph: FunctionGraph, node: Apply
+) -> dict[TensorVariable, TensorVariable] | None:
+    [a], [old], facts = node.inputs, node.outputs, feature_of(fgraph)
+    if not is_real(a):  # PyTensor has no complex `sign`.
+        return {old: diagonal(a).prod(axis=-1)} if facts.has(a) & Fact.TRIANGLES else None
+    uses = {}
+    if new := _cheap_determinant(facts, a, old.type.dtype):
+        for product in _clients(fgraph, old, Mul):
+            match product.owner.inputs:
+                case [quotient, last] if (
+                    last is old and (g := _numerator(quotient, old)) is not None
+                ):
+                    uses[product] = pt.second(new.log_abs, g)
+        uses |= dict.fromkeys(_clients(fgraph, old, Sign), new.sign)
+        uses |= dict.fromkeys(_clients(fgraph, old, Log), new.log_abs + pt.log(new.sign))
+    log_abs = new and new.log_abs
+    if Fact.ORTHOGONAL in facts.has(a):
+        log_abs = pt.zeros(lengths(a)[:-2], dtype=old.type.dtype)
+    if log_abs is not None:
+        for magnitude in _clients(fgraph, old, Abs):
+            uses |= dict.fromkeys(_clients(fgraph, magnitude, Log), log_abs)
+    if new:
+        uses[old] = new.value
+    return {var: in_place_of(var, value) for var, value in uses.items()}
+
+
+@graph_rewriter
+def det_of_matrix_with_cholesky(fgraph: FunctionGraph) -> None:
+    """Get the `det` of a matrix from its Cholesky factor, if that is computed anyway.
+
+    This must see the user's own factorisations only. One that a rewrite made, or one in a branch of
+    an `ifelse`, may be of a matrix that is positive definite only at times.
+    """
+    factors, determinants = {}, []
+    for node in fgraph.apply_nodes:
+        match core_op(node.outputs[0]):
+            case IfElse():
+                return
+            case Cholesky():
+                factors[node.inputs[0]] = node.outputs[0]
+            case Det():
+                determinants.append(node)
+    for node in determinants:
+        if (a := node.inputs[0]) in factors and is_real(a):
+            lower = factors[a] if core_op(factors[a]).lower else factors[a].mT
+            # The product is never computed: the rewrite of `det` takes its factor back out.
+            product = assume(lower @ lower.mT, positive_definite=True)
+            fgraph.replace(node.outputs[0], det(product), reason="det_of_matrix_with_cholesky")
+
+
+optdb.register(
+    "det_of_matrix_with_cholesky", det_of_matrix_with_cholesky, "fast_run", position=0.019
+)

@@ -1,0 +1,1 @@
+"""The verifier of pytensor-assumptions."""
