@@ -94,6 +94,18 @@ def test_numba_multiplies_a_matrix_by_its_transpose_in_any_layout(dtype):
             np.testing.assert_allclose(got, expected, atol=1e-5)
 
 
+def test_the_root_of_a_square_is_its_size():
+    v = pt.vector()
+    function = pytensor.function([v], cholesky(pt.diag(v**2)), mode=PYTHON)
+    np.testing.assert_allclose(function([-2.0, 3.0]), np.diag([2.0, 3.0]))
+
+
+def test_a_solution_can_be_updated_in_place():
+    a, b = pt.matrices("a", "b")
+    function = pytensor.function([a, b], pt.exp(solve(a, pt.tanh(b).mT)), mode=PYTHON)
+    np.testing.assert_allclose(function(np.eye(2), np.zeros((2, 2))), np.ones((2, 2)))
+
+
 def test_pymcs_jitter_keeps_a_matrix_positive_definite():
     root = pt.matrix()
     gram = root @ root.mT

@@ -6,7 +6,7 @@ patched=$(mktemp -d)
 cp -R /opt/pytensor/pytensor "$patched"
 (cd "$patched" && sh "$task/solution/solve.sh" >/dev/null)
 cat "$MYPY_CONFIG" - >"$patched/mypy.ini" <<'END'
-[mypy-pytensor.*,scipy.*]
+[mypy-pytensor.*,scipy.*,numba.*]
 follow_imports = skip
 ignore_missing_imports = True
 [mypy-pytensor.assumptions.*]

@@ -3,7 +3,6 @@
 NumPy does the same by itself. Only the Numba backend imports this module.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -29,7 +28,7 @@ def is_gram(node: Apply) -> bool:
     )
 
 
-def gram_function(dtype: str) -> Callable[[Any, Any], Any]:
+def gram_function(dtype: str) -> Any:
     routine = _ROUTINES[dtype]
     unique_name = f"scipy.blas.{routine}"
     integer, real = types.CPointer(types.int32), types.CPointer(getattr(types, dtype))

@@ -9,6 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import scipy.linalg
+
 
 def answer(job: Any, assume: Callable[..., Any]) -> dict[str, Any]:
     try:
@@ -21,9 +24,19 @@ def answer(job: Any, assume: Callable[..., Any]) -> dict[str, Any]:
     return result
 
 
+def _make_solutions_writeable() -> None:
+    """With `overwrite_b`, SciPy may return a read-only view, which PyTensor then writes to.
+
+    Whether a graph runs into that depends on how it was rewritten, so the control cannot excuse it.
+    """
+    solve = scipy.linalg.solve
+    scipy.linalg.solve = lambda *args, **options: np.require(solve(*args, **options), None, "W")
+
+
 def main(jobs: Path, answers: Path) -> None:
     from pytensor.assumptions import assume
 
+    _make_solutions_writeable()
     with answers.open("w", encoding="utf-8") as lines:
         for job in pickle.loads(jobs.read_bytes()):
             print(json.dumps(answer(job, assume)), file=lines, flush=True)

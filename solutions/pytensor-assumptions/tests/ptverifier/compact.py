@@ -1,6 +1,6 @@
 """Writes graphs on compact matrices, which must never be built."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 from ptverifier.writer import Style, Writer
@@ -14,6 +14,8 @@ _USES = (
     "{X} @ {{b:input:n}|{b:input:n,2}}",
     "{{b:input:n}|{b:input:2,n}} @ {X}",
     "solve({X}.mT, {b:input:n}) @ {b}",
+    "solve({X}, tanh({X}.mT @ {{b:input:n}|{b:input:n,2}}))",
+    "tanh(slogdet({X})[1] * 0.01) * ({b:input:n} @ {X} @ {b})",
 )
 _KINDS = ("kron", "block_diag", "diagonal")
 
@@ -23,6 +25,7 @@ class _Matrices:
     writer: Writer
     is_differentiated: bool
     largest_part: int = 0
+    _dense: dict[int, str] = field(default_factory=dict)
 
     def compact(self, order: int, is_definite: bool, depth: int, kind: str | None = None) -> str:
         writer, rng = self.writer, self.writer.rng
@@ -52,8 +55,12 @@ class _Matrices:
         if order > _LARGEST_DENSE_ORDER or (order > 1 and rng.random() < 0.15):
             return self.compact(order, is_definite, depth)
         self.largest_part = max(self.largest_part, order)
+        if order in self._dense and rng.random() < 0.5:  # One variable is two parts.
+            return self._dense[order]
         goals = ["positive_definite", "lower_triangular", "symmetric", "input", "input"]
-        return writer.leaf(goals[0] if is_definite else rng.choice(goals), (order, order))
+        goal = goals[0] if is_definite else rng.choice(goals)
+        self._dense[order] = writer.leaf(goal, (order, order))
+        return self._dense[order]
 
     def _diagonal(self, order: int, is_definite: bool) -> str:
         terms = ["diag(exp(tanh({v:input:n})))", "eye({N}) * exp(tanh({s:input:0}))", "eye({N})"]

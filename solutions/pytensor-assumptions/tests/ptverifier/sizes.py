@@ -21,12 +21,12 @@ def entries_of_result(op: str, args: list[Any], options: dict[str, Any]) -> floa
     """Roughly, for each operation whose result can be far larger than its operands."""
     given = [*args, *options.values()]
     shapes = [array.shape for array in leaves_of(np.ndarray, given)]
-    numbers = [abs(x) for x in leaves_of(object, given) if np.ndim(x) == 0 and _is_integer(x)]
+    numbers = [abs(float(x)) for x in map(np.asarray, leaves_of(object, given)) if _is_integer(x)]
     match op:
         case "eye":
-            return float(max(numbers, default=0)) ** 2
+            return max(numbers, default=0.0) ** 2
         case "arange" | "broadcast_to":
-            return math.prod(max(1.0, float(number)) for number in numbers)
+            return math.prod(number or 1.0 for number in numbers)
         case "kron":
             return math.prod(map(math.prod, shapes))
         case "diag" | "block_diag" | "qr" | "svd" | "lu" | "pinv":
@@ -44,4 +44,4 @@ def entries_of_result(op: str, args: list[Any], options: dict[str, Any]) -> floa
 
 
 def _is_integer(x: Any) -> bool:
-    return np.asarray(x).dtype.kind == "i"
+    return bool(x.ndim == 0 and x.dtype.kind == "i")

@@ -74,7 +74,9 @@ def _parts(rng: Random, number: int) -> Writer:
         list(itertools.product([*FACTS, "any", None], templates.USES_OF_PARTS)), number
     )
     shape = draw_shape(rng, (4, 6, 6, 8))[-3:]
-    whole = writer.of_parts(lambda: goal or rng.choice(FACTS), shape, rng.choice([0, 0, 1]))
+    whole = writer.of_parts(
+        lambda: goal or rng.choice(FACTS), shape, rng.choice([0, 0, 1]), are_square=True
+    )
     largest = writer.style.largest_order
     if goal in FACTS and rng.random() < 0.3:
         whole = writer.name(f"assume({whole}, {goal}=True)")
@@ -85,7 +87,7 @@ def _parts(rng: Random, number: int) -> Writer:
         whole = writer.name(f"assume(kron(-{a}, -{b}), positive_definite=True)")
         use = rng.choice(templates.USES_OF_PARTS)
         return writer.finish([writer.expression(use, "any", shape[-2:], 0, X=whole)], 0)
-    if "differentiate" not in writer.lines[-1] and (goal != "any" or writer.style.static == 1):
+    if "differentiate" not in writer.lines[-1]:
         writer.lines.append(f"limit(order={largest})")
     return writer
 

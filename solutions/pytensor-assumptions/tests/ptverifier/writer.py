@@ -164,7 +164,9 @@ class Writer:
             )
         return self.name(f"constant({entries.tolist()}, {dtype!r})")
 
-    def of_parts(self, goal: Callable[[], str], shape: Shape, depth: int) -> str:
+    def of_parts(
+        self, goal: Callable[[], str], shape: Shape, depth: int, are_square: bool = False
+    ) -> str:
         rng, (*batch, order, _) = self.rng, shape
         divisors = [d for d in range(2, order) if order % d == 0]
         if divisors and rng.random() < 0.6:
@@ -177,7 +179,10 @@ class Writer:
         parts = []
         for index, n in enumerate(orders):
             has_batch = index == batched or (op == "block_diag" and rng.random() < 0.5)
-            parts.append(self.value(goal(), (*batch * has_batch, n, n), depth))
+            part_goal, part_shape = goal(), [*batch * has_batch, n, n]
+            parts.append(self.value(part_goal, tuple(part_shape), depth))
+            if are_square and part_goal in ("any", *_MIRRORED):  # These do not say so themselves.
+                parts[-1] = self.name(f"specify_shape({parts[-1]}, {part_shape})")
         return self.name(f"{op}({', '.join(parts)})")
 
     def inner_graph(self, body: Callable[["Writer", Shape], str], goal: str, shape: Shape) -> str:

@@ -52,7 +52,7 @@ def lift_main_diagonal(fgraph: FunctionGraph, node: Apply) -> list[TensorVariabl
 def add_to_diagonal(fgraph: FunctionGraph, node: Apply) -> list[TensorVariable] | None:
     """`x + s * eye(n)` as `x + diag(v)`, which a later rewrite turns into an update in place."""
     [old] = node.outputs
-    if old.type.ndim != 2 or any(is_stretched(x, old) for x in node.inputs):
+    if old.type.ndim != 2 or any(is_stretched(x, old) or x.dtype != old.dtype for x in node.inputs):
         return None
     jitters = [x for x in node.inputs if _is_scaled_identity(x)]
     facts = feature_of(fgraph)
