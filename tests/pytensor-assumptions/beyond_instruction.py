@@ -101,9 +101,9 @@ def test_the_root_of_a_square_is_its_size():
 
 
 def test_a_solution_can_be_updated_in_place():
-    a, b = pt.matrices("a", "b")
-    function = pytensor.function([a, b], pt.exp(solve(a, pt.tanh(b).mT)), mode=PYTHON)
-    np.testing.assert_allclose(function(np.eye(2), np.zeros((2, 2))), np.ones((2, 2)))
+    a, b = pt.matrix(), pt.vector()
+    function = pytensor.function([a, b], pt.exp(solve(a, pt.tanh(b))), mode=PYTHON)
+    np.testing.assert_allclose(function(np.eye(2), np.zeros(2)), np.ones(2))
 
 
 def test_pymcs_jitter_keeps_a_matrix_positive_definite():
