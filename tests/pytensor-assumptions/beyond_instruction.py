@@ -106,6 +106,42 @@ def test_a_solution_can_be_updated_in_place():
     np.testing.assert_allclose(function(np.eye(2), np.zeros(2)), np.ones(2))
 
 
+@pytest.mark.parametrize("build", [pt.tril, lambda a: a @ a.mT + 1e-30 * pt.eye(a.shape[0])])
+def test_a_determinant_overflows_only_where_its_value_does(build):
+    value = det(build(a := pt.matrix()))
+    logs = [2 * pt.log(pt.sqrt(value)), pt.log(value.copy()), pt.log(abs(value.copy()))]
+    power = 1 if build is pt.tril else 2
+    for log in logs:
+        got = pytensor.function([a], log, mode=PYTHON)(10 * np.eye(400))
+        assert got == pytest.approx(power * 400 * np.log(10))
+    balanced = np.diag([10.0] * 400 + [0.1] * 400)
+    assert pytensor.function([a], value, mode=PYTHON)(balanced) == pytest.approx(1, rel=1e-4)
+
+
+def test_a_tag_outlives_a_merge():
+    x = pt.matrix()
+    untagged, tagged = x + 0.5, x + 0.5
+    tagged.tag.lower_triangular = True
+    for order in (1, -1):
+        outputs = [cholesky(tagged @ tagged.mT), untagged.sum()][::order]
+        assert "Cholesky" not in class_names(pytensor.function([x], outputs, mode=PYTHON))
+
+
+def test_a_large_constant_is_judged_by_more_than_its_corner():
+    data = RNG.normal(size=(40, 40))
+    almost_lower = np.tril(data) + np.eye(40, k=39)
+    for matrix, key, holds in (
+        (np.linalg.qr(data)[0], assumptions.ORTHOGONAL, True),
+        (data, assumptions.ORTHOGONAL, False),
+        (definite(40), POSITIVE_DEFINITE, True),
+        (np.tril(data)[:, :30], assumptions.LOWER_TRIANGULAR, True),
+        (almost_lower, assumptions.LOWER_TRIANGULAR, False),
+    ):
+        assert check_assumption(None, pt.constant(matrix), key) == holds
+    for divisor, is_diagonal in ((np.exp(data), True), (np.exp(data) * (almost_lower != 1), False)):
+        assert check_assumption(None, pt.eye(40) / divisor, DIAGONAL) == is_diagonal
+
+
 def test_pymcs_jitter_keeps_a_matrix_positive_definite():
     root = pt.matrix()
     gram = root @ root.mT

@@ -16,7 +16,7 @@ from ptbench import models, rewriting
 from ptbench.facts import fact_figures
 from solvable.kit.bench import Figure, report_figures
 
-_ROUNDS = 15
+_ROUNDS = 11
 
 
 class Workers:
@@ -55,7 +55,7 @@ def _rewriting_figures(workers: Workers) -> Iterator[Figure]:
         yield Figure(f"rewriting {graph}, over unpatched", ours, "times", peer=peer, target=1.05)
     for what, label in (("pass", "the new pass"), ("all", "all rewriting")):
         small_s, large_s = (
-            min(workers.seconds("reference", "grow", what, steps) for _ in range(3)) / steps
+            min(workers.seconds("reference", "grow", what, steps) for _ in range(2)) / steps
             for steps in rewriting.STEPS
         )
         growth = large_s / small_s

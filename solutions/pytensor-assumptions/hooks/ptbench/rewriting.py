@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pytensor
 import pytensor.tensor as pt
 
 STEPS = (25, 200)
 
 
-def _network() -> list[Any]:
-    layer, weights = pt.matrix(), [pt.matrix() for _ in range(12)]
+def _network(layer: Any) -> list[Any]:
+    weights = [pt.matrix() for _ in range(12)]
     for weight in weights:
         layer = pt.tanh(layer @ weight + pt.vector())
     cost = (layer**2).mean()
@@ -19,7 +20,9 @@ def _network() -> list[Any]:
 
 def _regression() -> list[Any]:
     coefficients = [pt.vector() for _ in range(10)]
-    mean = sum(pt.exp(pt.scalar()) * beta[pt.lvector()] for beta in coefficients)
+    design = pt.constant(np.random.default_rng(0).normal(size=(20_000, 100)))
+    mean = design @ coefficients[0]
+    mean += sum(pt.exp(pt.scalar()) * beta[pt.lvector()] for beta in coefficients[1:])
     cost = (pt.vector() * mean - pt.softplus(mean)).sum()
     return [cost, *pytensor.grad(cost, coefficients)]
 
@@ -46,7 +49,9 @@ def _recurrence() -> list[Any]:
 
 
 WITHOUT_FACTS: dict[str, Callable[[], list[Any]]] = {
-    "a network": _network,
+    "a network": lambda: _network(pt.matrix()),
+    # A constant may have facts, so inference runs on the whole of this one.
+    "a network on constant data": lambda: _network(pt.constant(np.arange(12.0).reshape(3, 4))),
     "a regression": _regression,
     "general solves": _general_solves,
     "a scan": _recurrence,

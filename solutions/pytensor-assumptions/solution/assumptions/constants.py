@@ -5,6 +5,7 @@ so that a user can state that fact with no conflict.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +14,17 @@ from pytensor.assumptions.knowledge import Knowledge, Number
 
 Array = NDArray[np.inexact]
 
+_CORNER_ORDER = 16
+
 
 def of_number(value: float) -> Knowledge:
     signs = Fact.NONNEGATIVE.given(value >= 0) | (Fact.ZERO if value == 0 else Fact.NONZERO)
     return Knowledge(signs, form=Number(value))
 
 
-def of_array(data: NDArray[np.generic]) -> Knowledge:
+def of_array(data: NDArray[Any]) -> Knowledge:
+    if data.size > _CORNER_ORDER**2 and data.ndim == 2 and (known := _of_data_matrix(data)):
+        return known
     if data.size == 0 or not np.isfinite(data).all():
         return Knowledge()
     real = data.dtype.kind != "c"
@@ -39,6 +44,22 @@ def of_array(data: NDArray[np.generic]) -> Knowledge:
             if clearly_fails:
                 lacks.add(fact)
     return Knowledge(has, frozenset(lacks), form=known.form)
+
+
+def _of_data_matrix(data: NDArray[Any]) -> Knowledge | None:
+    """Most large constants are data. One corner shows that, so the rest need not be read."""
+    corner = of_array(data[:_CORNER_ORDER, :_CORNER_ORDER])
+    lacks = corner.lacks & {Fact.LOWER, Fact.UPPER, Fact.SYMMETRIC, Fact.DEFINITE}
+    if data.shape[0] == data.shape[1]:
+        if len(lacks) < 4 or data.dtype.kind == "c" or abs(np.linalg.norm(data[0]) - 1) < 0.01:
+            return None
+        lacks |= {Fact.ORTHOGONAL}
+    elif not lacks >= {Fact.LOWER, Fact.UPPER}:
+        return None
+    nonnegative = Fact.NONNEGATIVE in corner.has and (lowest := data.min()) >= 0
+    return Knowledge(
+        Fact.NONNEGATIVE | Fact.NONZERO.given(lowest > 0) if nonnegative else Fact.NONE, lacks
+    )
 
 
 def _tests(entries: Array) -> Iterator[tuple[Fact, bool, bool]]:

@@ -66,6 +66,10 @@ def register_assumption(key: AssumptionKey, *op_types: type[Op]) -> Callable[[Us
     return register
 
 
+def has_user_rule(op: Op) -> bool:
+    return any(isinstance(op, op_types) for _, op_types, _ in _user_rules)
+
+
 class Inference:
     """The facts of one graph. Whenever a variable is known, so are all of its ancestors.
 

@@ -123,7 +123,7 @@ def fit_to(var: Variable, known: Knowledge) -> Knowledge:
             has |= Fact.SQUARE
         elif rows is not None and columns is not None:
             lacks |= {Fact.SQUARE}
-        for tag, fact in _TAGS:
+        for tag, fact in TAGS:
             if getattr(var.tag, tag, None) is True:
                 has |= fact
         if rows == 1:
@@ -138,7 +138,7 @@ def fit_to(var: Variable, known: Knowledge) -> Knowledge:
     return Knowledge(has, lacks, known.value, known.transposed, known.form)
 
 
-_TAGS = (
+TAGS = (
     ("lower_triangular", Fact.LOWER),
     ("upper_triangular", Fact.UPPER),
     ("symmetric", Fact.SYMMETRIC),

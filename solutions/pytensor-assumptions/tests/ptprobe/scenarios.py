@@ -376,6 +376,14 @@ def deep_graphs_compile(api: Any) -> None:
 
 
 @scenario
+def matrices_with_no_facts_are_treated_as_before(api: Any) -> None:
+    x, y = pt.matrix(shape=(2, 2)), pt.matrix()
+    for output, classes in ((x @ y, {"Dot", "Dot22"}), (pt.linalg.solve(x, y), {"Solve"})):
+        _, run = classes_run([x, y], output, _MATRIX, _MATRIX)
+        expect(run & classes, f"{output.owner.op} of general matrices runs only {sorted(run)}")
+
+
+@scenario
 def shared_variables_have_no_facts_of_their_value(api: Any) -> None:
     shared = pytensor.shared(np.eye(2))
     function = compiled([], pt.linalg.inv(shared))

@@ -14,6 +14,7 @@ from ptprobe.tensors import OPERATIONS
 from ptverifier.sizes import MAX_ENTRIES
 
 MAX_NESTING = 30
+_MAX_AXES = 8
 DTYPES = ("float64", "float32", "complex128", "int64")
 TAGS = ("lower_triangular", "upper_triangular", "symmetric")
 
@@ -73,6 +74,8 @@ def parse(text: str) -> Graph:
     program = replace(reader.program, inputs=tuple(reader.inputs), steps=tuple(reader.steps))
     if not set(program.differentiated) <= reader.drawings.keys():
         raise GraphError(f"line {tree.body[-1].lineno}: `differentiate` takes names of `tensor`s")
+    if not program.outputs and (program.differentiated or reader.limits != Limits()):
+        raise GraphError(f"line {tree.body[-1].lineno}: nothing is compiled. Add `output(…)`")
     return Graph(text, program, reader.drawings, reader.limits)
 
 
@@ -97,7 +100,9 @@ class _Reader:
                 self._read_input(name, call)
             case ast.Expr(ast.Call(ast.Name("limit"), []) as call):
                 limits = self._options(call, 0)
-                if not all(k in vars(Limits()) and type(v) is int for k, v in limits.items()):
+                if not all(
+                    k in vars(Limits()) and type(v) is int and v >= 0 for k, v in limits.items()
+                ):
                     raise _refuse(
                         call, "give `limit` whole numbers for factorisations, order or entries"
                     )
@@ -145,7 +150,11 @@ class _Reader:
         shape = tuple(self._expression(length, 0) for length in call.args)
         if not all(type(n) is int and n > 0 for n in shape) or math.prod(shape) > MAX_ENTRIES:
             raise _refuse(call, f"give whole lengths from 1, and {MAX_ENTRIES:,} entries at most")
+        if len(shape) > _MAX_AXES:
+            raise _refuse(call, f"a tensor may have {_MAX_AXES} axes")
         options = self._options(call, 0)
+        if "below" in options and options.get("dtype") != "int64":
+            raise _refuse(call, "an index must be an integer. Add dtype='int64'")
         square = len(shape) >= 2 and shape[-1] == shape[-2]
         facts = FACTS if square else TAGS[:2] * (len(shape) >= 2)
         allowed: dict[str, Any] = {
@@ -156,7 +165,9 @@ class _Reader:
             **dict.fromkeys(("static", "always", "but_one"), (True, False)),
         }
         for key, value in options.items():
-            if key == "scale" and type(value) in (int, float):
+            if key == "scale":
+                if type(value) not in (int, float) or not abs(value) <= 1000:
+                    raise _refuse(call, "`scale` must be a number up to 1000")
                 continue
             if key not in allowed or value not in allowed[key]:
                 choices = f"one of {allowed[key]}" if key in allowed else f"one of {list(allowed)}"

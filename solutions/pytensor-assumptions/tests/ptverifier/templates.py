@@ -413,6 +413,8 @@ OTHER_USES = [
     "{B:any:n,k} @ diag({v:nonnegative:k}) @ {B}.mT",
     "{B:any:k,n}.mT @ ({X:diagonal:k,k} @ {B})",
     "solve({X:semidefinite} + {s:positive:} * eye({N}), {b:any:n})",
+    # The whole is triangular, and its second factor is not.
+    "assume(kron(tril({A:any:-,2,2}, -1), {X:symmetric}), lower_triangular=True) @ {b:any:2*n}",
     "pinv({X:diagonal})",
     "pinv({X:semidefinite})",
     "det({X:semidefinite})",

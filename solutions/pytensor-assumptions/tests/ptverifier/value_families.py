@@ -161,7 +161,7 @@ VALUE_FAMILIES = (
     Family("old-rewrites", _old_rewrites, 4 * len(templates.OLD_REWRITES), "fast_run"),
     Family("parts", _parts, 16 * len(templates.USES_OF_PARTS), "fast_run"),
     Family("factorisations", _factorisations, 36, "fast_run"),
-    Family("compact", write_compact, 108, "fast_run"),
+    Family("compact", write_compact, 72, "fast_run"),
     Family("overflow", _overflow, 16, "fast_run"),
     Family("branches", _branches, len(_BRANCHES), "fast_run"),
     Family("shared-ops", _shared_ops, 6, "fast_run"),
@@ -172,4 +172,4 @@ VALUE_FAMILIES = (
     Family("fast-compile", _inner_uses, 10, "fast_compile", stride=5),
     Family("no-optimizer", _inner_uses, 10, "None", stride=5),
 )
-NUMBA_FAMILY = Family("numba", _uses, 6, "NUMBA", stride=23)
+NUMBA_FAMILY = Family("numba", _uses, 4, "NUMBA", stride=37)

@@ -13,6 +13,7 @@ from pytensor.assumptions.rewriting.driver import register_structured
 from pytensor.assumptions.rewriting.factors import lower_factor
 from pytensor.assumptions.rewriting.parts import Parts, parts_of
 from pytensor.assumptions.rewriting.structure import (
+    broadcast,
     core_op,
     diagonal,
     in_place_of,
@@ -24,19 +25,19 @@ from pytensor.graph.basic import Apply
 from pytensor.graph.fg import FunctionGraph
 from pytensor.graph.rewriting.basic import graph_rewriter, node_rewriter
 from pytensor.ifelse import IfElse
-from pytensor.scalar.basic import Abs, Add, Log, Mul, Sign, TrueDiv
+from pytensor.scalar.basic import Abs, Add, Exp, Log, Mul, Sign, TrueDiv
 from pytensor.tensor import TensorVariable
 from pytensor.tensor.elemwise import Elemwise
 from pytensor.tensor.linalg.decomposition.cholesky import Cholesky
 from pytensor.tensor.linalg.summary import Det, det, slogdet
-from pytensor.tensor.math import variadic_add, variadic_mul
+from pytensor.tensor.math import Prod, variadic_add, variadic_mul
+from pytensor.tensor.rewriting.basic import register_specialize, register_stabilize
 from pytensor.tensor.rewriting.linalg.utils import crop_to_square
 
 
 class Determinant(NamedTuple):
-    """`sign` and `log_abs` are computed apart from `value`, which overflows at a modest order."""
+    """As LAPACK has it. A product of diagonal entries would overflow at a modest order."""
 
-    value: TensorVariable
     sign: TensorVariable
     log_abs: TensorVariable
 
@@ -45,14 +46,12 @@ def _cheap_determinant(facts: Inference, a: TensorVariable, dtype: str) -> Deter
     has = facts.has(a)
     if has & Fact.TRIANGLES:
         entries = diagonal(a).astype(dtype)
-        signs, logs = pt.sign(entries), pt.log(abs(entries))
-        return Determinant(entries.prod(axis=-1), signs.prod(axis=-1), logs.sum(axis=-1))
+        return Determinant(pt.sign(entries).prod(axis=-1), pt.log(abs(entries)).sum(axis=-1))
     if parts := parts_of(facts, a, dtype):
         return _of_parts(facts, parts, dtype)
     if Fact.DEFINITE in has:
-        entries = abs(diagonal(lower_factor(facts, a, dtype)))
-        log_abs = 2 * pt.log(entries).sum(axis=-1)
-        return Determinant(entries.prod(axis=-1) ** 2, pt.ones_like(log_abs), log_abs)
+        log_abs = 2 * pt.log(diagonal(lower_factor(facts, a, dtype))).sum(axis=-1)
+        return Determinant(pt.ones_like(log_abs), log_abs)
     return None
 
 
@@ -72,7 +71,7 @@ def _of_parts(facts: Inference, parts: Parts, dtype: str) -> Determinant:
     # With a part that is not square, the whole is singular.
     sign = variadic_mul(*signs, *all_square)
     log_abs = variadic_add(*logs, *(pt.log(flag.astype(dtype)) for flag in all_square))
-    return Determinant(sign * pt.exp(log_abs), sign, log_abs)
+    return Determinant(sign, log_abs)
 
 
 def _clients(fgraph: FunctionGraph, var: TensorVariable, kind: type) -> Iterator[TensorVariable]:
@@ -81,11 +80,12 @@ def _clients(fgraph: FunctionGraph, var: TensorVariable, kind: type) -> Iterator
             yield client.outputs[0]
 
 
+def _is_result_of(var: TensorVariable, kind: type) -> bool:
+    return isinstance(var.owner_op, Elemwise) and isinstance(var.owner_op.scalar_op, kind)
+
+
 def _is(var: TensorVariable, kind: type, operand: TensorVariable) -> bool:
-    match var.owner_op_and_inputs:
-        case Elemwise(scalar_op), x:
-            return isinstance(scalar_op, kind) and x is operand
-    return False
+    return _is_result_of(var, kind) and var.owner.inputs[0] is operand
 
 
 def _numerator(var: TensorVariable, old: TensorVariable) -> TensorVariable | None:
@@ -128,13 +128,34 @@ def structured_det(
         uses |= dict.fromkeys(_clients(fgraph, old, Log), new.log_abs + pt.log(new.sign))
     log_abs = new and new.log_abs
     if Fact.ORTHOGONAL in facts.has(a):
-        log_abs = pt.zeros(lengths(a)[:-2], dtype=old.type.dtype)
+        log_abs = broadcast(pt.constant(0, dtype=old.type.dtype), lengths(a)[:-2])
     if log_abs is not None:
         for magnitude in _clients(fgraph, old, Abs):
             uses |= dict.fromkeys(_clients(fgraph, magnitude, Log), log_abs)
     if new:
-        uses[old] = new.value
+        uses[old] = new.sign * pt.exp(new.log_abs)
     return {var: in_place_of(var, value) for var, value in uses.items()}
+
+
+@register_stabilize
+@register_specialize
+@node_rewriter([pt.log])
+def log_of_structured_det(fgraph: FunctionGraph, node: Apply) -> list[TensorVariable] | None:
+    """Finds the logarithms that only later rewrites bring to light, as in `log(sqrt(det(x)))`."""
+    [value], [old] = node.inputs, node.outputs
+    if is_absolute := _is_result_of(value, Abs):
+        [value] = value.owner.inputs
+    factors = value.owner.inputs if _is_result_of(value, Mul) else [value]
+    sizes = [x.owner.inputs[0] for x in factors if _is_result_of(x, Exp)]
+    signs = [
+        x
+        for x in factors
+        if isinstance(x.owner_op, Prod) and _is_result_of(x.owner.inputs[0], Sign)
+    ]
+    if len(sizes) != 1 or len(signs) != len(factors) - 1 or not is_real(value):
+        return None
+    logs = (pt.log(abs(sign) if is_absolute else sign) for sign in signs)
+    return [in_place_of(old, variadic_add(*sizes, *logs))] if signs or is_absolute else None
 
 
 @graph_rewriter

@@ -5,7 +5,7 @@ from pytensor.assumptions.facts import Fact
 from pytensor.assumptions.feature import feature_of
 from pytensor.assumptions.knowledge import is_scalar
 from pytensor.assumptions.rewriting.driver import register_structured
-from pytensor.assumptions.rewriting.structure import diagonal, from_diagonal, lengths, scaled_in
+from pytensor.assumptions.rewriting.structure import broadcast, diagonal, from_diagonal, scaled_in
 from pytensor.assumptions.rules.arithmetic import is_stretched
 from pytensor.graph.basic import Apply, Constant
 from pytensor.graph.fg import FunctionGraph
@@ -30,7 +30,8 @@ def lift_main_diagonal(fgraph: FunctionGraph, node: Apply) -> list[TensorVariabl
         case AllocDiag(offset=0, axis1=axis), entries if axis == matrix.type.ndim - 2:
             return [entries]
         case Eye(), _, _, Constant(0):
-            return [pt.ones((pt.minimum(*lengths(matrix)),), dtype=old.type.dtype)]
+            length = old.type.shape[0] or pt.minimum(*matrix.owner.inputs[:2])
+            return [broadcast(pt.constant(1, dtype=old.type.dtype), [length])]
         case DimShuffle(input_ndim=ndim) as op, x if ndim >= 2 and (
             op.is_left_expand_dims or op.is_left_expanded_matrix_transpose
         ):

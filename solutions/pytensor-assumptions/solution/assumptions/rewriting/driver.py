@@ -10,7 +10,9 @@ from copy import copy
 from pytensor.assumptions.facts import KEYS
 from pytensor.assumptions.feature import AssumptionFeature
 from pytensor.assumptions.inference import Call
-from pytensor.assumptions.marker import Marker, SpecifyAssumptions
+from pytensor.assumptions.knowledge import is_matrix
+from pytensor.assumptions.marker import Marker, SpecifyAssumptions, assume
+from pytensor.assumptions.rewriting.sources import has_source_of_facts, stated_by_tags
 from pytensor.assumptions.rules.inner import core_call, step_invariants
 from pytensor.compile.builders import OpFromGraph
 from pytensor.compile.mode import optdb
@@ -21,6 +23,7 @@ from pytensor.graph.rewriting.basic import (
     NodeProcessingGraphRewriter,
     NodeRewriter,
     SequentialNodeRewriter,
+    graph_rewriter,
 )
 from pytensor.graph.rewriting.db import LocalGroupDB
 from pytensor.scan.op import Scan
@@ -38,7 +41,8 @@ class UseAssumptions(NodeProcessingGraphRewriter):
         super().__init__(rewrites, ignore_newtrees=False, failure_callback=self.warn_inplace)
 
     def apply(self, fgraph: FunctionGraph) -> None:
-        self._rewrite(fgraph, AssumptionFeature(if_finite=True))
+        if has_source_of_facts(fgraph):
+            self._rewrite(fgraph, AssumptionFeature(if_finite=True))
 
     def _rewrite(self, fgraph: FunctionGraph, feature: AssumptionFeature) -> bool:
         nodes = [node for node in fgraph.toposort() if self._concerns(node.op)]
@@ -52,11 +56,10 @@ class UseAssumptions(NodeProcessingGraphRewriter):
                         feature.check(node.outputs[0], key)
             changed = self._walk(fgraph, feature, nodes)
             # Last, since a rewrite may have made markers, or brought back one that was unused.
-            for node in fgraph.toposort():
-                if isinstance(node.op, Marker):
-                    fgraph.replace(node.outputs[0], node.inputs[0], reason="assumptions")
-                    changed = True
-            return changed
+            markers = [node for node in fgraph.apply_nodes if isinstance(node.op, Marker)]
+            for node in markers:
+                fgraph.replace(node.outputs[0], node.inputs[0], reason="assumptions")
+            return changed or bool(markers)
         finally:
             fgraph.remove_feature(feature)
 
@@ -110,6 +113,16 @@ class _StructuredDB(LocalGroupDB):
     def query(self, *tags: object, **kwtags: object) -> UseAssumptions:
         return UseAssumptions(super().query(*tags, **kwtags))
 
+
+@graph_rewriter
+def tags_to_statements(fgraph: FunctionGraph) -> None:
+    """A merge keeps one of two equal variables, which may be the one with no tag."""
+    for var in [var for var in fgraph.variables if var.owner and is_matrix(var)]:
+        if said := stated_by_tags(var):
+            fgraph.replace(var, assume(var, **said), reason="tags_to_statements")
+
+
+optdb.register("tags_to_statements", tags_to_statements, "fast_run", position=-0.005)
 
 _rewrites = _StructuredDB()
 # After the first merge, and before `Scan`'s rewrites, which move a factorisation out of its loop.

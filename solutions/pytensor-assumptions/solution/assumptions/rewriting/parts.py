@@ -58,7 +58,8 @@ class Parts:
             for block, rows in zip(self.matrices, pt.split(b, orders, axis=-2), strict=True):
                 static = (*b.type.shape[:-2], block.type.shape[-1], b.type.shape[-1])
                 results.append(operation(block, pt.specify_shape(rows, static)))
-            return concat_with_broadcast(results, axis=-2)
+            batches = {x.type.broadcastable[:-2] for x in results}
+            return (pt.concatenate if len(batches) == 1 else concat_with_broadcast)(results, -2)
 
         # Each column of `b` is a table. One factor acts along each of its two axes.
         for part, own, other in zip(self.matrices, orders, orders[::-1], strict=True):
@@ -70,7 +71,11 @@ class Parts:
 
 
 def parts_of(
-    facts: Inference, matrix: TensorVariable, dtype: str, reach: int = REACH
+    facts: Inference,
+    matrix: TensorVariable,
+    dtype: str,
+    is_inverted: bool = False,
+    reach: int = REACH,
 ) -> Parts | None:
     """The parts of `matrix` in `dtype`, with the facts that they inherit from it."""
     root, transposed = peel(matrix)
@@ -88,7 +93,8 @@ def parts_of(
         # Both factors may be negative definite.
         sign = pt.sign(parts.matrices[0][..., 0, 0])[..., None, None]
         parts = parts.holding(part * sign for part in parts.matrices)
-    # A factor of a Kronecker product may lack the whole's pattern only if the other one is zero.
+    if not (is_inverted or Fact.NONSINGULAR in whole):
+        return parts  # With one factor strictly triangular, the whole is so whatever the other is.
     inherited = [
         (key, True)
         for key in (LOWER_TRIANGULAR, UPPER_TRIANGULAR, POSITIVE_DEFINITE)
@@ -108,7 +114,7 @@ def _parts_of_root(facts: Inference, root: TensorVariable, dtype: str, reach: in
 
     is_linalg = isinstance(op, MatrixInverse | Cholesky)
     inner = root.owner.inputs[0] if is_linalg else scaled_in(root)
-    parts = None if inner is None else parts_of(facts, inner, dtype, reach - 1)
+    parts = None if inner is None else parts_of(facts, inner, dtype, is_linalg, reach - 1)
     if parts is None or root.type.dtype == "bool":
         return None
     if isinstance(op, MatrixInverse):

@@ -14,6 +14,7 @@ from pytensor.assumptions.rewriting.structure import (
     core_op,
     diagonal,
     from_diagonal,
+    identity,
     in_place_of,
     inverted_in,
     lengths,
@@ -41,7 +42,7 @@ def cheap_solve(facts: Inference, a: TensorVariable, b: TensorVariable) -> Tenso
         return a.mT @ b
     if (inverse := inverted_in(a)) is not None:
         return inverse @ b
-    if parts := parts_of(facts, a, dtype):
+    if parts := parts_of(facts, a, dtype, is_inverted=True):
         return parts.apply(partial(solve, b_ndim=2), b)
 
     # A later rewrite makes one call of a batch of vectors, but not of a batch of columns.
@@ -64,9 +65,9 @@ def _cheap_inverse(facts: Inference, a: TensorVariable, dtype: str) -> TensorVar
         return a.mT
     if (inverse := inverted_in(a)) is not None:
         return inverse
-    if parts := parts_of(facts, a, dtype):
+    if parts := parts_of(facts, a, dtype, is_inverted=True):
         return parts.holding(map(inv, parts.matrices)).join()
-    return cheap_solve(facts, a, pt.eye(lengths(a)[-1], dtype=dtype))
+    return cheap_solve(facts, a, identity(lengths(a)[-1], dtype))
 
 
 @register_structured

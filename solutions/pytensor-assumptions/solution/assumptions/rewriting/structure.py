@@ -1,18 +1,23 @@
 """Small ways to read how a matrix was built, and to build one."""
 
+from typing import TypeAlias
+
 import pytensor.tensor as pt
 from pytensor.assumptions.knowledge import is_scalar
 from pytensor.assumptions.marker import SpecifyAssumptions
+from pytensor.graph.basic import Apply
 from pytensor.graph.op import Op
 from pytensor.scalar.basic import Mul, Neg, TrueDiv
 from pytensor.tensor import TensorVariable
-from pytensor.tensor.basic import alloc_diag
+from pytensor.tensor.basic import Alloc, Eye, alloc_diag
 from pytensor.tensor.blockwise import Blockwise
 from pytensor.tensor.elemwise import DimShuffle, Elemwise
 from pytensor.tensor.linalg.inverse import MatrixInverse
 from pytensor.tensor.math import variadic_mul
 from pytensor.tensor.rewriting.blockwise import blockwise_of
 from pytensor.tensor.shape import SpecifyShape
+
+Shape: TypeAlias = list[int | TensorVariable]
 
 # How many nodes a search for structure looks at. The bound keeps rewriting linear.
 REACH = 64
@@ -29,7 +34,7 @@ def core_op(var: TensorVariable) -> Op:
     return op.core_op if isinstance(op, Blockwise) else op
 
 
-def lengths(var: TensorVariable) -> list[int | TensorVariable]:
+def lengths(var: TensorVariable) -> Shape:
     return [var.shape[axis] if n is None else n for axis, n in enumerate(var.type.shape)]
 
 
@@ -41,11 +46,28 @@ def from_diagonal(entries: TensorVariable) -> TensorVariable:
     return alloc_diag(entries, axis1=-2, axis2=-1)
 
 
+# `eye` and `alloc` rewrite the whole graph above their lengths, in search of static ones. Once for
+# each node that would be quadratic, so these two take the static lengths as they are given.
+
+
+def _of_shape(op: Op, inputs: list[object], shape: Shape, dtype: str) -> TensorVariable:
+    output = pt.tensor(dtype=dtype, shape=[n if isinstance(n, int) else None for n in shape])
+    return Apply(op, [pt.as_tensor(x) for x in inputs], [output]).outputs[0]
+
+
+def broadcast(value: TensorVariable, shape: Shape) -> TensorVariable:
+    return _of_shape(Alloc(), [value, *shape], shape, value.type.dtype) if shape else value
+
+
+def identity(order: int | TensorVariable, dtype: str) -> TensorVariable:
+    return _of_shape(Eye(dtype), [order, order, 0], [order, order], dtype)
+
+
 def identity_for(matrix: TensorVariable, dtype: str) -> TensorVariable:
     """The identity, with the shape of `matrix`, which is square."""
     *batch, order, _ = lengths(matrix)
-    eye = pt.eye(order, dtype=dtype)
-    return pt.alloc(eye, *batch, order, order) if batch else eye
+    eye = identity(order, dtype)
+    return broadcast(eye, [*batch, order, order]) if batch else eye
 
 
 def in_place_of(old: TensorVariable, new: TensorVariable) -> TensorVariable:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from pytensor.assumptions.facts import Fact
-from pytensor.assumptions.inference import Answer, Call, Inference, rule
+from pytensor.assumptions.inference import Answer, Call, Inference, has_user_rule, rule
 from pytensor.assumptions.knowledge import Buffer, Knowledge, Number, Product, shared
 from pytensor.assumptions.rules.arithmetic import OF_ZEROS
 from pytensor.compile.builders import OpFromGraph
 from pytensor.scan.op import Scan
 from pytensor.tensor.blockwise import Blockwise
+from pytensor.tensor.math import Dot
 
 
 def core_call(op: Blockwise, call: Call) -> Call:
@@ -26,6 +27,8 @@ def core_call(op: Blockwise, call: Call) -> Call:
 
 @rule.register(Blockwise)
 def _blockwise(op: Blockwise, call: Call) -> Answer:
+    if isinstance(op.core_op, Dot) and not has_user_rule(op.core_op):
+        return rule(op.core_op, call)  # By far the commonest, and its rule needs no core node.
     core = core_call(op, call)
     answers = []
     for output in core.node.outputs:
