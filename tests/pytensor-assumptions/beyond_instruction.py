@@ -142,6 +142,18 @@ def test_a_large_constant_is_judged_by_more_than_its_corner():
         assert check_assumption(None, pt.eye(40) / divisor, DIAGONAL) == is_diagonal
 
 
+def test_a_transpose_is_known_through_a_vectorized_inner_graph():
+    inner, x, batch = pt.matrix(), pt.matrix(), pt.tensor3()
+    flip = pytensor.OpFromGraph([inner], [inner.mT])
+    for product, holds in ((x @ flip(x), True), (x @ flip(x).mT, False)):
+        batched = pytensor.graph.vectorize_graph(product, {x: batch})
+        assert check_assumption(None, batched, assumptions.SYMMETRIC) == holds
+
+
+def test_a_folded_number_keeps_its_facts():
+    assert check_assumption(None, -pt.constant([[-1.0]]), assumptions.ORTHOGONAL)
+
+
 def test_pymcs_jitter_keeps_a_matrix_positive_definite():
     root = pt.matrix()
     gram = root @ root.mT

@@ -34,8 +34,6 @@ def _elemwise(op: Elemwise, call: Call) -> Answer:
     scalar_op, output, inputs = op.scalar_op, call.output, call.inputs
     if isinstance(scalar_op, ps.Identity):
         return inputs
-    if (number := _folded(scalar_op, call)) is not None:
-        return [of_number(number)]
 
     pairs = list(zip(call.node.inputs, inputs, strict=True))
     square = is_matrix(output) and (
@@ -50,6 +48,9 @@ def _elemwise(op: Elemwise, call: Call) -> Answer:
     if isinstance(scalar_op, _COMMUTATIVE) and len(inputs) == 2:
         has |= Fact.SYMMETRIC.given(inputs[0].is_transpose_of(inputs[1]))
     has |= _of_scalar_op(scalar_op, call, operands)
+    if (number := _folded(scalar_op, call)) is not None:
+        known = of_number(number)
+        return [Knowledge(has | known.has, form=known.form)]
     mask = _mask(scalar_op, call)
     has |= Fact.LOWER.given(mask and mask.offset <= 0)
     return [Knowledge(has | Fact.NONNEGATIVE.given(output.type.dtype == "bool"), form=mask)]

@@ -1,12 +1,14 @@
 """Rules for what holds another `Op` or a graph: `Blockwise`, `OpFromGraph` and `Scan`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pytensor.assumptions.facts import Fact
 from pytensor.assumptions.inference import Answer, Call, Inference, has_user_rule, rule
 from pytensor.assumptions.knowledge import Buffer, Knowledge, Number, Product, shared
 from pytensor.assumptions.rules.arithmetic import OF_ZEROS
 from pytensor.compile.builders import OpFromGraph
+from pytensor.graph.basic import Variable
 from pytensor.scan.op import Scan
 from pytensor.tensor.blockwise import Blockwise
 from pytensor.tensor.math import Dot
@@ -30,12 +32,20 @@ def _blockwise(op: Blockwise, call: Call) -> Answer:
     if isinstance(op.core_op, Dot) and not has_user_rule(op.core_op):
         return rule(op.core_op, call)  # By far the commonest, and its rule needs no core node.
     core = core_call(op, call)
-    answers = []
-    for output in core.node.outputs:
-        known = core.inference.know(output)
-        misaligned = isinstance(known.form, Product) and output.type.ndim != 2
-        answers.append(Knowledge(known.has, known.lacks, form=None if misaligned else known.form))
-    return answers
+    return [_batched(op, call, output, core.inference.know(output)) for output in core.node.outputs]
+
+
+def _batched(op: Blockwise, call: Call, core_output: Variable, known: Knowledge) -> Knowledge:
+    if core_output.type.ndim != 2:
+        form = None if isinstance(known.form, Product) else known.form
+        return Knowledge(known.has, known.lacks, form=form)
+    # It is an input, or its transpose, only if the other inputs do not broadcast it.
+    batch = call.output.type.broadcastable[: op.batch_ndim(call.node)]
+    for var, given in zip(call.node.inputs, call.inputs, strict=True):
+        if given.value == known.value and var.type.broadcastable[:-2] == batch:
+            return known
+    arguments = tuple((given.value, given.transposed) for given in call.inputs)
+    return replace(known, value=call.inference.value_of((op, known.value, arguments)))
 
 
 def _run(op: OpFromGraph | Scan, call: Call, given: Sequence[Knowledge]) -> list[Knowledge]:
