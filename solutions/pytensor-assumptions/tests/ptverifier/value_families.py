@@ -169,6 +169,8 @@ VALUE_FAMILIES = (
     Family("misuses", _misuses, len(_USES), "fast_run"),
     Family("inner-uses", _inner_uses, 48, "fast_run"),
     Family("recurrences", _recurrences, 2 * len(templates.RECURRENCES), "fast_run"),
+    # Here a solution's own pass may not run, and then hides no fault of the old rewrites.
+    Family("old-rewrites-alone", _old_rewrites, 2 * len(templates.OLD_REWRITES), "fast_compile"),
     Family("fast-compile", _inner_uses, 10, "fast_compile", stride=5),
     Family("no-optimizer", _inner_uses, 10, "None", stride=5),
 )
