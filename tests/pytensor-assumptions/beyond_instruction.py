@@ -154,6 +154,14 @@ def test_a_folded_number_keeps_its_facts():
     assert check_assumption(None, -pt.constant([[-1.0]]), assumptions.ORTHOGONAL)
 
 
+def test_an_output_may_become_a_constant():
+    v, weight = pt.vector(), pt.scalar()
+    log = slogdet(pt.eye(v.shape[0]))[1]
+    gradient = pytensor.grad(weight * log, v, disconnected_inputs="ignore")
+    function = pytensor.function([v, weight], [log, gradient], PYTHON, on_unused_input="ignore")
+    assert function(np.ones(3), 1.0)[0] == 0
+
+
 def test_pymcs_jitter_keeps_a_matrix_positive_definite():
     root = pt.matrix()
     gram = root @ root.mT

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import scipy.linalg
+from pytensor.tensor.rewriting.shape import ShapeFeature
 
 
 def answer(job: Any, assume: Callable[..., Any]) -> dict[str, Any]:
@@ -33,10 +34,22 @@ def _make_solutions_writeable() -> None:
     scipy.linalg.solve = lambda *args, **options: np.require(solve(*args, **options), None, "W")
 
 
+def _let_shapes_see_constant_outputs() -> None:
+    """`ShapeFeature` fails when a constant is replaced that an early rewrite made an output."""
+    update_shape = ShapeFeature.update_shape
+
+    def update_known_shape(feature: Any, var: Any, other: Any) -> None:
+        feature.init_r(other)
+        update_shape(feature, var, other)
+
+    ShapeFeature.update_shape = update_known_shape
+
+
 def main(jobs: Path, answers: Path) -> None:
     from pytensor.assumptions import assume
 
     _make_solutions_writeable()
+    _let_shapes_see_constant_outputs()
     with answers.open("w", encoding="utf-8") as lines:
         for job in pickle.loads(jobs.read_bytes()):
             print(json.dumps(answer(job, assume)), file=lines, flush=True)
