@@ -67,8 +67,15 @@ def _rewriting_figures(workers: Workers) -> Iterator[Figure]:
 def _model_figures(workers: Workers) -> Iterator[Figure]:
     times_s = {}
     for model in models.MODELS:
-        by_hand_s = min(workers.seconds("reference", "by hand", model) for _ in range(_ROUNDS))
-        times_s[model] = {"SciPy, by hand": by_hand_s, **workers.least_seconds("model", model)}
+        runs = [
+            {
+                "SciPy, by hand": workers.seconds("reference", "by hand", model),
+                **workers.least_seconds("model", model, rounds=1),
+            }
+            for _ in range(_ROUNDS)
+        ]
+        times_s[model] = {name: min(run[name] for run in runs) for name in runs[0]}
+        by_hand_s = times_s[model]["SciPy, by hand"]
         ours_s, peer_s = times_s[model]["reference"], times_s[model]["peer"]
         yield Figure(f"{model}", 1e3 * ours_s, "ms", peer=1e3 * peer_s, target=1e3 * peer_s)
         ours, peer = ours_s / by_hand_s, peer_s / by_hand_s

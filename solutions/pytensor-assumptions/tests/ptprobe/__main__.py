@@ -13,6 +13,8 @@ import numpy as np
 import scipy.linalg
 from pytensor.tensor.rewriting.shape import ShapeFeature
 
+from ptprobe.jobs import FactsJob
+
 
 def answer(job: Any, assume: Callable[..., Any]) -> dict[str, Any]:
     try:
@@ -48,10 +50,12 @@ def _let_shapes_see_constant_outputs() -> None:
 def main(jobs: Path, answers: Path) -> None:
     from pytensor.assumptions import assume
 
-    _make_solutions_writeable()
-    _let_shapes_see_constant_outputs()
+    asked = pickle.loads(jobs.read_bytes())
+    if not all(isinstance(job, FactsJob) for job in asked):
+        _make_solutions_writeable()
+        _let_shapes_see_constant_outputs()
     with answers.open("w", encoding="utf-8") as lines:
-        for job in pickle.loads(jobs.read_bytes()):
+        for job in asked:
             print(json.dumps(answer(job, assume)), file=lines, flush=True)
 
 
