@@ -57,11 +57,6 @@ def _vectorize(op: SpecifyAssumptions, node: Apply, x: TensorVariable) -> Apply:
     return op.make_node(x)
 
 
-@rule.register(Marker)
-def _unchanged(op: Marker, call: Call) -> Answer:
-    return call.inputs[:1]
-
-
 @rule.register(SpecifyAssumptions)
 def _stated(op: SpecifyAssumptions, call: Call) -> Answer:
     [known] = call.inputs

@@ -64,8 +64,6 @@ def refutation(stage: Stage, name: str, fact: str, state: str) -> Problem | None
         value = evaluation.values[name]
         holds = value.verdict(fact) if value.counts else None
         if holds is not None and state != str(holds).upper():
-            if state == "FALSE" and value.array.ndim < 2:
-                return None
             what = f"`{name}` is {state} for {fact}, but here it {'has' if holds else 'lacks'} it"
             return Problem("sound-facts", what, evaluation.draw, value.array)
     return None

@@ -76,7 +76,7 @@ def _of_parts(facts: Inference, parts: Parts, dtype: str) -> Determinant:
 
 def _clients(fgraph: FunctionGraph, var: TensorVariable, kind: type) -> Iterator[TensorVariable]:
     for client, _ in fgraph.clients[var]:
-        if isinstance(client.op, Elemwise) and isinstance(client.op.scalar_op, kind):
+        if client.outputs and _is_result_of(client.outputs[0], kind):
             yield client.outputs[0]
 
 

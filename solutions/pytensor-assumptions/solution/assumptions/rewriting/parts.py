@@ -103,6 +103,11 @@ def parts_of(
     return parts.holding(map(SpecifyAssumptions(inherited), parts.matrices)) if inherited else parts
 
 
+def square_parts_of(facts: Inference, matrix: TensorVariable, dtype: str) -> Parts | None:
+    parts = parts_of(facts, matrix, dtype)
+    return parts if parts and parts.all_have(facts, Fact.SQUARE) else None
+
+
 def _parts_of_root(facts: Inference, root: TensorVariable, dtype: str, reach: int) -> Parts | None:
     op = core_op(root)
     operands = root.owner.inputs if isinstance(op, BlockDiagonal) else kronecker_factors(root)

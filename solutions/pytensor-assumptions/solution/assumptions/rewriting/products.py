@@ -5,7 +5,7 @@ from pytensor.assumptions.facts import Fact
 from pytensor.assumptions.feature import feature_of
 from pytensor.assumptions.inference import Inference
 from pytensor.assumptions.rewriting.driver import register_structured
-from pytensor.assumptions.rewriting.parts import parts_of
+from pytensor.assumptions.rewriting.parts import parts_of, square_parts_of
 from pytensor.assumptions.rewriting.solvers import cheap_solve
 from pytensor.assumptions.rewriting.structure import (
     core_op,
@@ -30,8 +30,7 @@ def _cheap_product(
     # An inverse would be rewritten next, and then no longer be seen as one.
     if (a := inverted_in(left)) is not None:
         return cheap_solve(facts, a, right.astype(dtype))
-    parts = parts_of(facts, left, dtype)
-    if parts and parts.all_have(facts, Fact.SQUARE):
+    if parts := square_parts_of(facts, left, dtype):
         return parts.apply(matmul, right.astype(dtype))
     return None
 

@@ -14,7 +14,7 @@ from pytensor.assumptions.facts import Fact
 from pytensor.assumptions.feature import feature_of
 from pytensor.assumptions.inference import Inference
 from pytensor.assumptions.rewriting.driver import register_structured
-from pytensor.assumptions.rewriting.parts import Parts, parts_of
+from pytensor.assumptions.rewriting.parts import Parts, square_parts_of
 from pytensor.assumptions.rewriting.structure import (
     REACH,
     core_op,
@@ -95,11 +95,6 @@ def _factors(
     return (right.mT, left) if transposed else (left, right.mT)
 
 
-def _square_parts(facts: Inference, matrix: TensorVariable) -> Parts | None:
-    parts = parts_of(facts, matrix, matrix.type.dtype)
-    return parts if parts and parts.all_have(facts, Fact.SQUARE) else None
-
-
 def _terms_of_part(facts: Inference, node: Apply) -> list[Term] | None:
     _, whole, *parts = node.inputs
     if not all(Fact.SQUARE in facts.has(part) for part in parts):
@@ -112,7 +107,7 @@ def _terms_of_part(facts: Inference, node: Apply) -> list[Term] | None:
 def _split_alike(
     facts: Inference, matrix: TensorVariable, operands: list[TensorVariable], is_kronecker: bool
 ) -> Parts | None:
-    parts = _square_parts(facts, matrix)
+    parts = square_parts_of(facts, matrix, matrix.type.dtype)
     is_alike = parts and parts.is_kronecker == is_kronecker and parts.operands == operands
     return parts if is_alike else None
 
@@ -170,7 +165,7 @@ def _cheap_diagonal(facts: Inference, matrix: TensorVariable) -> TensorVariable 
             return pt.reciprocal(diagonal(x).astype(matrix.type.dtype))
         if isinstance(core_op(root), Cholesky) and Fact.DIAGONAL in facts.has(root.owner.inputs[0]):
             return pt.sqrt(diagonal(root.owner.inputs[0]).astype(matrix.type.dtype))
-    if parts := _square_parts(facts, matrix):
+    if parts := square_parts_of(facts, matrix, matrix.type.dtype):
         pieces = [diagonal(part) for part in parts.matrices]
         return (
             (pieces[0][:, None] * pieces[1]).ravel() if parts.is_kronecker else pt.join(0, *pieces)
@@ -233,7 +228,7 @@ def inner_product_of_terms(fgraph: FunctionGraph, node: Apply) -> list[TensorVar
     facts = feature_of(fgraph)
     for matrix, other in ((x, y), (y, x)):
         is_diagonal = Fact.DIAGONAL in facts.has(other)
-        parts = None if is_diagonal else _square_parts(facts, other)
+        parts = None if is_diagonal else square_parts_of(facts, other, other.type.dtype)
         if is_diagonal or parts:
             terms = _terms(facts, matrix)
             sums = [_cheap_inner_product(facts, term.matrix, other, parts) for term in terms]

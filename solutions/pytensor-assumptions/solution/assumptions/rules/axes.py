@@ -5,6 +5,7 @@ from dataclasses import replace
 from pytensor.assumptions.facts import Fact
 from pytensor.assumptions.inference import Answer, Call, rule
 from pytensor.assumptions.knowledge import Knowledge, Number, Ramp, is_matrix, shared
+from pytensor.assumptions.marker import Marker
 from pytensor.assumptions.rules.arithmetic import OF_ZEROS, broadcast, cast
 from pytensor.compile.ops import DeepCopyOp, ViewOp
 from pytensor.graph.op import Op
@@ -18,6 +19,7 @@ from pytensor.tensor.shape import Reshape, SpecifyShape
 
 @rule.register(CheckAndRaise)
 @rule.register(DeepCopyOp)
+@rule.register(Marker)
 @rule.register(ScalarFromTensor)
 @rule.register(SpecifyShape)
 @rule.register(TensorFromScalar)

@@ -6,6 +6,7 @@ from pytensor.assumptions.knowledge import Buffer, Knowledge, Ramp, shared
 from pytensor.tensor.basic import AllocDiag, AllocEmpty, ARange, ExtractDiag, Eye
 from pytensor.tensor.linalg.constructors import BlockDiagonal
 from pytensor.tensor.linalg.products import KroneckerProduct
+from pytensor.tensor.rewriting.linalg.utils import is_main_diagonal
 
 
 def _one_diagonal(offset: float | None) -> Fact:
@@ -38,7 +39,7 @@ def _diag(op: AllocDiag, call: Call) -> Answer:
 def _diagonal(op: ExtractDiag, call: Call) -> Answer:
     matrix = call.inputs[0].has
     has = matrix & Fact.ENTRYWISE
-    if op.offset == 0 and op.axis1 == call.node.inputs[0].type.ndim - 2:
+    if is_main_diagonal(call.node):
         has |= Fact.NONNEGATIVE.given(Fact.SEMIDEFINITE in matrix)
         has |= Fact.POSITIVE.given(Fact.POSITIVE_DIAGONAL in matrix)
     return [has]
