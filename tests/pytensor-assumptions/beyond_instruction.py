@@ -162,6 +162,16 @@ def test_an_output_may_become_a_constant():
     assert function(np.ones(3), 1.0)[0] == 0
 
 
+def test_a_mask_that_is_broadcast_is_not_triangular():
+    for shape, holds in (((3, 3), True), ((1, 3), False)):
+        complement = pt.constant(np.ones((3, 3))) - pt.tri(*shape)
+        assert check_assumption(None, complement, assumptions.UPPER_TRIANGULAR) == holds
+    stop = pt.lscalar()
+    ramps = pytensor.graph.vectorize_graph(pt.arange(-1, stop), {stop: pt.lvector()})
+    mask = pt.arange(-1, 0)[:, None] >= ramps
+    assert not check_assumption(None, 1 - mask, assumptions.UPPER_TRIANGULAR)
+
+
 def test_pymcs_jitter_keeps_a_matrix_positive_definite():
     root = pt.matrix()
     gram = root @ root.mT

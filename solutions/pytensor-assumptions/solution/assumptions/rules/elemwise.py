@@ -73,7 +73,10 @@ def _folded(scalar_op: ps.ScalarOp, call: Call) -> float | None:
 def _mask(scalar_op: ps.ScalarOp, call: Call) -> Mask | None:
     match scalar_op, [known.form for known in call.inputs]:
         case ps.GE(), [Ramp(-2, first_row), Ramp(-1, first_column)]:
-            return Mask(first_row - first_column)
+            rows, columns = (x.type.broadcastable for x in call.node.inputs)
+            # A ramp that is broadcast along its own axis no longer counts.
+            counts = (rows[-2], columns[-1]) == call.output.type.broadcastable[-2:]
+            return Mask(first_row - first_column) if counts else None
         case ps.Cast(), [Mask() as mask]:
             return mask
     return None
@@ -112,7 +115,8 @@ def _add(op: ps.Add, call: Call, operands: list[Fact]) -> Fact:
 def _subtract(op: ps.Sub, call: Call, operands: list[Fact]) -> Fact:
     minuend, subtrahend = call.inputs
     if minuend.number == 1 and isinstance(subtrahend.form, Mask):  # As in `triu`.
-        return Fact.NONNEGATIVE | Fact.UPPER.given(subtrahend.form.offset >= -1)
+        is_whole = not is_stretched(call.node.inputs[1], call.output)
+        return Fact.NONNEGATIVE | Fact.UPPER.given(is_whole and subtrahend.form.offset >= -1)
     return shared(*operands) & PATTERN
 
 
