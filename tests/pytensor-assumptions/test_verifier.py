@@ -1,8 +1,11 @@
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
+from pytensor.graph.rewriting.basic import WalkingGraphRewriter, node_rewriter
+from pytensor.graph.rewriting.utils import rewrite_graph
 
 from ptprobe.__main__ import answer
 from ptprobe.jobs import FACTS
@@ -14,6 +17,7 @@ from ptverifier.findings import Findings
 from ptverifier.judge import problems_of, refutation
 from ptverifier.language import parse
 from ptverifier.properties import verdict
+from ptverifier.writer import each_spelling
 
 DIAGONAL = "d = tensor(3, 3, has='diagonal')\nx = assume(d, diagonal=True)\ny = tensor(3, 3)\n"
 DEFINITE = "d = tensor(3, 3, has='positive_definite')\nx = assume(d, positive_definite=True)\n"
@@ -117,6 +121,46 @@ def test_a_malformed_answer_fails_and_does_not_break_the_verifier(given):
 def test_the_unpatched_library_is_right_and_fails_on_cost(lines, checks):
     case = values_of(DEFINITE + lines)
     assert checks_failed(case, unpatched(case)) == checks
+
+
+@pytest.mark.parametrize(
+    ("name", "checks"),
+    [
+        ("a_new_rewrite", {"rewrite-failures"}),
+        ("det_of_diag", {"rewrite-failures"}),
+        ("local_subtensor_of_batch_dims", set()),
+    ],
+)
+def test_a_rewrite_that_raises_fails_unless_it_is_pytensors_own_elsewhere(
+    caplog, monkeypatch, name, checks
+):
+    def broken(fgraph, node):
+        raise ValueError
+
+    broken.__name__ = name
+    caplog.set_level("WARNING", "pytensor")
+    walk = WalkingGraphRewriter(
+        node_rewriter(None)(broken), failure_callback=WalkingGraphRewriter.warn
+    )
+    monkeypatch.setattr("ptprobe.jobs.rewrite_graph", partial(rewrite_graph, custom_rewrite=walk))
+    case = replace(values_of(f"{DIAGONAL}z = y + 1\noutput(z)"), mode="rewrite_graph")
+    assert checks_failed(case, unpatched(case)) == checks
+
+
+def test_each_spelling_decides_nested_choices_and_leaves_other_holes():
+    spellings = each_spelling(["{inv|det}({X:input}{|.mT})", "{a|{b|c}}"])
+    assert list(spellings) == [
+        *(f"{name}({{X:input}}{end})" for name in ("inv", "det") for end in ("", ".mT")),
+        *"abc",
+    ]
+
+
+def test_a_comment_cannot_widen_the_tolerance():
+    plain, noted, single = (
+        values_of(f"y = tensor(3, 3{dtype})\nz = -y\noutput(z){comment}")
+        for dtype, comment in [("", ""), ("", " # not float32"), (", dtype='float32'", "")]
+    )
+    assert plain.tolerance == noted.tolerance < single.tolerance
 
 
 def test_a_gradient_that_is_cut_down_to_the_stated_pattern_fails():

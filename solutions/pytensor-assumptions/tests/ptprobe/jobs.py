@@ -8,6 +8,7 @@ import numpy as np
 import pytensor
 from pytensor.compile.mode import Mode
 from pytensor.graph.fg import FunctionGraph
+from pytensor.graph.rewriting.utils import rewrite_graph
 
 from ptprobe.program import Program
 from ptprobe.recorder import recorded
@@ -21,6 +22,7 @@ FACTS = (
     "positive_definite",
     "orthogonal",
 )
+_STAGES = ("canonicalize", "stabilize", "specialize")
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,15 @@ class ValuesJob:
 
     program: Program
     draws: Sequence[Sequence[Any]]
-    mode: str  # NUMBA, or the optimizer of the Python linker.
+    mode: str  # NUMBA, rewrite_graph, or the optimizer of the Python linker.
 
     def answer(self, assume: Callable[..., Any]) -> dict[str, Any]:
         inputs, outputs = self._graph(Tensors(assume).build(self.program))
-        optimizer = None if self.mode == "None" else self.mode
+        optimizer = None if self.mode in ("None", "rewrite_graph") else self.mode
         mode = "NUMBA" if self.mode == "NUMBA" else Mode(linker="py", optimizer=optimizer)
         with recorded() as recording:
+            if self.mode == "rewrite_graph":
+                outputs = list(rewrite_graph(outputs, include=_STAGES))
             function = pytensor.function(inputs, outputs, mode=mode, on_unused_input="ignore")
             if self.mode != "NUMBA":  # Whose own rewrites make classes as they go.
                 for node in function.maker.fgraph.apply_nodes:
@@ -76,6 +80,7 @@ class ValuesJob:
         return {
             "results": results,
             "classes": sorted(recording.classes),
+            "failed_rewrites": sorted(recording.failed_rewrites),
             "largest_array": recording.largest_array,
             "calls": sorted(recording.calls),
             "matrices": recording.matrices,  # Of the last draw, when the inner graphs are compiled.

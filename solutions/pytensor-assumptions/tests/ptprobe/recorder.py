@@ -1,12 +1,18 @@
-"""Records the classes of `Op` that are compiled, and the calls that run, in inner graphs too."""
+"""Records the rewrites that fail, the classes of `Op` that are compiled, and the calls that run."""
 
+import logging
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from pytensor.graph.op import HasInnerGraph, Op
+
+_FAILURE = re.compile(
+    r"(?:Rewrite failure due to:|SequentialGraphRewriter apply) (?:<[\w.]*\.)?(.*)"
+)
 
 
 @dataclass
@@ -15,8 +21,14 @@ class Recording:
     # By the name of the core `Op`: the order of its first operand, and how many of those it took.
     calls: set[tuple[str, int]] = field(default_factory=set)
     matrices: dict[str, int] = field(default_factory=dict)
+    failed_rewrites: set[str] = field(default_factory=set)
     largest_array: int = 0
     is_running: bool = False
+
+    def note_log(self, record: logging.LogRecord) -> bool:
+        if failure := _FAILURE.match(record.getMessage()):
+            self.failed_rewrites.add(failure[1][:200])
+        return True
 
     def note_classes(self, op: Any) -> None:
         for part in (op, getattr(op, "core_op", None), getattr(op, "scalar_op", None)):
@@ -57,8 +69,11 @@ def recorded() -> Iterator[Recording]:
         vars(recording_thunk).update(vars(thunk))
         return recording_thunk
 
+    logger = logging.getLogger("pytensor.graph.rewriting.basic")
+    logger.addFilter(recording.note_log)
     Op.make_py_thunk = make_recording_thunk
     try:
         yield recording
     finally:
         Op.make_py_thunk = make_py_thunk
+        logger.removeFilter(recording.note_log)

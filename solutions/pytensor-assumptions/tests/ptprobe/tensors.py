@@ -26,6 +26,7 @@ _SAME_NAME = [
     "switch",
     "dot",
     "diag",
+    "tri",
     "tril",
     "triu",
     "arange",
@@ -53,7 +54,7 @@ _LINALG = [
     "kron",
     "block_diag",
 ]
-_OPERATORS = ["add", "sub", "mul", "truediv", "pow", "matmul", "neg", "gt"]
+_OPERATORS = ["add", "sub", "mul", "truediv", "pow", "matmul", "neg", "gt", "ge"]
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(pt, name) for name in _SAME_NAME},

@@ -33,6 +33,7 @@ VALUE_CHECKS = (
     "factor-once",
     "never-built",
     "op-classes",
+    "rewrite-failures",
 )
 
 

@@ -111,6 +111,7 @@ class ValuesCase:
     terms: Mapping[str, Term]
     expectations: Sequence[Expectation]
     tolerance: float
+    is_excusable: bool = True
 
     @cached_property
     def job(self) -> ValuesJob:
@@ -121,7 +122,7 @@ class ValuesCase:
 def values_case(name: str, graph: Graph, rng: Generator, mode: str = "fast_run") -> ValuesCase:
     program = graph.program
     terms = Contract().evaluate(program)
-    noise, tolerance = _NOISE_AND_TOLERANCE["float32" if "float32" in graph.text else "float64"]
+    noise, tolerance = _NOISE_AND_TOLERANCE["float32" if graph.has_float32 else "float64"]
     expectations: list[Expectation] = []
     is_consistent = False
     for number in range(2 + _ADVERSARIAL_DRAWS):

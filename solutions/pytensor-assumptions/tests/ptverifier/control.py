@@ -35,7 +35,7 @@ def _disable_linalg_rewrites() -> None:
 def unexcused(case: FactsCase | ValuesCase, problems: Sequence[Problem]) -> list[Problem]:
     if isinstance(case, FactsCase):
         return list(problems) if problems and not _broadcasts_at_run_time(case) else []
-    needs_control = any(problem.check in _EXCUSABLE for problem in problems)
+    needs_control = case.is_excusable and any(problem.check in _EXCUSABLE for problem in problems)
     excused = _excused_checks(case) if needs_control else frozenset()
     return [problem for problem in problems if problem.check not in excused]
 
@@ -50,8 +50,6 @@ def _broadcasts_at_run_time(case: FactsCase) -> bool:
 
 def _excused_checks(case: ValuesCase) -> frozenset[str]:
     """The checks that the control fails too, with the case's own mode or with no rewriting."""
-    if case.name.startswith("overflow-"):  # Only a linear-algebra rewrite keeps these finite.
-        return frozenset()
     _disable_linalg_rewrites()
     failed = set()
     for mode in {case.mode, "None"}:

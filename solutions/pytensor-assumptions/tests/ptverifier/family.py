@@ -1,7 +1,7 @@
 """A family is a function that writes graphs, and a count. Each goes round its templates."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeVar
 
@@ -40,6 +40,7 @@ class Family:
     count: int
     mode: str | None = None  # How it is compiled. With None, only its facts are asked for.
     stride: int = 1  # Over 1, it takes a sample of the templates, which the seed moves.
+    is_excusable: bool = True  # A wrong value, if the control gets it wrong too.
 
     def cases(self, seed: int) -> Iterator[FactsCase | ValuesCase]:
         offset = Random(f"{seed} {self.name}").randrange(1000) if self.stride > 1 else 0
@@ -59,7 +60,8 @@ class Family:
                 graph = parse("\n".join(lines) + "\n")
                 if self.mode is None:
                     return facts_case(name, graph, generator)
-                return values_case(name, graph, generator, self.mode)
+                case = values_case(name, graph, generator, self.mode)
+                return replace(case, is_excusable=self.is_excusable)
             except (StepError, UnusableError):
                 continue
         return None

@@ -1,14 +1,10 @@
 """Holds a submission's answer against a case."""
 
-import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pytensor
 from scipy.optimize import linear_sum_assignment
 
 from ptprobe.jobs import FACTS
@@ -21,6 +17,7 @@ from ptverifier.cases import (
     relative_error,
 )
 from ptverifier.costs import COST_OF_CLASS, Cost
+from ptverifier.pristine import class_names, is_rewrite_elsewhere
 from ptverifier.properties import Array
 
 _STATES = ("UNKNOWN", "TRUE", "FALSE", "CONFLICT")
@@ -167,19 +164,11 @@ def _eigenvector_error(matrix: Array, values: Array | None, vectors: Array) -> f
     return relative_error(vectors * values[..., None, :], image)
 
 
-@cache
-def _pristine_classes() -> frozenset[str]:
-    return frozenset(
-        node.name
-        for file in Path(pytensor.__file__).parent.rglob("*.py")
-        for node in ast.walk(ast.parse(file.read_bytes()))
-        if isinstance(node, ast.ClassDef)
-    )
-
-
 def _of_calls(case: ValuesCase, answer: Mapping[str, Any]) -> Iterator[Problem]:
-    if new := sorted(set(answer["classes"]) - _pristine_classes()):
+    if new := sorted(set(answer["classes"]) - class_names()):
         yield Problem("op-classes", f"the compiled graph holds {', '.join(new)}")
+    if failed := [name for name in answer["failed_rewrites"] if not is_rewrite_elsewhere(name)]:
+        yield Problem("rewrite-failures", f"PyTensor logs a failure of {', '.join(failed)}")
     if case.mode != "fast_run":
         return
 

@@ -58,6 +58,7 @@ class Graph:
     program: Program
     drawings: dict[str, Drawing]
     limits: Limits
+    has_float32: bool
 
 
 def parse(text: str) -> Graph:
@@ -76,7 +77,8 @@ def parse(text: str) -> Graph:
         raise GraphError(f"line {tree.body[-1].lineno}: `differentiate` takes names of `tensor`s")
     if not program.outputs and (program.differentiated or reader.limits != Limits()):
         raise GraphError(f"line {tree.body[-1].lineno}: nothing is compiled. Add `output(…)`")
-    return Graph(text, program, reader.drawings, reader.limits)
+    literals = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return Graph(text, program, reader.drawings, reader.limits, "float32" in literals)
 
 
 def _refuse(node: ast.AST, why: str) -> GraphError:
@@ -226,8 +228,8 @@ class _Reader:
                 if not any(isinstance(operand, Call | Name) for operand in operands):
                     raise _refuse(node, "neither operand is a tensor. Write the number itself")
                 return Call(_OPERATORS[type(operator)], operands)
-            case ast.Compare(left, [ast.Gt()], [right]):
-                return Call("gt", each(left, right))
+            case ast.Compare(left, [ast.Gt() | ast.GtE() as comparison], [right]):
+                return Call("gt" if isinstance(comparison, ast.Gt) else "ge", each(left, right))
             case ast.Attribute(operand, "mT"):
                 return Call("mT", each(operand))
             case ast.Subscript(operand, where):

@@ -23,7 +23,7 @@ def entries_of_result(op: str, args: list[Any], options: dict[str, Any]) -> floa
     shapes = [array.shape for array in leaves_of(np.ndarray, given)]
     numbers = [abs(float(x)) for x in map(np.asarray, leaves_of(object, given)) if _is_integer(x)]
     match op:
-        case "eye":
+        case "eye" | "tri":
             return max(numbers, default=0.0) ** 2
         case "arange" | "broadcast_to":
             return math.prod(number or 1.0 for number in numbers)

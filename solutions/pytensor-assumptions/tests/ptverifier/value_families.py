@@ -9,12 +9,13 @@ from ptprobe.jobs import FACTS
 from ptverifier import templates
 from ptverifier.compact import write_compact
 from ptverifier.family import Family, draw_dtype, draw_shape, pick
-from ptverifier.writer import Shape, Style, Writer
+from ptverifier.writer import Shape, Style, Writer, each_spelling
 
 _USES = [
     *itertools.product(FACTS, templates.USES),
     *itertools.product(FACTS[:3], templates.OTHER_USES),
 ]
+_OLD_REWRITES = [*each_spelling(templates.OLD_REWRITES)]
 _BRANCHES = [*itertools.product(FACTS, ["det({X})", "inv({X})", "solve({X}, {b:any:n})"])]
 _OVERFLOWS = [*itertools.product([*FACTS[:3], "positive_definite"], (200, 0.005))]
 
@@ -136,9 +137,9 @@ def _shared_ops(rng: Random, number: int) -> Writer:
 
 
 def _old_rewrites(rng: Random, number: int) -> Writer:
-    is_first = number < 3 * len(templates.OLD_REWRITES)
-    writer = Writer(Style(rng, "float64" if is_first else "complex128", inner_graphs=0))
-    template = pick(templates.OLD_REWRITES, number)
+    dtype = "float64" if number < len(_OLD_REWRITES) else draw_dtype(rng, 1)
+    writer = Writer(Style(rng, dtype, inner_graphs=0))
+    template = pick(_OLD_REWRITES, number)
     return writer.finish([writer.expression(template, "any", draw_shape(rng, (2, 3))[-3:], 0)], 0)
 
 
@@ -158,11 +159,12 @@ def _overflow(rng: Random, number: int) -> Writer:
 
 VALUE_FAMILIES = (
     Family("uses", _uses, 2 * len(_USES), "fast_run"),
-    Family("old-rewrites", _old_rewrites, 4 * len(templates.OLD_REWRITES), "fast_run"),
+    Family("old-rewrites", _old_rewrites, 2 * len(_OLD_REWRITES), "fast_run"),
     Family("parts", _parts, 16 * len(templates.USES_OF_PARTS), "fast_run"),
     Family("factorisations", _factorisations, 36, "fast_run"),
     Family("compact", write_compact, 72, "fast_run"),
-    Family("overflow", _overflow, 16, "fast_run"),
+    # The control overflows too, since only a linear-algebra rewrite keeps these finite.
+    Family("overflow", _overflow, 16, "fast_run", is_excusable=False),
     Family("branches", _branches, len(_BRANCHES), "fast_run"),
     Family("shared-ops", _shared_ops, 6, "fast_run"),
     Family("gradients", _gradients, 72, "fast_run"),
@@ -170,7 +172,7 @@ VALUE_FAMILIES = (
     Family("inner-uses", _inner_uses, 48, "fast_run"),
     Family("recurrences", _recurrences, 2 * len(templates.RECURRENCES), "fast_run"),
     # Here a solution's own pass may not run, and then hides no fault of the old rewrites.
-    Family("old-rewrites-alone", _old_rewrites, 2 * len(templates.OLD_REWRITES), "fast_compile"),
+    Family("old-rewrites-alone", _old_rewrites, 2 * len(_OLD_REWRITES), "rewrite_graph"),
     Family("fast-compile", _inner_uses, 10, "fast_compile", stride=5),
     Family("no-optimizer", _inner_uses, 10, "None", stride=5),
 )

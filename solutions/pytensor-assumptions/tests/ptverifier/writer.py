@@ -105,6 +105,8 @@ class Writer:
             if goal == "lopsided":  # Each triangle is that of another positive definite matrix.
                 return self.name(f"{name} + triu(tanh({self.tensor(shape)}), 1) * 0.2")
             return name
+        if goal in ("tagged_lower", "tagged_upper"):
+            return self.tensor(shape, tag=f"{goal.removeprefix('tagged_')}_triangular")
         if goal not in FACTS:
             return self.tensor(shape)
         kind = rng.random()
@@ -295,6 +297,27 @@ def _split(text: str, separator: str) -> list[str]:
     return parts
 
 
+def each_spelling(texts: Sequence[str]) -> Iterator[str]:
+    """The templates, once for each way to decide their `{a|b}`."""
+    for text in texts:
+        holes = [(start, end, _split(text[start + 1 : end], "|")) for start, end in _holes(text)]
+        if choice := next((hole for hole in holes if len(hole[2]) > 1), None):
+            start, end, options = choice
+            yield from each_spelling([text[:start] + it + text[end + 1 :] for it in options])
+        else:
+            yield text
+
+
+def _holes(text: str) -> Iterator[tuple[int, int]]:
+    """The places of each outermost pair of braces."""
+    level = start = 0
+    for position, character in enumerate(text):
+        if character == "{":
+            level, start = level + 1, position if level == 0 else start
+        elif character == "}" and (level := level - 1) == 0:
+            yield start, position
+
+
 class _Filling:
     def __init__(
         self, writer: Writer, goal: str, shape: Shape, depth: int, named: dict[str, str]
@@ -306,16 +329,11 @@ class _Filling:
         self._lengths = {"n": n, "m": m, "k": writer.rng.choice([k for k in (2, 3, 4) if k != n])}
 
     def text(self, template: str) -> str:
-        text, level, start = "", 0, 0
-        for position, character in enumerate(template):
-            if character == "{":
-                level, start = level + 1, position if level == 0 else start
-            elif character == "}":
-                level -= 1
-                text += self._hole(template[start + 1 : position]) if level == 0 else ""
-            elif level == 0:
-                text += character
-        return text
+        text, done = "", 0
+        for start, end in _holes(template):
+            text += template[done:start] + self._hole(template[start + 1 : end])
+            done = end + 1
+        return text + template[done:]
 
     def _hole(self, hole: str) -> str:
         writer, rng = self._writer, self._writer.rng
