@@ -1,0 +1,183 @@
+/* -*- mode: C++; c-basic-offset: 2; indent-tabs-mode: nil -*- */
+
+/* This Source Code Form is subject to the terms of the Mozilla Public
+ * License, v. 2.0. If a copy of the MPL was not distributed with this
+ * file, You can obtain one at http://mozilla.org/MPL/2.0/. */
+
+#include <minizinc/flatten_internal.hh>
+#include <minizinc/named_argument.hh>
+#include <minizinc/namesakes.hh>
+#include <minizinc/overload.hh>
+#include <minizinc/prettyprinter.hh>
+
+#include <algorithm>
+#include <sstream>
+
+namespace MiniZinc {
+
+namespace {
+
+using Binding = Overload::Binding;
+
+/// Gives access to the instances that a model would register for a function
+class InstanceTable : public Model {
+public:
+  using Model::addPolymorphicInstances;
+};
+
+unsigned int parameter_index(const FunctionI* fi, const ASTString& name) {
+  unsigned int i = 0;
+  while (i < fi->paramCount() &&
+         !(fi->param(i)->id()->hasStr() && fi->param(i)->id()->v() == name)) {
+    i++;
+  }
+  return i;
+}
+
+bool is_as_specific(EnvI& env, const Binding& a, const Binding& b) {
+  for (size_t i = 0; i < a.params.size(); i++) {
+    if (!env.isSubtype(a.instance->t[a.params[i]], b.instance->t[b.params[i]], true)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool is_better(EnvI& env, const Binding& a, const Binding& b) {
+  if (a.usesDefaults() != b.usesDefaults()) {
+    return b.usesDefaults();
+  }
+  if (!is_as_specific(env, a, b)) {
+    return false;
+  }
+  return !is_as_specific(env, b, a) ||
+         (!a.overload->fi->isPolymorphic() && b.overload->fi->isPolymorphic());
+}
+
+bool is_same_positional_call(const Binding& a, const Binding& b) {
+  return !a.usesDefaults() && a.overload->fi->id() == b.overload->fi->id() && a.params == b.params;
+}
+
+}  // namespace
+
+Binding Overload::bind(const Call* call) {
+  Binding binding;
+  binding.overload = this;
+  auto fail = [&](const std::string& problem) {
+    binding.problem = problem;
+    return binding;
+  };
+  auto isBound = [&](unsigned int param) {
+    return std::find(binding.params.begin(), binding.params.end(), param) != binding.params.end();
+  };
+  for (unsigned int i = 0; i < call->argCount(); i++) {
+    const VarDecl* named = as_named_argument(call->arg(i));
+    unsigned int param = named == nullptr ? i : parameter_index(fi, named->id()->v());
+    if (named != nullptr && !isNameable) {
+      return fail("has no body, so its arguments cannot be named");
+    }
+    if (param == fi->paramCount()) {
+      return fail(named == nullptr
+                      ? "has only " + std::to_string(param) + " parameter" + (param == 1 ? "" : "s")
+                      : "has no parameter `" + std::string(named->id()->v().c_str()) + "'");
+    }
+    if (isBound(param)) {
+      return fail("argument " + parameterName(param) + " is given both by position and by name");
+    }
+    binding.params.push_back(param);
+  }
+  for (unsigned int param = 0; param < requiredCount(); param++) {
+    if (!isBound(param)) {
+      return fail("argument " + parameterName(param) + " is missing");
+    }
+  }
+  return binding;
+}
+
+void Overload::matchTypes(EnvI& env, const Call* call, Binding& binding) {
+  for (const auto& instance : instances(env)) {
+    unsigned int i = 0;
+    while (i < call->argCount() && env.isSubtype(Expression::type(argument_value(call, i)),
+                                                 instance.t[binding.params[i]], true)) {
+      i++;
+    }
+    if (i == call->argCount()) {
+      binding.instance = &instance;
+      return;
+    }
+  }
+  binding.problem = "no value of its type-inst variables fits all arguments";
+  for (unsigned int i = call->argCount(); (i--) != 0U;) {
+    Type given = Expression::type(argument_value(call, i));
+    unsigned int param = binding.params[i];
+    if (!accepts(env, param, given)) {
+      binding.problem = "argument " + parameterName(param) + " expects type " +
+                        fi->param(param)->type().toString(env) + ", but type " +
+                        given.toString(env) + " given";
+    }
+  }
+}
+
+bool Overload::accepts(EnvI& env, unsigned int i, const Type& t) {
+  const auto& all = instances(env);
+  return std::any_of(all.begin(), all.end(), [&](const Model::FnEntry& instance) {
+    return env.isSubtype(t, instance.t[i], true);
+  });
+}
+
+std::string Overload::signature(EnvI& env) const {
+  std::ostringstream oss;
+  Printer printer(oss, 0, false, &env);
+  oss << Printer::quoteId(Namesakes::sourceId(fi)) << "(";
+  for (unsigned int i = 0; i < fi->paramCount(); i++) {
+    oss << (i == 0 ? "" : ", ");
+    printer.print(fi->param(i));
+    if (Expression* value = defaultOf(i)) {
+      oss << " = ";
+      printer.print(value);
+    }
+  }
+  oss << ")";
+  return oss.str();
+}
+
+const std::vector<Model::FnEntry>& Overload::instances(EnvI& env) {
+  if (_instances.empty()) {
+    Model::FnEntry declared(env, fi);
+    InstanceTable::addPolymorphicInstances(env, declared, _instances);
+    std::sort(_instances.begin(), _instances.end(),
+              [&](const Model::FnEntry& a, const Model::FnEntry& b) {
+                return Model::FnEntry::compare(env, a, b);
+              });
+  }
+  return _instances;
+}
+
+std::string Overload::parameterName(unsigned int i) const {
+  const Id* ident = fi->param(i)->id();
+  return ident->hasStr() && !ident->v().empty() ? "`" + std::string(ident->v().c_str()) + "'"
+                                                : std::to_string(i + 1);
+}
+
+std::vector<Binding> best_bindings(EnvI& env, std::vector<Binding> bindings) {
+  if (bindings.size() < 2) {
+    return bindings;
+  }
+  std::vector<Binding> best;
+  for (const auto& binding : bindings) {
+    auto beatsIt = [&](const Binding& other) { return is_better(env, other, binding); };
+    if (std::none_of(bindings.begin(), bindings.end(), beatsIt)) {
+      best.push_back(binding);
+    }
+  }
+  auto spellsFirst = [&](const Binding& other) { return is_same_positional_call(best[0], other); };
+  if (std::all_of(best.begin(), best.end(), spellsFirst)) {
+    // The names change nothing, so choose as a positional call would
+    return {*std::min_element(best.begin(), best.end(), [&](const Binding& a, const Binding& b) {
+      return Model::FnEntry::compare(env, *a.instance, *b.instance);
+    })};
+  }
+  return best;
+}
+
+}  // namespace MiniZinc

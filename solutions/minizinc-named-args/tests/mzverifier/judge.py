@@ -1,0 +1,118 @@
+"""Holds what a compiler does with a case against what the unpatched one does with its twin."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mzverifier import flatzinc
+from mzverifier.case import CHECKER, MODEL, Case, Files
+from mzverifier.compiler import Answer, Compiler
+
+_COMPLETE = "=========="
+_FAILED_ENDINGS = ("=====UNSATISFIABLE=====", "an error at run time")
+
+
+@dataclass(frozen=True)
+class Truth:
+    answer: Answer
+    flatzinc: str = ""
+    can_replay: bool = (
+        False  # The unpatched compiler cannot read every output model that it writes.
+    )
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`aspect` names the check that it fails, unless that is the family's own."""
+
+    text: str
+    aspect: str | None = None
+
+
+def solved_truth(unpatched: Compiler, case: Case) -> Truth | str:
+    """Or why the twin cannot give one."""
+    with unpatched.on(case.twin) as folder:
+        answer = folder.solve(*case.options)
+        if answer.ending != _COMPLETE and not (case.may_fail and answer.ending in _FAILED_ENDINGS):
+            return answer.ending
+        can_replay = bool(answer.solutions) and folder.replay() == answer
+        return Truth(answer, folder.read("out.fzn"), can_replay)
+
+
+def solved_problems(compiler: Compiler, case: Case, truth: Truth) -> Iterator[Problem]:
+    with compiler.on(case.files) as folder:
+        if problem := _difference(folder.solve(*case.options), truth.answer):
+            yield Problem(problem)
+        elif truth.answer.solutions:
+            if truth.can_replay and (problem := _difference(folder.replay(), truth.answer)):
+                yield Problem(problem, "output-models")
+            problem = flatzinc.difference(folder.read("out.fzn"), truth.flatzinc)
+            if problem and case.has_one_flatzinc:
+                yield Problem(problem, "flatzinc")
+
+
+def twin_problems(compiler: Compiler, case: Case, truth: Truth) -> Iterator[Problem]:
+    """A twin is a model that is valid today."""
+    with compiler.on(case.twin) as folder:
+        problem = _difference(folder.solve(*case.options), truth.answer)
+        if problem := problem or flatzinc.difference(folder.read("out.fzn"), truth.flatzinc):
+            yield Problem(f"on the twin itself: {problem}")
+
+
+def printed_truth(unpatched: Compiler, case: Case) -> Truth | str:
+    with unpatched.on(case.twin) as folder:
+        answer = folder.solve()
+    printed = _solve_printed(unpatched, case.twin)
+    is_usable = printed == answer and answer.ending == _COMPLETE
+    return Truth(answer) if is_usable else f"printed, it gives {printed.ending}"
+
+
+def printed_problems(compiler: Compiler, case: Case, truth: Truth) -> Iterator[Problem]:
+    if problem := _difference(_solve_printed(compiler, case.files), truth.answer):
+        yield Problem(problem)
+
+
+def checker_truth(unpatched: Compiler, case: Case) -> Truth | str:
+    plain, compiled = _check(unpatched, case.twin)
+    return Truth(plain) if plain == compiled and plain.ending == _COMPLETE else compiled.ending
+
+
+def checker_problems(compiler: Compiler, case: Case, truth: Truth) -> Iterator[Problem]:
+    for how, answer in zip(("as source", "compiled"), _check(compiler, case.files), strict=True):
+        if problem := _difference(answer, truth.answer):
+            yield Problem(f"with the checker {how}: {problem}")
+
+
+def rejected_problems(compiler: Compiler, case: Case) -> Iterator[Problem]:
+    with compiler.on(case.files) as folder:
+        line, said = folder.first_error()
+    if line not in case.fault_lines:
+        lines = " or ".join(map(str, sorted(case.fault_lines)))
+        yield Problem(f"expected a syntax or type error on line {lines}, and got: {said[:500]}")
+
+
+def _solve_printed(compiler: Compiler, files: Files) -> Answer:
+    with compiler.on(files) as folder:
+        printed = folder.minizinc("--no-typecheck", "-c")
+    if printed.status != 0:
+        return Answer.of(printed)
+    with compiler.on({MODEL: printed.stdout}) as folder:
+        return folder.solve()
+
+
+def _check(compiler: Compiler, files: Files) -> tuple[Answer, Answer]:
+    with compiler.on(files) as folder:
+        plain = folder.minizinc("-a", CHECKER)
+        folder.run("minizinc", "--solver", "gecode", "--compile-solution-checker", CHECKER)
+        return Answer.of(plain), Answer.of(folder.minizinc("-a", CHECKER.removesuffix(".mzn")))
+
+
+def _difference(answer: Answer, expected: Answer) -> str | None:
+    if answer == expected:
+        return None
+    if answer.ending != expected.ending:
+        return f"expected {expected.ending}, and got: {answer.ending[:500]}"
+    lines, true_lines = ({*"".join(a.solutions).splitlines()} for a in (answer, expected))
+    return (
+        f"{len(answer.solutions)} solutions for the twin's {len(expected.solutions)}. "
+        f"It prints {sorted(lines - true_lines)[:2]}, and not {sorted(true_lines - lines)[:2]}"
+    )[:500]
