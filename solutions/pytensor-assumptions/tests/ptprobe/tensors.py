@@ -9,6 +9,7 @@ import pytensor
 import pytensor.tensor as pt
 from pytensor.compile.builders import OpFromGraph
 from pytensor.graph.replace import vectorize_graph
+from pytensor.tensor.basic import alloc_diag
 
 from ptprobe.program import Function, Input, Program, call, one_or_tuple, run
 
@@ -71,6 +72,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "copy": lambda x: x.copy(),
     "transpose": lambda x, axes: x.transpose(axes),
     "diagonal": lambda x, k=0: x.diagonal(k, -2, -1),
+    "alloc_diag": lambda x: alloc_diag(x, axis1=-2, axis2=-1),
     "ifelse": pytensor.ifelse,
     "cho_solve": lambda c, b, lower, b_ndim=None: pt.linalg.cho_solve((c, lower), b, b_ndim=b_ndim),
     "log_det": lambda x: pt.log(pt.linalg.det(x)),

@@ -208,6 +208,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "astype": _astype,
     "specify_shape": lambda x, shape: Qualified(x, defined=x.shape == tuple(shape)),
     "diagonal": lambda x, k=0: x.diagonal(k, -2, -1),
+    "alloc_diag": lambda x: x[..., None] * np.eye(x.shape[-1], dtype=x.dtype),
     "block_diag": _block_diag,
     "inv": _inv,
     "pinv": _pinv,

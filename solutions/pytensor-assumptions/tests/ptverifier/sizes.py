@@ -29,6 +29,8 @@ def entries_of_result(op: str, args: list[Any], options: dict[str, Any]) -> floa
             return math.prod(number or 1.0 for number in numbers)
         case "kron":
             return math.prod(map(math.prod, shapes))
+        case "alloc_diag":
+            return sum(math.prod((*shape, *shape[-1:])) for shape in shapes)
         case "diag" | "block_diag" | "qr" | "svd" | "lu" | "pinv":
             return float(sum(max(shape, default=0) for shape in shapes) + sum(numbers)) ** 2
         case "matmul" | "dot" if len(shapes) == 2 and all(shapes):

@@ -436,6 +436,8 @@ OLD_REWRITES = [
     "cholesky({L:tagged_lower:n,n+1} @ {L}.mT)",
     "{inv|det}(vectorize({diag}, [{X:input:-,k,n}]))",
     "cholesky(vectorize({diag}, [exp({X:input:-,k,n})]))",
+    "{inv|pinv|det}(alloc_diag({X:input:-,k,n}))",
+    "cholesky(alloc_diag(exp({X:input:-,k,n})))",
     "{inv|det|cholesky}(eye({N}, length({X:input}, -1)) * exp({X}))",
     "cholesky(kron(-{X:hidden_definite:-,n,n}, -{Y:hidden_definite:-,k,k}), lower={True|False})",
     f"{{inv|pinv|det}}({_PARTS}({{X:input}}, {{Y:input:-,k,k}}))",
