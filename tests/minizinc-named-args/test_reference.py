@@ -110,6 +110,27 @@ def test_a_call_that_goes_to_other_base_types_is_warned_of(reference):
     assert not run(reference, f"{text} bool: r = f(c: 1, d: 1);").stderr
 
 
+@pytest.mark.parametrize("options", [(), ("--two-pass",)])
+def test_an_empty_argument_stays_with_its_overload_when_others_are_variables(reference, options):
+    text = """
+        var 0..2: x; var bool: q; var 0..100: s; int: four = 4;
+        function var int: f(var int: a, var opt bool: d, array[int] of bool: e) = a;
+        function var int: f(var int: a, var opt int: b = <>, array[int] of int: c = []) = four * a;
+        function var int: g(var int: a, int: k, var opt bool: c) = 0;
+        function var int: g(var int: a, int: k, var opt int: b = <>) =
+            if k = 0 then a else 2 * g(a, k - 1) endif;
+        predicate p(var int: a, var opt bool: d) = a = 0;
+        predicate p(var int: a, var opt int: b = <>) = a = 1;
+        predicate p_reif(var int: a, var opt bool: d, var bool: r) = r <-> a = 0;
+        predicate p_reif(var int: a, var opt int: b, var bool: r) = r <-> a = 2;
+        constraint s = f(x) + g(x, 2) /\\ (q <-> p(x));
+        output [show([x, s, q, f(fix(x))])];
+    """
+    expected = {f"{[x, 8 * x, int(x == 2), 4 * x]}\n" for x in range(3)}
+    with reference.on({MODEL: text}) as folder:
+        assert folder.solve(*options).solutions == folder.replay().solutions == expected
+
+
 def test_the_garbage_collector_survives_calls_that_grow_twice(reference):
     calls = ", ".join(f"f({number}, 1)" for number in range(3000))
     text = 'function int: f(int: a, int: b, int: c = 2) :: mzn_deprecated("2.1", "") = b + c;'

@@ -1,5 +1,6 @@
 import os
 from dataclasses import replace
+from itertools import product
 from random import Random
 
 import pytest
@@ -10,7 +11,7 @@ from mzverifier.compiler import Compiler
 from mzverifier.documentation import documentation_problems, documented_case
 from mzverifier.markup import Template, read_templates, render
 from mzverifier.models import Model
-from mzverifier.overloading import Argument, Parameter, best_fits
+from mzverifier.overloading import Argument, Parameter, best_fits, offers_bool_to_enum
 from mzverifier.sorts import GENERIC, SORTS
 from solvable.kit.upstream import Runner
 
@@ -50,15 +51,15 @@ def test_the_model_of_overloading_follows_the_instruction(overloads, call, left)
 
 
 def test_the_model_of_subtypes_agrees_with_the_unpatched_compiler(unpatched):
-    pairs = [(given, declared) for given in SORTS for declared in SORT.values()]
-    for given, declared in Random(0).sample(pairs, 40):
+    for given, declared in product(SORTS, SORT.values()):
         text = (
             f"enum Colour = {{Red}}; function int: f({declared}: p) = 1;"
             f"function int: g({given}: p) = f(p);"
         )
         with unpatched.on({MODEL: text}) as folder:
             is_accepted = folder.minizinc("--model-check-only").status == 0
-        assert is_accepted == given.is_subtype_of(declared), text
+        is_avoided = offers_bool_to_enum([(Parameter("p", declared),)], [Argument(None, given, "")])
+        assert is_avoided or is_accepted == given.is_subtype_of(declared), text
 
 
 def test_markup_nests():
@@ -74,6 +75,10 @@ def test_the_twin_of_each_corner_gives_a_truth(unpatched, corner):
     model.add(corner)
     truth = judge.solved_truth(unpatched, model.case("case"))
     assert isinstance(truth, judge.Truth), truth
+
+
+def test_what_every_model_declares_lets_its_output_model_be_read_back(unpatched):
+    assert judge.solved_truth(unpatched, Model(Random(0)).case("case")).can_replay
 
 
 def test_a_seed_gives_the_same_models_and_another_gives_others():

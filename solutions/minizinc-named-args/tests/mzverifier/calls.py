@@ -19,6 +19,7 @@ from mzverifier.overloading import (
     is_generic,
     names,
     namesake_names,
+    offers_bool_to_enum,
 )
 from mzverifier.sorts import COLOUR, GENERIC, INT, RECORD, SORTS, Sort
 
@@ -61,6 +62,8 @@ class Function:
         """A call that the instruction gives one meaning. It is var if the style has vars."""
         for _ in range(50):
             arguments = self._arguments()
+            if offers_bool_to_enum(self.overloads, arguments):
+                continue
             fits = best_fits(self.overloads, arguments)
             if len(fits) == 1 and not self._may_go_elsewhere(fits[0].overload):
                 return pair(self._written(arguments), self._positional(fits[0], arguments))
@@ -73,6 +76,8 @@ class Function:
             arguments = self._arguments()
             if not wants_ambiguity:
                 arguments = self._spoiled(arguments)
+            if offers_bool_to_enum(self.overloads, arguments):
+                continue
             fits = best_fits(self.overloads, arguments)
             if self._is_ambiguous(fits) if wants_ambiguity else not fits:
                 return self._written(arguments)

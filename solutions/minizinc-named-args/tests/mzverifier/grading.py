@@ -20,6 +20,7 @@ from solvable.kit.upstream.suites import list_problems
 COMMAND_LIMIT_S = 30
 ASPECTS = ("output-models", "flatzinc")
 _LEAST_USABLE_SHARE = 0.6
+_LEAST_REPLAYED_SHARE = 0.4
 _DOCUMENTED_COUNT = 2
 _TWINS_STRIDE = 6
 
@@ -49,6 +50,8 @@ class Grader:
             truths = self.truths(family.cases(seed), judge.solved_truth)
             solved += truths
             yield self._judge(family.name, truths, judge.solved_problems)
+        if sum(truth.can_replay for _, truth in solved) < _LEAST_REPLAYED_SHARE * len(solved):
+            raise RuntimeError("the unpatched compiler can read too few of its output models")
         yield from map(self._check, ASPECTS)
         truths = self.truths(families.PRINTED.cases(seed), judge.printed_truth)
         yield self._judge("printed", truths, judge.printed_problems)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mzverifier.sorts import GENERIC, Sort
+from mzverifier.sorts import COLOUR, GENERIC, Sort
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,25 @@ def best_fits(overloads: Sequence[Overload], arguments: Sequence[Argument]) -> l
     return [fit for fit in fits if not any(other.is_more_specific_than(fit) for other in fits)]
 
 
-def _fit(overload: Overload, arguments: Sequence[Argument]) -> Fit | None:
+def offers_bool_to_enum(overloads: Sequence[Overload], arguments: Sequence[Argument]) -> bool:
+    """MiniZinc 2.9.2 accepts that, though its language does not. So no case may rest on it."""
+    return any(
+        argument.sort.base == "bool" and place < len(overload) and overload[place].sort == COLOUR
+        for overload in overloads
+        for argument, place in zip(arguments, _places(overload, arguments), strict=True)
+    )
+
+
+def _places(overload: Overload, arguments: Sequence[Argument]) -> list[int]:
     places = {name: place for place, name in enumerate(names(overload))}
-    taken = [
+    return [
         place if argument.name is None else places.get(argument.name, len(overload))
         for place, argument in enumerate(arguments)
     ]
+
+
+def _fit(overload: Overload, arguments: Sequence[Argument]) -> Fit | None:
+    taken = _places(overload, arguments)
     required = {place for place, parameter in enumerate(overload) if parameter.default is None}
     if len(set(taken)) < len(taken) or not required <= set(taken) <= set(range(len(overload))):
         return None

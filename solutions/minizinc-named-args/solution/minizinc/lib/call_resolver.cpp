@@ -56,31 +56,16 @@ void bind_globally(EnvI& env, TopoSorter& ts, Expression* e) {
   }
 }
 
-/// Give the type \a t to \a e, which is <>, {} or []
-Expression* with_type(EnvI& env, Expression* e, Type t) {
-  t.mkPar(env);
-  auto* ti = new TypeInst(Location().introduce(), t);
-  if (t.structBT()) {
-    ti->setStructDomain(env, t);
-  } else if (t.dim() > 0) {
-    std::vector<TypeInst*> ranges(t.dim());
-    for (auto*& range : ranges) {
-      range = new TypeInst(Location().introduce(), Type::parint());
-    }
-    ti->setRanges(ranges);
-  }
-  auto* vd = new VarDecl(Location().introduce(), ti, env.genId(), e);
-  vd->toplevel(false);
-  auto* let = new Let(Location().introduce(), {vd}, vd->id());
-  let->type(t);
-  return let;
-}
-
 }  // namespace
 
 CallResolver::CallResolver(EnvI& env, Model* m, TopoSorter& ts,
                            const std::vector<FunctionI*>& functions)
-    : _env(env), _model(m), _ts(ts), _functions(functions), _namesakes(env, m, functions) {
+    : _env(env),
+      _model(m),
+      _ts(ts),
+      _functions(functions),
+      _namesakes(env, m, functions),
+      _emptyArguments(env, m, functions) {
   for (auto* fi : functions) {
     unsigned int count = fi->paramCount();
     if (count > 0 && fi->param(count - 1)->e() != nullptr) {
@@ -273,16 +258,12 @@ void CallResolver::pin(Call* call, FunctionI* fi) {
   for (unsigned int i = 0; i < call->argCount(); i++) {
     Type given = Expression::type(call->arg(i));
     Type expected = fi->param(i)->type();
-    if (Model::FnEntry::checkPoly(_env, expected)) {
-      continue;
-    }
-    if (given.isbot()) {
-      call->arg(i, with_type(_env, call->arg(i), expected));
-    } else if (goesElsewhere &&
-               (given.bt() != expected.bt() || given.dim() != expected.dim() || given.structBT())) {
+    if (goesElsewhere && !given.isbot() && !Model::FnEntry::checkPoly(_env, expected) &&
+        (given.bt() != expected.bt() || given.dim() != expected.dim() || given.structBT())) {
       call->arg(i, add_coercion(_env, _model, call->arg(i), expected)());
     }
   }
+  _emptyArguments.pin(call, fi);
   if (goesElsewhere && !fi->isPolymorphic()) {
     // f(int, float) is preferred to f(var int, int), and no coercion can change that
     FunctionI* taker = _model->matchFn(_env, call->id(), argument_types(call), true);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <minizinc/astmap.hh>
+#include <minizinc/empty_arguments.hh>
 #include <minizinc/namesakes.hh>
 #include <minizinc/overload.hh>
 #include <minizinc/typecheck.hh>
@@ -48,6 +49,8 @@ public:
   void resolve(Call* call);
   /// Check the defaults of \a fi, which no call may have used
   void checkDefaults(FunctionI* fi);
+  /// To be called when the whole model is typed, and before it is specialised
+  void finish() { _emptyArguments.finish(); }
 
 private:
   Overload& overload(FunctionI* fi);
@@ -64,6 +67,7 @@ private:
   TopoSorter& _ts;
   const std::vector<FunctionI*>& _functions;
   Namesakes _namesakes;
+  EmptyArguments _emptyArguments;
   std::unordered_map<FunctionI*, Overload> _overloads;
   std::vector<Overload*> _withDefaults;
   /// By source identifier. These are filled on first use, which most models never make.
