@@ -71,7 +71,9 @@ def test_a_fault_is_rejected_on_its_line(reference, fault):
             "test t(int: a) = true; predicate t(var int: b) = false; output [show(t(1))];",
             {"true\n"},
         ),
-        # 2.9.2 takes the generator's x for the global.
+        # 2.9.2 crashes on `<>` in a type-inst.
+        ("function int: f(opt int: a = <>) = 1; var 1..f(): x; output [show(x)];", {"1\n"}),
+        # And takes the generator's x for the global.
         (
             "var 0..0: x; var 1..2: y; var int: r = sum(x in [y, 2 * y])(x);output [show(x + r)];",
             {"3\n", "6\n"},
@@ -104,10 +106,26 @@ def test_an_error_says_what_is_wrong(reference, text, message):
     assert message in finished.stderr
 
 
-def test_a_call_that_goes_to_other_base_types_is_warned_of(reference):
-    text = "test f(var int: a, int: b) = true; test f(int: c, float: d) = false;"
-    assert "goes to the overload" in run(reference, f"{text} bool: r = f(a: 1, b: 1);").stderr
-    assert not run(reference, f"{text} bool: r = f(c: 1, d: 1);").stderr
+@pytest.mark.parametrize(
+    ("chosen", "other", "arguments"),
+    [
+        ("var int: a, int: b", "int: c, float: d", "a: 1, b: 1"),
+        ("array[int] of tuple(int, int): a", "array[int] of tuple(bool, bool): b", "a: []"),
+        ("tuple(opt int, int): a = (<>, 1)", "tuple(opt bool, int): b", ""),
+        ("record(opt int: u): a", "record(opt bool: u): b", "a: (u: <>)"),
+        ("tuple(set of float, int): a", "tuple(set of int, int): b", "a: ({}, 1)"),
+        ("array[int] of $T: a", "set of int: b", "a: {1}"),
+        ("$T: a, $T: b", "int: c, float: d", "a: 1, b: 2.0"),
+        ("var int: a", "$T: b", "a: 1"),
+        ("int: 'a,b', int: c", "int: a, int: 'b,c'", "1, c: 1"),
+    ],
+)
+def test_the_chosen_overload_runs_where_types_alone_lead_to_another(
+    reference, chosen, other, arguments
+):
+    text = f"function int: f({chosen}) = 1; function int: f({other}) = 2;"
+    text += f"var 1..f({arguments}): x; output [show(fix(x) * f({arguments}))];"
+    assert Answer.of(run(reference, text)).solutions == {"1\n"}
 
 
 @pytest.mark.parametrize("options", [(), ("--two-pass",)])

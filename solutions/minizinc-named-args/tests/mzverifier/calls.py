@@ -65,7 +65,7 @@ class Function:
             if offers_bool_to_enum(self.overloads, arguments):
                 continue
             fits = best_fits(self.overloads, arguments)
-            if len(fits) == 1 and not self._may_go_elsewhere(fits[0].overload):
+            if len(fits) == 1 and not self._may_go_elsewhere(fits[0], arguments):
                 return pair(self._written(arguments), self._positional(fits[0], arguments))
         return None
 
@@ -199,9 +199,11 @@ class Function:
         is_in_one_order = len({fit.places for fit in fits}) == 1
         return fits[0].needs_default or not is_in_one_order or (is_tie and has_namesake)
 
-    def _may_go_elsewhere(self, chosen: Overload) -> bool:
-        """Whether today's rules could hand the positional call to what is not a version."""
-        is_plain = all(p.sort.without_enum == p.sort.fixed for p in chosen)
+    def _may_go_elsewhere(self, fit: Fit, arguments: Sequence[Argument]) -> bool:
+        """Whether the call may run an overload that has another identifier in the twin."""
+        chosen = fit.overload
+        is_as_today = not fit.needs_default and not any(a.name for a in arguments)
+        is_fixed = all(p.sort.without_enum == p.sort.fixed for p in chosen)
         for other in self.overloads:
             if (
                 len(other) != len(chosen)
@@ -209,13 +211,13 @@ class Function:
                 or namesake_names(other, self.overloads) != namesake_names(chosen, self.overloads)
             ):
                 continue
-            sorts = [
-                (p.sort.fixed, o.sort.without_enum) for p, o in zip(chosen, other, strict=True)
-            ]
+            sorts = [(p.sort.fixed, o.sort) for p, o in zip(chosen, other, strict=True)]
             if is_generic(chosen):
-                return True
-            if all(a.is_subtype_of(b) for a, b in sorts) and not is_plain:
-                return True
+                if is_as_today or all(a in (GENERIC, b.fixed) for a, b in sorts):
+                    return True
+            elif is_as_today and not is_fixed:
+                if all(a.is_subtype_of(b.without_enum) for a, b in sorts):
+                    return True
         return False
 
     def _written(self, arguments: Sequence[Argument]) -> str:

@@ -20,4 +20,3 @@ class Case:
     fault_lines: frozenset[int] = frozenset()
     options: tuple[str, ...] = ()
     may_fail: bool = False  # The twin may have no solution, or an error when it is evaluated.
-    has_one_flatzinc: bool = True  # No order of evaluation is left open that could change it.

@@ -45,8 +45,7 @@ def solved_problems(compiler: Compiler, case: Case, truth: Truth) -> Iterator[Pr
         elif truth.answer.solutions:
             if truth.can_replay and (problem := _difference(folder.replay(), truth.answer)):
                 yield Problem(problem, "output-models")
-            problem = flatzinc.difference(folder.read("out.fzn"), truth.flatzinc)
-            if problem and case.has_one_flatzinc:
+            if problem := flatzinc.difference(folder.read("out.fzn"), truth.flatzinc):
                 yield Problem(problem, "flatzinc")
 
 

@@ -94,5 +94,4 @@ class Model:
             {file: render(text, is_twin=True) for file, text in files.items()},
             options=options,
             may_fail="may-fail" in self.flags,
-            has_one_flatzinc="any-flatzinc" not in self.flags,
         )

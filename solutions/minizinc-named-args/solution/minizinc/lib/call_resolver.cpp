@@ -11,6 +11,7 @@
 #include <minizinc/prettyprinter.hh>
 
 #include <algorithm>
+#include <iterator>
 #include <sstream>
 
 namespace MiniZinc {
@@ -18,14 +19,6 @@ namespace MiniZinc {
 namespace {
 
 using Binding = Overload::Binding;
-
-std::vector<Type> argument_types(const Call* call) {
-  std::vector<Type> types;
-  for (const auto* arg : call->args()) {
-    types.push_back(Expression::type(arg));
-  }
-  return types;
-}
 
 /// The call, with the types of its arguments in place of their values
 std::string describe(EnvI& env, const Call* call) {
@@ -65,7 +58,7 @@ CallResolver::CallResolver(EnvI& env, Model* m, TopoSorter& ts,
       _ts(ts),
       _functions(functions),
       _namesakes(env, m, functions),
-      _emptyArguments(env, m, functions) {
+      _isolation(env, m, functions) {
   for (auto* fi : functions) {
     unsigned int count = fi->paramCount();
     if (count > 0 && fi->param(count - 1)->e() != nullptr) {
@@ -93,14 +86,17 @@ CallResolver::~CallResolver() {
   }
 }
 
-void CallResolver::resolve(Call* call) {
-  if (call->decl() != nullptr || !(has_named_argument(call) || _isSpecial.count(call->id()) > 0)) {
-    return;
+FunctionI* CallResolver::resolve(Call* call) {
+  if (call->decl() != nullptr) {
+    return _isolation.match(call);
+  }
+  if (!has_named_argument(call) && _isSpecial.count(call->id()) == 0) {
+    return nullptr;
   }
   GCLock lock;
   const std::vector<Overload*>& all = overloads(call->id());
   if (isPlainCall(call, all)) {
-    return;
+    return nullptr;
   }
   Binding binding = choose(call, all);
   FunctionI* fi = binding.overload->fi;
@@ -116,9 +112,10 @@ void CallResolver::resolve(Call* call) {
   call->id(fi->id());
   call->args(args);
   if (all.size() > 1) {
-    pin(call, fi);
+    pin(call, binding.overload, all);
   }
   call->rehash();
+  return _isolation.match(call);
 }
 
 void CallResolver::checkDefaults(FunctionI* fi) {
@@ -252,31 +249,25 @@ Expression* CallResolver::instantiateDefault(Overload& owner, unsigned int param
   return value;
 }
 
-/// Give the arguments of \a call the base types of \a fi, if an overload on others could take it
-void CallResolver::pin(Call* call, FunctionI* fi) {
-  bool goesElsewhere = _model->matchFn(_env, call->id(), argument_types(call), true) != fi;
-  for (unsigned int i = 0; i < call->argCount(); i++) {
-    Type given = Expression::type(call->arg(i));
-    Type expected = fi->param(i)->type();
-    if (goesElsewhere && !given.isbot() && !Model::FnEntry::checkPoly(_env, expected) &&
-        (given.bt() != expected.bt() || given.dim() != expected.dim() || given.structBT())) {
-      call->arg(i, add_coercion(_env, _model, call->arg(i), expected)());
-    }
-  }
-  _emptyArguments.pin(call, fi);
-  if (goesElsewhere && !fi->isPolymorphic()) {
-    // f(int, float) is preferred to f(var int, int), and no coercion can change that
-    FunctionI* taker = _model->matchFn(_env, call->id(), argument_types(call), true);
+/// Keep the positional \a call from the overloads that are no versions of \a chosen
+void CallResolver::pin(Call* call, Overload* chosen, const std::vector<Overload*>& all) {
+  FunctionI* fi = chosen->fi;
+  if (_model->matchFn(_env, call->id(), argument_types(call), true) != fi) {
     for (unsigned int i = 0; i < call->argCount(); i++) {
-      if (taker->param(i)->type().bt() != fi->param(i)->type().bt()) {
-        _env.addWarning(Expression::loc(call),
-                        "with its arguments in order, this call goes to the overload in " +
-                            taker->loc().toString() + ", not to the one in " + fi->loc().toString(),
-                        false);
-        return;
+      Type given = Expression::type(call->arg(i));
+      Type expected = fi->param(i)->type();
+      if (!given.isbot() && !Model::FnEntry::checkPoly(_env, expected) &&
+          (given.bt() != expected.bt() || given.dim() != expected.dim() || given.structBT())) {
+        call->arg(i, add_coercion(_env, _model, call->arg(i), expected)());
       }
     }
   }
+  std::vector<Overload*> others;
+  std::copy_if(all.begin(), all.end(), std::back_inserter(others), [&](const Overload* other) {
+    return other->fi->id() == fi->id() && other->fi->paramCount() == fi->paramCount() &&
+           !isReplaced(other->fi);
+  });
+  _isolation.consider(call, chosen, others);
 }
 
 void remove_defaults(Model* m) {

@@ -32,7 +32,10 @@ std::string parameter_names(const FunctionI* fi, unsigned int count) {
   for (unsigned int i = 0; i < count; i++) {
     const Id* ident = fi->param(i)->id();
     names += i == 0 ? "" : ",";
-    names += ident->hasStr() && !ident->v().empty() ? ident->v().c_str() : "_";
+    for (char c : std::string(ident->hasStr() && !ident->v().empty() ? ident->v().c_str() : "_")) {
+      // A quoted name may hold a comma
+      names += c == ',' ? "%c" : c == '%' ? "%p" : std::string(1, c);
+    }
   }
   return names;
 }

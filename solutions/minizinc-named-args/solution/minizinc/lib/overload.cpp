@@ -60,6 +60,14 @@ bool is_same_positional_call(const Binding& a, const Binding& b) {
 
 }  // namespace
 
+std::vector<Type> argument_types(const Call* call) {
+  std::vector<Type> types;
+  for (const auto* arg : call->args()) {
+    types.push_back(Expression::type(arg));
+  }
+  return types;
+}
+
 Binding Overload::bind(const Call* call) {
   Binding binding;
   binding.overload = this;
@@ -116,6 +124,19 @@ void Overload::matchTypes(EnvI& env, const Call* call, Binding& binding) {
                         given.toString(env) + " given";
     }
   }
+}
+
+const Model::FnEntry* Overload::instanceFor(EnvI& env, const std::vector<Type>& types,
+                                            bool strictEnums) {
+  auto fits = [&](const Type& given, const Type& t) {
+    return env.isSubtype(given, t, strictEnums);
+  };
+  for (const auto& instance : instances(env)) {
+    if (std::equal(types.begin(), types.end(), instance.t.begin(), fits)) {
+      return &instance;
+    }
+  }
+  return nullptr;
 }
 
 bool Overload::accepts(EnvI& env, unsigned int i, const Type& t) {

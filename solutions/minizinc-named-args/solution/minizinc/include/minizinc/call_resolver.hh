@@ -7,7 +7,7 @@
 #pragma once
 
 #include <minizinc/astmap.hh>
-#include <minizinc/empty_arguments.hh>
+#include <minizinc/isolation.hh>
 #include <minizinc/namesakes.hh>
 #include <minizinc/overload.hh>
 #include <minizinc/typecheck.hh>
@@ -46,11 +46,12 @@ public:
   /// Register \a fi, whose types are now known
   void declare(FunctionI* fi) { _namesakes.declare(fi); }
   /// Make \a call positional and complete. Its arguments must have been typed.
-  void resolve(Call* call);
+  /// \return The function to call, or nullptr if the model's own overloading is to find it
+  FunctionI* resolve(Call* call);
   /// Check the defaults of \a fi, which no call may have used
   void checkDefaults(FunctionI* fi);
   /// To be called when the whole model is typed, and before it is specialised
-  void finish() { _emptyArguments.finish(); }
+  void finish() { _isolation.finish(); }
 
 private:
   Overload& overload(FunctionI* fi);
@@ -60,14 +61,14 @@ private:
   bool isReplaced(FunctionI* fi) const;
   Overload::Binding choose(Call* call, const std::vector<Overload*>& all);
   Expression* instantiateDefault(Overload& owner, unsigned int param);
-  void pin(Call* call, FunctionI* fi);
+  void pin(Call* call, Overload* chosen, const std::vector<Overload*>& all);
 
   EnvI& _env;
   Model* _model;
   TopoSorter& _ts;
   const std::vector<FunctionI*>& _functions;
   Namesakes _namesakes;
-  EmptyArguments _emptyArguments;
+  Isolation _isolation;
   std::unordered_map<FunctionI*, Overload> _overloads;
   std::vector<Overload*> _withDefaults;
   /// By source identifier. These are filled on first use, which most models never make.

@@ -50,6 +50,8 @@ public:
   Binding bind(const Call* call);
   /// Complete \a binding with an instance, or else with a problem
   void matchTypes(EnvI& env, const Call* call, Binding& binding);
+  /// The most specific instance that takes positional arguments of \a types, or nullptr
+  const Model::FnEntry* instanceFor(EnvI& env, const std::vector<Type>& types, bool strictEnums);
   /// Whether parameter \a i can take an argument of type \a t
   bool accepts(EnvI& env, unsigned int i, const Type& t);
   /// The declaration with its defaults, on one line
@@ -62,6 +64,9 @@ private:
 
   std::vector<Model::FnEntry> _instances;
 };
+
+/// The types of the arguments of the positional \a call
+std::vector<Type> argument_types(const Call* call);
 
 /// Return the best of \a bindings, which all fit a call. More than one make the call ambiguous.
 std::vector<Overload::Binding> best_bindings(EnvI& env, std::vector<Overload::Binding> bindings);
