@@ -10,7 +10,9 @@ import pytensor.tensor as pt
 import pytest
 from pytensor import assumptions
 from pytensor.assumptions import DIAGONAL, POSITIVE_DEFINITE, assume, check_assumption
+from pytensor.compile.builders import OpFromGraph
 from pytensor.compile.mode import Mode
+from pytensor.graph.replace import vectorize_graph
 from pytensor.graph.rewriting.utils import rewrite_graph
 from pytensor.tensor.linalg import block_diag, cholesky, det, kron, slogdet, solve
 from scipy import linalg
@@ -32,6 +34,18 @@ def definite(order):
 
 def class_names(function):
     return [type(node.op).__name__ for node in function.maker.fgraph.apply_nodes]
+
+
+@pytest.mark.parametrize("core_ndim", [2, 3, 4])
+def test_a_transpose_is_followed_out_of_a_vectorized_inner_graph(core_ndim):
+    core, other = (pt.tensor(shape=(3,) * core_ndim) for _ in range(2))
+    flip = OpFromGraph([core], [core.mT])
+    batch, others = (pt.tensor(shape=(3,) * (core_ndim + 1)) for _ in range(2))
+    gram, mixed = vectorize_graph(
+        [core @ flip(core), other @ flip(core)], {core: batch, other: others}
+    )
+    assert check_assumption(None, gram, assumptions.SYMMETRIC)
+    assert not check_assumption(None, mixed, assumptions.SYMMETRIC)
 
 
 def test_the_example_in_the_docstring_is_right():

@@ -14,14 +14,22 @@ from pytensor.tensor.blockwise import Blockwise
 from pytensor.tensor.math import Dot
 
 
+def _rank(op: Blockwise) -> int:
+    """Cores with this many axes keep their identity, since their batch axes line up."""
+    return max(2, *map(len, op.outputs_sig))
+
+
 def core_call(op: Blockwise, call: Call) -> Call:
     """The call that `op` makes for each element of the batch."""
     given = []
     for known, axes in zip(call.inputs, op.inputs_sig, strict=True):
-        if len(axes) != 2:  # The last two axes of the core are not those of the batched tensor.
-            value = call.inference.value_of((known.value, known.transposed, len(axes)))
+        if len(axes) != _rank(op):
+            # A vector's last two axes are not those of the batched tensor.
+            is_across = known.transposed and len(axes) < 2
+            transposed = known.transposed and not is_across
+            value = call.inference.value_of((known.value, is_across, len(axes)))
             form = known.form if isinstance(known.form, Number | Buffer) else None
-            known = Knowledge(known.has, known.lacks, value, form=form)
+            known = Knowledge(known.has, known.lacks, value, transposed, form)
         given.append(known)
     node, dummies = op._create_dummy_core_node(call.node.inputs, return_dummy_inputs=True)
     return call.inference.enter(Inference(), dummies, given).call(node)
@@ -36,13 +44,13 @@ def _blockwise(op: Blockwise, call: Call) -> Answer:
 
 
 def _batched(op: Blockwise, call: Call, core_output: Variable, known: Knowledge) -> Knowledge:
-    if core_output.type.ndim != 2:
+    if core_output.type.ndim != _rank(op):
         form = None if isinstance(known.form, Product) else known.form
         return Knowledge(known.has, known.lacks, form=form)
     # It is an input, or its transpose, only if the other inputs do not broadcast it.
     batch = call.output.type.broadcastable[: op.batch_ndim(call.node)]
     for var, given in zip(call.node.inputs, call.inputs, strict=True):
-        if given.value == known.value and var.type.broadcastable[:-2] == batch:
+        if given.value == known.value and var.type.broadcastable[: -_rank(op)] == batch:
             return known
     arguments = tuple((given.value, given.transposed) for given in call.inputs)
     return replace(known, value=call.inference.value_of((op, known.value, arguments)))
