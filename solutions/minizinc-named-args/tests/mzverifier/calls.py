@@ -200,24 +200,28 @@ class Function:
         return fits[0].needs_default or not is_in_one_order or (is_tie and has_namesake)
 
     def _may_go_elsewhere(self, fit: Fit, arguments: Sequence[Argument]) -> bool:
-        """Whether the call may run an overload that has another identifier in the twin."""
+        """Whether the call may run another overload than it does in the twin."""
         chosen = fit.overload
         is_as_today = not fit.needs_default and not any(a.name for a in arguments)
         is_fixed = all(p.sort.without_enum == p.sort.fixed for p in chosen)
         for other in self.overloads:
-            if (
-                len(other) != len(chosen)
-                or self._twin_name(other) == self._twin_name(chosen)
-                or namesake_names(other, self.overloads) != namesake_names(chosen, self.overloads)
-            ):
+            if self._twin_name(other) == self._twin_name(chosen):
+                # Whether a version for an enum takes other integers depends on the phase today.
+                if any(p.sort != o.sort == COLOUR for p, o in zip(chosen, other, strict=True)):
+                    return True
+                continue
+            is_apart = namesake_names(other, self.overloads) != namesake_names(
+                chosen, self.overloads
+            )
+            if len(other) != len(chosen) or is_apart:
                 continue
             sorts = [(p.sort.fixed, o.sort) for p, o in zip(chosen, other, strict=True)]
-            if is_generic(chosen):
-                if is_as_today or all(a in (GENERIC, b.fixed) for a, b in sorts):
-                    return True
-            elif is_as_today and not is_fixed:
-                if all(a.is_subtype_of(b.without_enum) for a, b in sorts):
-                    return True
+            is_concrete_version = all(a in (GENERIC, b.fixed) for a, b in sorts)
+            if is_generic(chosen) and (is_as_today or is_concrete_version):
+                return True
+            takes_fixed_values = all(a.is_subtype_of(b.without_enum) for a, b in sorts)
+            if is_as_today and not is_fixed and takes_fixed_values:
+                return True
         return False
 
     def _written(self, arguments: Sequence[Argument]) -> str:
