@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from mzverifier import families, flatzinc, judge
-from mzverifier.case import MODEL, Case
+from mzverifier.case import CHECKER, MODEL, Case
 from mzverifier.compiler import Compiler
 from mzverifier.documentation import documentation_problems, documented_case
 from mzverifier.markup import Template, read_templates, render
@@ -79,6 +79,20 @@ def test_the_twin_of_each_corner_gives_a_truth(unpatched, corner):
 
 def test_what_every_model_declares_lets_its_output_model_be_read_back(unpatched):
     assert judge.solved_truth(unpatched, Model(Random(0)).case("case")).can_replay
+
+
+def test_a_checker_is_run_and_not_only_compiled(unpatched):
+    def case(output, true_output):
+        model = "var 0..2: x; var 0..2: y; var bool: q;"
+        files, twin = (
+            {MODEL: model, CHECKER: f"int: x; int: y; bool: q; output [show({it})];"}
+            for it in (output, true_output)
+        )
+        return Case("case", files, twin)
+
+    truth = judge.checker_truth(unpatched, case("y", "y"))
+    assert truth.answer.solutions == {"2\n"}
+    assert len([*judge.checker_problems(unpatched, case("x", "y"), truth)]) == 2
 
 
 def test_a_seed_gives_the_same_models_and_another_gives_others():

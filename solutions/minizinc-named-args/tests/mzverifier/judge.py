@@ -1,13 +1,16 @@
 """Holds what a compiler does with a case against what the unpatched one does with its twin."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mzverifier import flatzinc
-from mzverifier.case import CHECKER, MODEL, Case, Files
-from mzverifier.compiler import Answer, Compiler
+from mzverifier.case import CHECKER, DATA, MODEL, Case, Files
+from mzverifier.compiler import Answer, Compiler, Folder
 
 _COMPLETE = "=========="
+_EMBEDDED_CHECKER = re.compile(r'_mzn_solution_checker = "(@[^"]*)"')
+_CHECKED_SOLUTION = "x = 1; y = 2; q = true;\n"
 _FAILED_ENDINGS = ("=====UNSATISFIABLE=====", "an error at run time")
 
 
@@ -100,9 +103,18 @@ def _solve_printed(compiler: Compiler, files: Files) -> Answer:
 
 def _check(compiler: Compiler, files: Files) -> tuple[Answer, Answer]:
     with compiler.on(files) as folder:
-        plain = folder.minizinc("-a", CHECKER)
         folder.run("minizinc", "--solver", "gecode", "--compile-solution-checker", CHECKER)
-        return Answer.of(plain), Answer.of(folder.minizinc("-a", CHECKER.removesuffix(".mzn")))
+        plain, compiled = CHECKER, CHECKER.removesuffix(".mzn")
+        return _run_checker(compiler, folder, plain), _run_checker(compiler, folder, compiled)
+
+
+def _run_checker(compiler: Compiler, folder: Folder, checker: str) -> Answer:
+    """A build without Gecode inside only puts it into the output model. So it is run from there."""
+    finished = folder.minizinc("-c", "--ozn", f"{checker}.ozn", checker)
+    if not (embedded := _EMBEDDED_CHECKER.search(folder.read(f"{checker}.ozn"))):
+        return Answer(frozenset(), f"no checker in the output model. It {finished.describe()}")
+    with compiler.on({MODEL: embedded[1].replace("\\n", ""), DATA: _CHECKED_SOLUTION}) as apart:
+        return apart.solve()
 
 
 def _difference(answer: Answer, expected: Answer) -> str | None:

@@ -57,8 +57,7 @@ class Model:
 
     def checker_case(self, name: str) -> Case:
         checker = self._files(_CHECKED_VALUES, may_include=False)[MODEL]
-        model = "\n".join([*_VARIABLES, "constraint x = y /\\ (q <-> x = 1);\n"])
-        return self._case(name, {MODEL: model, CHECKER: checker}, ())
+        return self._case(name, {MODEL: "\n".join(_VARIABLES), CHECKER: checker}, ())
 
     def rejected_case(self, name: str) -> Case:
         case = self.single_file_case(name)
