@@ -14,6 +14,7 @@ from pytensor.compile.builders import OpFromGraph
 from pytensor.compile.mode import Mode
 from pytensor.graph.replace import vectorize_graph
 from pytensor.graph.rewriting.utils import rewrite_graph
+from pytensor.tensor.basic import alloc_diag
 from pytensor.tensor.linalg import block_diag, cholesky, det, kron, slogdet, solve
 from scipy import linalg
 
@@ -46,6 +47,16 @@ def test_a_transpose_is_followed_out_of_a_vectorized_inner_graph(core_ndim):
     )
     assert check_assumption(None, gram, assumptions.SYMMETRIC)
     assert not check_assumption(None, mixed, assumptions.SYMMETRIC)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int64", "float32"])
+@pytest.mark.parametrize("name", ["det", "inv", "cholesky"])
+def test_the_old_rewrites_of_a_diagonal_keep_the_type(name, dtype):
+    entries, given = pt.matrix(dtype=dtype), np.array([[4, 100, 9]], dtype)
+    output = getattr(pt.linalg, name)(alloc_diag(entries, axis1=-2, axis2=-1))
+    rewritten = rewrite_graph(output, include=("canonicalize", "stabilize"))
+    expected = getattr(np.linalg, name)(np.diag(given[0].astype(float)))
+    np.testing.assert_allclose(rewritten.eval({entries: given}, mode=PYTHON)[0], expected, 1e-6)
 
 
 def test_the_example_in_the_docstring_is_right():
