@@ -34,9 +34,20 @@ unsigned int parameter_index(const FunctionI* fi, const ASTString& name) {
   return i;
 }
 
+/// Instances exist only for numbers, Booleans and sets. Other types take the variable's place here.
+Type standing_for(EnvI& env, const Type& declared, Type given) {
+  if (declared.bt() != Type::BT_TOP || given.isbot()) {
+    return declared;
+  }
+  if (declared.isvar() && given.structBT()) {
+    given.mkVar(env);
+  }
+  return given;
+}
+
 bool is_as_specific(EnvI& env, const Binding& a, const Binding& b) {
   for (size_t i = 0; i < a.params.size(); i++) {
-    if (!env.isSubtype(a.instance->t[a.params[i]], b.instance->t[b.params[i]], true)) {
+    if (!env.isSubtype(a.types[i], b.types[i], true)) {
       return false;
     }
   }
@@ -111,6 +122,10 @@ void Overload::matchTypes(EnvI& env, const Call* call, Binding& binding) {
     }
     if (i == call->argCount()) {
       binding.instance = &instance;
+      for (i = 0; i < call->argCount(); i++) {
+        Type given = Expression::type(argument_value(call, i));
+        binding.types.push_back(standing_for(env, instance.t[binding.params[i]], given));
+      }
       return;
     }
   }

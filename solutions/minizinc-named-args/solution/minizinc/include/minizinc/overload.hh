@@ -23,6 +23,8 @@ public:
     std::vector<unsigned int> params;
     /// The most specific instance of the overload that accepts the arguments' types
     const Model::FnEntry* instance = nullptr;
+    /// For each written argument, the type of its parameter in this call
+    std::vector<Type> types;
     /// Why the call cannot use the overload, or empty
     std::string problem;
 
