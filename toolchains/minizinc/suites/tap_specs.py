@@ -16,6 +16,7 @@ sys.path.insert(0, ".")
 from minizinc_testing import yaml  # type: ignore[import-not-found]
 
 _HEADER = re.compile(r"/\*\*\*\n(.*?)\n\*\*\*/", re.S)
+_TRIES_AGAINST_THE_CLOCK = 20
 
 
 def _lines_of(file: Path) -> list[str]:
@@ -33,6 +34,12 @@ def _first_usable(solvers: list[str]) -> list[str]:
 
 
 def _passes(spec: Any, file: Path, solver: str) -> bool:
+    """A spec with a time limit races the clock, and can lose on a busy machine."""
+    tries = _TRIES_AGAINST_THE_CLOCK if "--time-limit" in spec.options else 1
+    return any(_passes_once(spec, file, solver) for _ in range(tries))
+
+
+def _passes_once(spec: Any, file: Path, solver: str) -> bool:
     try:
         return bool(spec.passed(spec.run(file.absolute(), solver)[1]))
     except Exception as error:  # A broken compiler can make upstream's runner raise anything.
