@@ -124,7 +124,9 @@ def test_the_chosen_overload_runs_where_types_alone_lead_to_another(
     reference, chosen, other, arguments
 ):
     text = f"function int: f({chosen}) = 1; function int: f({other}) = 2;"
-    text += f"var 1..f({arguments}): x; output [show(fix(x) * f({arguments}))];"
+    # 2.9.2 cannot type a record in a type-inst, even in a positional call.
+    bound = "1" if "record" in chosen else f"f({arguments})"
+    text += f"var 1..{bound}: x; output [show(fix(x) * f({arguments}))];"
     assert Answer.of(run(reference, text)).solutions == {"1\n"}
 
 
