@@ -3,7 +3,7 @@
 from .check import Check, Gate, Timing
 from .metered import Usage, run_metered
 from .run import run_verifier
-from .sandbox import ArtifactError, Sandbox, SandboxLimits
+from .sandbox import ArtifactError, Sandbox, SandboxLimits, open_plain
 from .speed import Slowdown, measure_slowdown
 from .verifier import Verifier
 
@@ -18,6 +18,7 @@ __all__ = [
     "Usage",
     "Verifier",
     "measure_slowdown",
+    "open_plain",
     "run_metered",
     "run_verifier",
 ]

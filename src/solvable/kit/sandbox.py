@@ -1,5 +1,6 @@
 """Run a submission as a user who can read neither the tests nor the seed."""
 
+import errno
 import os
 import resource
 import secrets
@@ -10,6 +11,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 MAX_COPY_BYTES = 1 << 30
 MAX_COPY_ENTRIES = 20_000
@@ -108,6 +110,15 @@ class Sandbox:
     def _as_user(self) -> list[str]:
         identity = [f"--reuid={self._user_id}", f"--regid={self._user_id}", "--clear-groups"]
         return ["setpriv", *identity, "--no-new-privs", "--inh-caps=-all", "--"]
+
+
+def open_plain(path: Path | str) -> BinaryIO:
+    """Open a file that a submission wrote. A link could lead anywhere, and a pipe could block."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(errno.EINVAL, "no plain file", str(path))
+    return open(descriptor, "rb")
 
 
 def plain_entries(source: Path, limits: SandboxLimits) -> list[tuple[Path, int]]:

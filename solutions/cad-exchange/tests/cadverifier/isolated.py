@@ -10,7 +10,7 @@ from typing import Any
 
 import cadharness
 from cadharness.worker import CallError, Worker, python_command
-from solvable.kit import Sandbox
+from solvable.kit import Sandbox, open_plain
 
 _HARNESS = {"cadharness": Path(cadharness.__file__).parent}
 MAX_FILE_BYTES = 512 << 20
@@ -80,10 +80,9 @@ class IsolatedWorker(Worker):
     def take(self, path: str) -> bytes:
         """The file that the worker wrote, and not whatever a link there leads to."""
         try:
-            with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            with open_plain(path) as file:
                 status = os.fstat(file.fileno())
-                is_own = stat.S_ISREG(status.st_mode) and status.st_uid == self._user
-                if not is_own or status.st_size > MAX_FILE_BYTES:
+                if status.st_uid != self._user or status.st_size > MAX_FILE_BYTES:
                     raise CallError(f"the output is no plain file under {MAX_FILE_BYTES >> 20} MB")
                 return file.read(status.st_size)
         except OSError as error:

@@ -5,16 +5,12 @@ from collections.abc import Iterator
 
 from hxverifier.grading import Grader
 from solvable.kit import Check, Verifier, run_verifier
-from solvable.kit.upstream import Project, build, lay_over
+from solvable.kit.upstream import Project, rebuild
 
 
 def grade(verifier: Verifier) -> Iterator[Check]:
-    verifier.progress("rebuilding the compiler")
     project = Project.read()
-    lay_over(verifier, project)
-    built, build_time = build(verifier, project)
-    yield from (built, build_time)
-    if not built.passed:
+    if not (yield from rebuild(verifier, project)):
         return
 
     grader = Grader(verifier, project)

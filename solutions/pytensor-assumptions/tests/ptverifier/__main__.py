@@ -21,7 +21,7 @@ from ptverifier.submission import ask, install_probe
 from ptverifier.user_data import read_cases
 from ptverifier.value_families import NUMBA_FAMILY, VALUE_FAMILIES
 from solvable.kit import Check, Verifier, run_verifier
-from solvable.kit.upstream import Canaries, Project, TimeAccount, build, lay_over
+from solvable.kit.upstream import Canaries, Project, TimeAccount, rebuild
 from solvable.kit.upstream.suites import list_problems
 
 FACT_CHECKS = ("sound-facts", "required-facts", "fresh-facts")
@@ -56,10 +56,7 @@ class Submission:
 
 def grade(verifier: Verifier) -> Iterator[Check]:
     project = Project.read()
-    lay_over(verifier, project)
-    built, build_time = build(verifier, project)
-    yield from (built, build_time)
-    if not built.passed:
+    if not (yield from rebuild(verifier, project)):
         return
 
     probe = Path(tempfile.mkdtemp(prefix="probe-"))

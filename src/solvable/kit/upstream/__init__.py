@@ -1,7 +1,7 @@
 """For the verifier of a task that patches an upstream project. docs/upstream.md is its manual."""
 
 from .project import Project
-from .rebuilding import build, lay_over
+from .rebuilding import build, lay_over, rebuild
 from .runner import Finished, Runner, TimeAccount
 from .suites import Canaries, Suite, SuiteResult, read_tap
 
@@ -16,4 +16,5 @@ __all__ = [
     "build",
     "lay_over",
     "read_tap",
+    "rebuild",
 ]

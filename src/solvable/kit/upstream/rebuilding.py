@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -17,6 +17,15 @@ from .runner import TimeAccount
 
 BUILD_GATE = "build-time"
 _SHOWN_CHARACTERS = 6000
+
+
+def rebuild(verifier: Verifier, project: Project) -> Generator[Check, None, bool]:
+    """Lay the submission over the tree and build it. Returns whether it is built."""
+    verifier.progress("rebuilding")
+    lay_over(verifier, project)
+    built, build_time = build(verifier, project)
+    yield from (built, build_time)
+    return built.passed
 
 
 def lay_over(verifier: Verifier, project: Project) -> list[Path]:
