@@ -4,13 +4,13 @@ Grades this container's compiler on the models of one seed after another, until 
 """
 
 import contextlib
-import os
 import sys
 from itertools import count
 from pathlib import Path
 
 from mzverifier.compiler import SUBMITTED, Compiler
 from mzverifier.grading import COMMAND_LIMIT_S, Grader
+from solvable.kit.cpus import usable_cpus
 from solvable.kit.upstream import Runner
 
 
@@ -19,9 +19,7 @@ def main(model_count: int, first_seed: int) -> int:
     done = left_out = failed = 0
     for seed in count(first_seed):
         failures = Path(f"/tmp/failures/{seed}")
-        grader = Grader(
-            lambda: contextlib.nullcontext(compiler), failures, len(os.sched_getaffinity(0))
-        )
+        grader = Grader(lambda: contextlib.nullcontext(compiler), failures, usable_cpus())
         for check in grader.generated(seed):
             if not check.passed:
                 print(f"seed {seed}, {check.name}:\n{check.detail}", flush=True)

@@ -1,12 +1,12 @@
 """The three compilers, and a way to keep every core busy. No figure here is a time."""
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 from mzverifier import compiler
+from solvable.kit.cpus import usable_cpus
 from solvable.kit.upstream import Runner
 
 RUNNER = Runner(command_limit_s=1800)
@@ -19,5 +19,5 @@ _Out = TypeVar("_Out")
 
 
 def on_all_cores(work: Callable[[_In], _Out], inputs: Iterable[_In]) -> list[_Out]:
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(usable_cpus()) as pool:
         return list(pool.map(work, inputs))

@@ -11,18 +11,14 @@ from mzverifier.compiler import SUBMITTED, Compiler
 from mzverifier.grading import COMMAND_LIMIT_S, Grader
 from mzverifier.user_models import read_cases
 from solvable.kit import Check, Verifier, run_verifier
-from solvable.kit.upstream import Project, TimeAccount, build, lay_over
+from solvable.kit.upstream import Project, TimeAccount, rebuild
 
 _MEMORY_MB = 1500
 
 
 def grade(verifier: Verifier) -> Iterator[Check]:
-    verifier.progress("rebuilding the compiler")
     project = Project.read()
-    lay_over(verifier, project)
-    built, build_time = build(verifier, project)
-    yield from (built, build_time)
-    if not built.passed:
+    if not (yield from rebuild(verifier, project)):
         return
     account = TimeAccount(verifier, "test-time", project.env)
 

@@ -27,11 +27,14 @@ from mzverifier.sorts import COLOUR, GENERIC, INT, RECORD, SORTS, Sort
 _NAMES = ("a", "b", "c", "n", "m", "x", "rate")
 _QUOTED_NAMES = ("'odd name'", "'if'")
 _WEIGHTS = (1, 7, 31, 101, 211, 401)
+_OVERLOAD_CHANGES = {"type": 6, "name": 3, "order": 1, "more": 2, "less": 1}
+_VERSION_CHANGES = {"version": 4, "name": 1}
 
 
 @dataclass(frozen=True)
 class Style:
     overloads: int = 1
+    has_only_versions: bool = False  # The overloads differ in `var`, `opt`, enums and names alone.
     has_vars: bool = False
     is_in_type_inst: bool = False  # Where the unpatched compiler cannot use `any` or a record.
     is_printable: bool = False  # With nothing that `--no-typecheck` prints wrongly today.
@@ -50,7 +53,7 @@ class Function:
     helper_count: int = 0
 
     def __post_init__(self) -> None:
-        chosen = self.rng.sample(self._names, self.rng.randint(1, 4))
+        chosen = self.rng.sample(self._names, self.rng.randint(1 + self.style.has_only_versions, 4))
         self.overloads.append(self._with_defaults([Parameter(n, self._sort()) for n in chosen]))
         while len(self.overloads) < self.style.overloads:
             new = self._with_defaults(self._varied(self.rng.choice(self.overloads)))
@@ -65,7 +68,9 @@ class Function:
             if offers_bool_to_enum(self.overloads, arguments):
                 continue
             fits = best_fits(self.overloads, arguments)
-            if len(fits) == 1 and not self._may_go_elsewhere(fits[0], arguments):
+            if len(fits) != 1 or self._may_go_elsewhere(fits[0], arguments):
+                continue
+            if not self.style.has_only_versions or self._leaves_a_choice(fits[0], arguments):
                 return pair(self._written(arguments), self._positional(fits[0], arguments))
         return None
 
@@ -98,8 +103,13 @@ class Function:
         ]
 
     def _sort(self) -> Sort:
+        if self.style.has_only_versions:
+            return self.rng.choice(self._versions_of(self.rng.choice([INT, INT, *self._sorts])))
         likely = [sort for sort in self._sorts if sort.is_var or sort == INT]
         return self.rng.choice(self.rng.choice([likely, self._sorts]))
+
+    def _versions_of(self, sort: Sort) -> list[Sort]:
+        return [it for it in self._sorts if it.fixed == sort.fixed]
 
     def _value(self, sort: Sort) -> tuple[Sort, str]:
         subsorts = [it for it in self._sorts if it.is_subtype_of(sort)]
@@ -107,6 +117,7 @@ class Function:
         if sort == INT and self.depth < 2 and self.rng.random() < 0.25:
             self.helper_count += 1
             style = replace(self.style, overloads=min(2, self.style.overloads), has_vars=False)
+            style = replace(style, has_only_versions=False)
             helper = Function(self.rng, f"{self.name}_{self.helper_count}", style, self.depth + 1)
             if call := helper.call():
                 self.items += helper.items
@@ -128,13 +139,14 @@ class Function:
 
     def _varied(self, overload: Overload) -> list[Parameter]:
         rng, parameters = self.rng, list(overload)
-        for change in rng.choices(("type", "name", "order", "more", "less"), (6, 3, 1, 2, 1), k=2):
+        weights = _VERSION_CHANGES if self.style.has_only_versions else _OVERLOAD_CHANGES
+        for change in rng.choices([*weights], [*weights.values()], k=2):
             place = rng.randrange(len(parameters))
-            old, unused = (
-                parameters[place],
-                [n for n in self._names if n not in names((*parameters,))],
-            )
-            if change == "type":
+            old = parameters[place]
+            unused = [name for name in self._names if name not in names((*parameters,))]
+            if change == "version":
+                parameters[place] = replace(old, sort=rng.choice(self._versions_of(old.sort)))
+            elif change == "type":
                 related = [
                     s for s in self._sorts if s.is_subtype_of(old.sort) or old.sort.is_subtype_of(s)
                 ]
@@ -198,6 +210,18 @@ class Function:
         has_namesake = any(namesake_names(fit.overload, self.overloads) for fit in fits)
         is_in_one_order = len({fit.places for fit in fits}) == 1
         return fits[0].needs_default or not is_in_one_order or (is_tie and has_namesake)
+
+    def _leaves_a_choice(self, fit: Fit, arguments: Sequence[Argument]) -> bool:
+        """Whether another version could take the written arguments, once they are fixed."""
+        return any(
+            other != fit.overload
+            and self._twin_name(other) == self._twin_name(fit.overload)
+            and all(
+                replace(argument.sort, is_var=False).is_subtype_of(other[place].sort)
+                for place, argument in zip(fit.places, arguments, strict=True)
+            )
+            for other in self.overloads
+        )
 
     def _may_go_elsewhere(self, fit: Fit, arguments: Sequence[Argument]) -> bool:
         """Whether the call may run another overload than it does in the twin."""

@@ -2,14 +2,13 @@
 
 import contextlib
 import json
-import os
-import stat
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from mzverifier.case import DATA, MODEL, Files
+from solvable.kit import open_plain
 from solvable.kit.upstream import Finished, Runner
 
 UNPATCHED = Path("/opt/minizinc/bin")
@@ -62,25 +61,22 @@ class Folder:
         solved = self.runner.run(["fzn-gecode", "-a", "out.fzn"], self.path)
         return Answer.of(self.run("minizinc", "--ozn-file", "out.ozn", stdin=solved.stdout))
 
-    def first_error(self) -> tuple[int | None, str]:
-        """The line of MODEL on which a syntax or type error ends the compiler, and what it said."""
+    def first_error(self, file: str) -> tuple[int | None, str]:
+        """The line of `file` on which a syntax or type error ends the compiler, and its words."""
         finished = self.minizinc("--json-stream", "-c")
         for line in finished.stdout.splitlines():
             with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
                 if (message := json.loads(line))["type"] == "error":
                     is_static = message["what"] in ("syntax error", "type error")
-                    is_here = Path(message["location"]["filename"]).name == MODEL
+                    is_here = Path(message["location"]["filename"]).name == file
                     is_orderly = finished.status == 1 and is_static and is_here
                     return int(message["location"]["firstLine"]) if is_orderly else None, line
         return None, finished.describe()
 
     def read(self, name: str) -> str:
-        """Empty unless it is a plain file, since a link could lead the verifier anywhere."""
-        with contextlib.suppress(OSError):
-            descriptor = os.open(self.path / name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-            with open(descriptor, encoding="utf-8", errors="replace") as file:
-                if stat.S_ISREG(os.fstat(descriptor).st_mode):
-                    return file.read(_MAX_FILE_BYTES)
+        """Empty unless it is a plain file."""
+        with contextlib.suppress(OSError), open_plain(self.path / name) as file:
+            return file.read(_MAX_FILE_BYTES).decode(errors="replace")
         return ""
 
     def read_all(self, suffix: str) -> Sequence[str]:

@@ -51,6 +51,12 @@ def _overloads(model: Model, number: int) -> None:
         model.add_call(site, Style(overloads=model.rng.randint(2, 5)))
 
 
+def _versions(model: Model, number: int) -> None:
+    sites = [site for site in _SITES if "var" in site.flags]
+    for site in _turn(sites, number, _CALLS_IN_A_MODEL):
+        model.add_call(site, Style(overloads=model.rng.randint(2, 5), has_only_versions=True))
+
+
 def _corners(model: Model, number: int) -> None:
     for corner in _turn(_CORNERS, number, _CORNERS_IN_A_MODEL - 1):
         model.add(corner)
@@ -65,13 +71,13 @@ def _failures(model: Model, number: int) -> None:
 def _printed(model: Model, number: int) -> None:
     model.is_printable = True
     for site in _turn(_without(_SITES, "unprintable", "data"), number, 2):
-        model.add_call(site, Style(model.rng.randint(1, 3)))
+        model.add_call(site, Style(overloads=model.rng.randint(1, 3)))
     model.add(_turn([it for it in _CORNERS if "printed" in it.flags], number, 1)[0])
 
 
 def _checkers(model: Model, number: int) -> None:
     for site in _turn(_without(_SITES, "var", "data", "unchecked"), number, _CALLS_IN_A_MODEL):
-        model.add_call(site, Style(model.rng.randint(1, 3)))
+        model.add_call(site, Style(overloads=model.rng.randint(1, 3)))
 
 
 def _faults(model: Model, number: int) -> None:
@@ -85,15 +91,14 @@ def _wrong_calls(model: Model, number: int) -> None:
         return call and f"⏎{FAULT_MARK}{call}⏎"
 
     style = Style(overloads=model.rng.choice([1, 3]))
-    model.add_call(
-        _turn(_without(_SITES, "data", "in-string"), number, 1)[0], style, on_its_own_line
-    )
+    model.add_call(_turn(_without(_SITES, "in-string"), number, 1)[0], style, on_its_own_line)
 
 
 SOLVED = (
     Family("calls", 2 * len(_SITES) // _CALLS_IN_A_MODEL + 1, _calls),
     Family("overloads", 4 * len(_SITES) // _CALLS_IN_A_MODEL, _overloads),
     Family("corners", 3 * len(_CORNERS) // (_CORNERS_IN_A_MODEL - 1), _corners),
+    Family("versions", 40, _versions),
     Family("failures", 2 * len(_FAILURES), _failures),
 )
 REJECTED = (

@@ -1,7 +1,7 @@
 """Holds what a compiler does with a case against what the unpatched one does with its twin."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from mzverifier import flatzinc
@@ -18,9 +18,8 @@ _FAILED_ENDINGS = ("=====UNSATISFIABLE=====", "an error at run time")
 class Truth:
     answer: Answer
     flatzinc: str = ""
-    can_replay: bool = (
-        False  # The unpatched compiler cannot read every output model that it writes.
-    )
+    # The unpatched compiler cannot read every output model that it writes.
+    can_replay: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,22 +73,24 @@ def printed_problems(compiler: Compiler, case: Case, truth: Truth) -> Iterator[P
 
 
 def checker_truth(unpatched: Compiler, case: Case) -> Truth | str:
-    plain, compiled = _check(unpatched, case.twin)
+    plain, compiled = _check(unpatched, case.twin, case.options)
     return Truth(plain) if plain == compiled and plain.ending == _COMPLETE else compiled.ending
 
 
 def checker_problems(compiler: Compiler, case: Case, truth: Truth) -> Iterator[Problem]:
-    for how, answer in zip(("as source", "compiled"), _check(compiler, case.files), strict=True):
+    answers = _check(compiler, case.files, case.options)
+    for how, answer in zip(("as source", "compiled"), answers, strict=True):
         if problem := _difference(answer, truth.answer):
             yield Problem(f"with the checker {how}: {problem}")
 
 
 def rejected_problems(compiler: Compiler, case: Case) -> Iterator[Problem]:
     with compiler.on(case.files) as folder:
-        line, said = folder.first_error()
+        line, said = folder.first_error(case.fault_file)
     if line not in case.fault_lines:
         lines = " or ".join(map(str, sorted(case.fault_lines)))
-        yield Problem(f"expected a syntax or type error on line {lines}, and got: {said[:500]}")
+        expected = f"a syntax or type error on line {lines} of {case.fault_file}"
+        yield Problem(f"expected {expected}, and got: {said[:500]}")
 
 
 def _solve_printed(compiler: Compiler, files: Files) -> Answer:
@@ -101,16 +102,19 @@ def _solve_printed(compiler: Compiler, files: Files) -> Answer:
         return folder.solve()
 
 
-def _check(compiler: Compiler, files: Files) -> tuple[Answer, Answer]:
+def _check(compiler: Compiler, files: Files, options: Sequence[str]) -> list[Answer]:
+    """With the checker as source, and compiled."""
     with compiler.on(files) as folder:
         folder.run("minizinc", "--solver", "gecode", "--compile-solution-checker", CHECKER)
-        plain, compiled = CHECKER, CHECKER.removesuffix(".mzn")
-        return _run_checker(compiler, folder, plain), _run_checker(compiler, folder, compiled)
+        checkers = (CHECKER, CHECKER.removesuffix(".mzn"))
+        return [_run_checker(compiler, folder, checker, options) for checker in checkers]
 
 
-def _run_checker(compiler: Compiler, folder: Folder, checker: str) -> Answer:
+def _run_checker(
+    compiler: Compiler, folder: Folder, checker: str, options: Sequence[str]
+) -> Answer:
     """A build without Gecode inside only puts it into the output model. So it is run from there."""
-    finished = folder.minizinc("-c", "--ozn", f"{checker}.ozn", checker)
+    finished = folder.minizinc("-c", "--ozn", f"{checker}.ozn", checker, *options)
     if not (embedded := _EMBEDDED_CHECKER.search(folder.read(f"{checker}.ozn"))):
         return Answer(frozenset(), f"no checker in the output model. It {finished.describe()}")
     with compiler.on({MODEL: embedded[1].replace("\\n", ""), DATA: _CHECKED_SOLUTION}) as apart:

@@ -11,7 +11,9 @@ from mzverifier.markup import FAULT_MARK, Template, pair, read_templates, render
 
 _LIBRARY = "library.mzn"
 _DATA_PREFIX = "data: "
+_INCLUDED_SHARE = 0.3
 _OPTIONS = ((), (), (), ("-O0",), ("-O2",), ("--two-pass",))
+_CHECKER_OPTIONS = ((), ("-O0",))  # With two passes, 2.9.2 leaves the checker out.
 _VARIABLES = ("var 0..2: x;", "var 0..2: y;", "var bool: q;")
 _CHECKED_VALUES = ("int: x;", "int: y;", "bool: q;")
 
@@ -49,7 +51,7 @@ class Model:
         self.add(replace(site, text=site.text.replace("CALL", call)))
 
     def case(self, name: str) -> Case:
-        files = self._files(_VARIABLES, may_include=self.rng.random() < 0.3)
+        files = self._files(_VARIABLES, may_include=self.rng.random() < _INCLUDED_SHARE)
         return self._case(name, files, self.rng.choice(_OPTIONS))
 
     def single_file_case(self, name: str) -> Case:
@@ -57,14 +59,18 @@ class Model:
 
     def checker_case(self, name: str) -> Case:
         checker = self._files(_CHECKED_VALUES, may_include=False)[MODEL]
-        return self._case(name, {MODEL: "\n".join(_VARIABLES), CHECKER: checker}, ())
+        files = {MODEL: "\n".join(_VARIABLES), CHECKER: checker}
+        return self._case(name, files, self.rng.choice(_CHECKER_OPTIONS))
 
     def rejected_case(self, name: str) -> Case:
-        case = self.single_file_case(name)
-        lines = case.files[MODEL].splitlines()
+        files = self.single_file_case(name).files
+        if self.rng.random() < _INCLUDED_SHARE:
+            files = {**files, MODEL: f'include "{_LIBRARY}";\n', _LIBRARY: files[MODEL]}
+        [faulty] = [file for file, text in files.items() if FAULT_MARK in text]
+        lines = files[faulty].splitlines()
         faults = frozenset(n for n, line in enumerate(lines, start=1) if FAULT_MARK in line)
-        files = {file: text.replace(FAULT_MARK, "") for file, text in case.files.items()}
-        return Case(name, files, fault_lines=faults)
+        files = {file: text.replace(FAULT_MARK, "") for file, text in files.items()}
+        return Case(name, files, fault_lines=faults, fault_file=faulty)
 
     def _suffix(self) -> str:
         self.suffix_count += 1

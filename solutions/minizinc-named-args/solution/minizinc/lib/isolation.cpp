@@ -97,6 +97,21 @@ FunctionI* copy_function(EnvI& env, FunctionI* fi) {
   return copy(env, keep.copies, fi)->cast<FunctionI>();
 }
 
+/// Finds the declaration of each call that has none
+class Link : public EVisitor {
+private:
+  EnvI& _env;
+  Model* _model;
+
+public:
+  Link(EnvI& env, Model* m) : _env(env), _model(m) {}
+  void vCall(Call* call) {
+    if (call->decl() == nullptr) {
+      call->decl(_model->matchFn(_env, call->id(), argument_types(call), true));
+    }
+  }
+};
+
 }  // namespace
 
 void Isolation::consider(Call* call, Overload* chosen, const std::vector<Overload*>& others) {
@@ -143,8 +158,23 @@ FunctionI* Isolation::match(const Call* call) const {
 
 void Isolation::finish() {
   GCLock lock;
+  // The calls come first, since the bodies that are copied may hold some
+  std::vector<FunctionI*> copies;
+  for (const auto& wanted : retargetCalls()) {
+    copies.push_back(addCopy(wanted));
+  }
+  Link link(_env, _model);
+  for (auto& choice : _choices) {
+    link.vCall(Expression::cast<Call>(choice.call()));
+  }
+  for (auto* fi : copies) {
+    visit_parts(link, fi);
+  }
+}
+
+std::vector<Isolation::WantedCopy> Isolation::retargetCalls() {
   std::unordered_map<FunctionI*, std::string> ids;
-  std::vector<std::pair<FunctionI*, ASTString>> copies;
+  std::vector<WantedCopy> wanted;
   for (auto& choice : _choices) {
     auto* call = Expression::cast<Call>(choice.call());
     if (match(call) == nullptr) {
@@ -154,39 +184,23 @@ void Isolation::finish() {
     auto own = ids.emplace(choice.chosen, id.c_str() + ("@(#" + std::to_string(ids.size()) + ")"));
     if (own.second) {
       for (auto* f : versionsOf(choice.chosen)) {
-        copies.emplace_back(f, ASTString(own.first->second + f->id().substr(id.size())));
+        wanted.push_back({f, ASTString(own.first->second + f->id().substr(id.size()))});
       }
     }
     call->id(ASTString(own.first->second));
     call->rehash();
   }
   _matches.clear();
-  // Only now, since the bodies may hold isolated calls
-  for (auto& wanted : copies) {
-    FunctionI* fi = copy_function(_env, wanted.first);
-    fi->id(wanted.second);
-    fi->ann().removeCall(_env.constants.ann.doc_comment);
-    _model->addItem(fi);
-    _model->registerFn(_env, fi, true);
-    wanted.first = fi;
-  }
-  class Link : public EVisitor {
-  public:
-    EnvI& env;
-    Model* m;
-    Link(EnvI& env0, Model* m0) : env(env0), m(m0) {}
-    void vCall(Call* call) {
-      if (call->decl() == nullptr) {
-        call->decl(m->matchFn(env, call->id(), argument_types(call), true));
-      }
-    }
-  } link(_env, _model);
-  for (auto& choice : _choices) {
-    link.vCall(Expression::cast<Call>(choice.call()));
-  }
-  for (const auto& made : copies) {
-    visit_parts(link, made.first);
-  }
+  return wanted;
+}
+
+FunctionI* Isolation::addCopy(const WantedCopy& wanted) {
+  FunctionI* fi = copy_function(_env, wanted.original);
+  fi->id(wanted.id);
+  fi->ann().removeCall(_env.constants.ann.doc_comment);
+  _model->addItem(fi);
+  _model->registerFn(_env, fi, true);
+  return fi;
 }
 
 /// With \a chosen itself, and its reifications

@@ -11,6 +11,7 @@
 #include <minizinc/prettyprinter.hh>
 
 #include <algorithm>
+#include <numeric>
 #include <sstream>
 
 namespace MiniZinc {
@@ -73,8 +74,8 @@ bool is_same_positional_call(const Binding& a, const Binding& b) {
 
 std::vector<Type> argument_types(const Call* call) {
   std::vector<Type> types;
-  for (const auto* arg : call->args()) {
-    types.push_back(Expression::type(arg));
+  for (unsigned int i = 0; i < call->argCount(); i++) {
+    types.push_back(Expression::type(argument_value(call, i)));
   }
   return types;
 }
@@ -114,40 +115,39 @@ Binding Overload::bind(const Call* call) {
 }
 
 void Overload::matchTypes(EnvI& env, const Call* call, Binding& binding) {
-  for (const auto& instance : instances(env)) {
-    unsigned int i = 0;
-    while (i < call->argCount() && env.isSubtype(Expression::type(argument_value(call, i)),
-                                                 instance.t[binding.params[i]], true)) {
-      i++;
-    }
-    if (i == call->argCount()) {
-      binding.instance = &instance;
-      for (i = 0; i < call->argCount(); i++) {
-        Type given = Expression::type(argument_value(call, i));
-        binding.types.push_back(standing_for(env, instance.t[binding.params[i]], given));
-      }
+  std::vector<Type> given = argument_types(call);
+  binding.instance = instanceFor(env, given, binding.params, true);
+  for (size_t i = 0; i < given.size(); i++) {
+    unsigned int param = binding.params[i];
+    if (binding.instance != nullptr) {
+      binding.types.push_back(standing_for(env, binding.instance->t[param], given[i]));
+    } else if (!accepts(env, param, given[i])) {
+      binding.problem = "argument " + parameterName(param) + " expects type " +
+                        fi->param(param)->type().toString(env) + ", but type " +
+                        given[i].toString(env) + " given";
       return;
     }
   }
-  binding.problem = "no value of its type-inst variables fits all arguments";
-  for (unsigned int i = call->argCount(); (i--) != 0U;) {
-    Type given = Expression::type(argument_value(call, i));
-    unsigned int param = binding.params[i];
-    if (!accepts(env, param, given)) {
-      binding.problem = "argument " + parameterName(param) + " expects type " +
-                        fi->param(param)->type().toString(env) + ", but type " +
-                        given.toString(env) + " given";
-    }
+  if (binding.instance == nullptr) {
+    binding.problem = "no value of its type-inst variables fits all arguments";
   }
 }
 
 const Model::FnEntry* Overload::instanceFor(EnvI& env, const std::vector<Type>& types,
                                             bool strictEnums) {
-  auto fits = [&](const Type& given, const Type& t) {
-    return env.isSubtype(given, t, strictEnums);
-  };
+  std::vector<unsigned int> params(types.size());
+  std::iota(params.begin(), params.end(), 0);
+  return instanceFor(env, types, params, strictEnums);
+}
+
+const Model::FnEntry* Overload::instanceFor(EnvI& env, const std::vector<Type>& types,
+                                            const std::vector<unsigned int>& params,
+                                            bool strictEnums) {
   for (const auto& instance : instances(env)) {
-    if (std::equal(types.begin(), types.end(), instance.t.begin(), fits)) {
+    auto fits = [&](const Type& given, unsigned int param) {
+      return env.isSubtype(given, instance.t[param], strictEnums);
+    };
+    if (std::equal(types.begin(), types.end(), params.begin(), fits)) {
       return &instance;
     }
   }

@@ -36,7 +36,14 @@ private:
     KeepAlive call;
     FunctionI* chosen;
   };
+  struct WantedCopy {
+    FunctionI* original;
+    ASTString id;
+  };
 
+  /// Give each isolated call the identifier of its copies, and return those
+  std::vector<WantedCopy> retargetCalls();
+  FunctionI* addCopy(const WantedCopy& wanted);
   std::vector<FunctionI*> versionsOf(const FunctionI* chosen) const;
 
   EnvI& _env;

@@ -62,12 +62,15 @@ public:
 private:
   /// The parameters' types for each value of the type-inst variables, most specific first
   const std::vector<Model::FnEntry>& instances(EnvI& env);
+  /// The first of them whose parameters \a params take arguments of \a types, or nullptr
+  const Model::FnEntry* instanceFor(EnvI& env, const std::vector<Type>& types,
+                                    const std::vector<unsigned int>& params, bool strictEnums);
   std::string parameterName(unsigned int i) const;
 
   std::vector<Model::FnEntry> _instances;
 };
 
-/// The types of the arguments of the positional \a call
+/// The types of the arguments of \a call, as they are written
 std::vector<Type> argument_types(const Call* call);
 
 /// Return the best of \a bindings, which all fit a call. More than one make the call ambiguous.
