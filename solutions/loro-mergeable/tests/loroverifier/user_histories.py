@@ -1,0 +1,85 @@
+"""A user's own histories. Run as a program, it is the hook that refuses a bad folder."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from loroverifier import steps
+from loroverifier.steps import History
+
+MAX_FILES = 300
+MAX_STEPS = 2000
+MAX_FILE_BYTES = 1 << 20
+
+
+class DataError(Exception):
+    """Lists each problem with its file, its line and its fix."""
+
+
+def read_histories(folder: Path) -> list[History]:
+    label = os.environ.get("SOLVABLE_DATA_LABEL", str(folder)).rstrip("/")
+    paths = [it for it in sorted(folder.iterdir()) if it.is_file() and not it.name.startswith(".")]
+    paths = [path for path in paths if path.suffix.lower() == ".history"]
+    if not paths:
+        raise DataError(f"{label}: no history; put NAME.history directly in it")
+    if len(paths) > MAX_FILES:
+        raise DataError(f"{label}: over {MAX_FILES} histories; split the folder")
+    histories, problems = [], []
+    for path in paths:
+        try:
+            histories.append(History(path.stem, tuple(_read_steps(path))))
+        except DataError as error:
+            problems.append(f"{label}/{path.name}: {error}")
+    if problems:
+        raise DataError("\n".join(problems))
+    return histories
+
+
+def _read_steps(path: Path) -> Iterator[str]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise DataError(f"over {MAX_FILE_BYTES >> 20} MB; split it")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line_number = error.object.count(b"\n", 0, error.start) + 1
+        raise DataError(f"line {line_number} is not UTF-8; save the file as UTF-8") from None
+    if "\0" in text:
+        raise DataError("holds NUL bytes; save the file as UTF-8")
+    lines = [(n, line.partition(";")[0].split()) for n, line in enumerate(text.split("\n"), 1)]
+    lines = [(number, words) for number, words in lines if words]
+    if not 0 < len(lines) <= MAX_STEPS:
+        raise DataError(f"has {len(lines)} steps; write from 1 to {MAX_STEPS}")
+    for number, words in lines:
+        try:
+            yield _step(words)
+        except DataError as error:
+            raise DataError(f"line {number}: {error}") from None
+    # So that a history with no `look` still checks something.
+    yield "0 sync"
+    yield from (f"{replica} look" for replica in sorted({words[0] for _, words in lines}))
+
+
+def _step(words: list[str]) -> str:
+    verb = "".join(words[1:2]).lower()
+    grammar = (steps.REPLICA, steps.one_of(*steps.ARGUMENTS), *steps.ARGUMENTS.get(verb, ()))
+    words = [
+        word if expected in (steps.KEY, steps.TARGET) else word.lower()
+        for word, expected in zip(words, [*grammar, *[None] * len(words)], strict=False)
+    ]
+    for place, expected in enumerate(grammar):
+        word = "".join(words[place : place + 1])
+        if not expected.accepts(word) or "\ufffd" in unquote(word):
+            raise DataError(f"word {place + 1} is {word[:40]!r}; write {expected.label}")
+    if len(words) > len(grammar):
+        raise DataError(f"`{verb}` ends after word {len(grammar)}; start a comment with ;")
+    return " ".join(words)
+
+
+if __name__ == "__main__":
+    try:
+        read_histories(Path(os.environ["SOLVABLE_DATA"]))
+    except DataError as refusal:
+        print(refusal, file=sys.stderr)
+        sys.exit(2)

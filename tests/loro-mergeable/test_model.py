@@ -1,0 +1,76 @@
+"""The model's answers against ones worked out from the instruction, and the judge against fakes."""
+
+import subprocess
+from dataclasses import dataclass
+
+import pytest
+
+from loroverifier import judge
+from loroverifier.driver import Driver
+from loroverifier.steps import History
+from solvable.kit.upstream import Runner
+
+
+def history(text):
+    return History("h", tuple(step.strip() for step in text.split(",")))
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ("1 ensure /a k counter, 1 edit /a/k 1, 0 sync", '"k":Counter(3)'),
+        ("1 ensure /a k counter, 1 edit /a/k 1, 0 delete /a k, 0 sync", ""),
+        ("0 delete /a k, 0 reload shallow, 0 ensure /a k counter", '"k":Counter(1)'),
+        ("0 ensure /a k list", '"k":List()'),
+        ("0 ensure /a k list, 0 ensure /a k counter", '"k":Counter(1)'),
+        ("0 set /a k 5, 0 ensure /a k counter", '"k":5'),
+        ("0 set /a k null, 0 ensure /a k counter", '"k":Counter(1)'),
+        ("1 pull 0, 1 edit /a/k 1, 0 track, 0 delete /a k, 0 undo", '"k":Counter(3)'),
+        ("0 delete /a k, 0 relay snapshot shallow, 0 ensure /a k counter", '"k":Counter(1)'),
+    ],
+)
+def test_the_model_follows_the_instruction(model, steps, expected):
+    [truth] = judge.truths(
+        model, [history(f"0 ensure /a k counter, 0 edit /a/k 0, {steps}, 0 look")]
+    )
+    assert truth.fault is None
+    assert truth.transcript[-1].startswith(f"= Map({expected}) Map()")
+
+
+def test_a_history_is_cut_where_the_model_does_not_apply(model):
+    steps = history("0 track, 0 create /a p map, 0 ensure /a/p k text, 1 look, 0 undo, 0 look")
+    [truth] = judge.truths(model, [steps])
+    assert truth.history.steps == steps.steps[:4]
+    assert "needs one replica" in truth.fault
+
+
+@dataclass(frozen=True)
+class Forgetful(Driver):
+    """Ignores deletions."""
+
+    def run(self, *arguments, stdin=""):
+        return super().run(*arguments, stdin=stdin.replace("delete /a k", "commit"))
+
+
+def test_a_mismatch_shrinks_to_the_steps_that_matter(model):
+    noise = "1 ensure /b x text, 1 edit /b/x 1, 1 commit, 0 pull 1"
+    steps = history(f"{noise}, 0 ensure /a k list, {noise}, 0 delete /a k, {noise}, 0 look")
+    forgetful = Forgetful(model.runner, model.program)
+    [mismatch] = judge.mismatches(forgetful, judge.truths(model, [steps]))
+    shrunk = judge.shrink(model, forgetful, mismatch)
+    assert shrunk.history.steps == ("0 ensure /a k list", "0 delete /a k", "0 look")
+
+
+@pytest.mark.parametrize("script", ["exit 0", "kill -SEGV $$", "sleep 9", "yes end | head -99"])
+def test_a_program_that_does_not_answer_is_a_mismatch(model, tmp_path, script):
+    program = tmp_path / "program"
+    program.write_text(f"#!/bin/sh\n{script}\n")
+    program.chmod(0o755)
+    truths = judge.truths(model, [history("0 look"), history("1 look")])
+    assert judge.mismatches(Driver(Runner(command_limit_s=1), program), truths)
+
+
+def test_our_rust_is_formatted(task):
+    files = [*task.glob("tests/driver/*.rs"), *task.glob("solution/crates/**/*.rs")]
+    assert files
+    subprocess.run(["rustfmt", "--edition=2021", "--check", *files], check=True)
