@@ -47,6 +47,9 @@ def real_models() -> Iterator[Figure]:
 def twins(seed: int) -> Iterator[Figure]:
     cases = [case for it in families.SOLVED[:3] for case in it.cases(seed)[:_TWINS_OF_A_FAMILY]]
     cases = [case for case in cases if isinstance(solved_truth(UNPATCHED, case), Truth)]
+    # The compiler stops at the first constraint that it finds false.
+    if len(_compile_files(UNPATCHED, _dense_case().twin).flatzinc) < _DENSE_CALLS:
+        raise SystemExit("the model of many calls is not flattened to its end")
     *generated, dense = on_all_cores(_over_twin, [*cases, _dense_case()])
     note = f"the worst of {len(cases)}"
     yield Figure("generated models, over their twins", max(generated), target=1.02, note=note)
@@ -58,10 +61,11 @@ def _dense_case() -> Case:
         "predicate apart(var int: first, var int: second, int: gap« = 1‖», int: slack« = n‖») =",
         "    first + gap <= second + slack \\/ second + gap <= first;",
         "int: n = 2;",
-        "array[0..100] of var 0..1000: start;",
+        f"array[0..{100 + _DENSE_CALLS // 100}] of var 0..1000: start;",
     ]
     for number in range(_DENSE_CALLS):
-        first, second, gap = f"start[{number % 101}]", f"start[{number // 101}]", number % 7 + 3
+        first, second = f"start[{number % 100}]", f"start[{100 + number // 100}]"
+        gap = number % 7 + 3
         arguments = pair(f"{first}, gap: {gap}, second: {second}", f"{first}, {second}, {gap}, n")
         lines.append(f"constraint apart({arguments});")
     model, twin = (render("\n".join(lines), is_twin=is_twin) for is_twin in (False, True))
@@ -69,16 +73,17 @@ def _dense_case() -> Case:
 
 
 def _over_twin(case: Case) -> float:
-    return _instructions(REFERENCE, case.files) / _instructions(UNPATCHED, case.twin)
+    named, twin = _compile_files(REFERENCE, case.files), _compile_files(UNPATCHED, case.twin)
+    return named.instructions / twin.instructions
 
 
-def _instructions(compiler: Compiler, files: Files) -> int:
+def _compile_files(compiler: Compiler, files: Files) -> Compilation:
     with compiler.on(files) as folder:
         inputs = [folder.path / name for name in files if name.startswith("model.")]
         compilation = _compile(compiler, "-c", *inputs)
     if compilation.status != 0:
         raise SystemExit(f"{compiler.programs} could not compile:\n{files[MODEL][:2000]}")
-    return compilation.instructions
+    return compilation
 
 
 def _both(model: Path, mode: str) -> tuple[Compilation, Compilation]:
