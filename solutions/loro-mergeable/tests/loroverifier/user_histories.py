@@ -1,6 +1,5 @@
 """A user's own histories. Run as a program, it is the hook that refuses a bad folder."""
 
-import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,20 +7,15 @@ from urllib.parse import unquote
 
 from loroverifier import steps
 from loroverifier.steps import History
+from solvable.kit.data import DataError, data_files, data_label, read_data_text, run_data_check
 
 MAX_FILES = 300
 MAX_STEPS = 2000
 MAX_FILE_BYTES = 1 << 20
 
 
-class DataError(Exception):
-    """Lists each problem with its file, its line and its fix."""
-
-
 def read_histories(folder: Path) -> list[History]:
-    label = os.environ.get("SOLVABLE_DATA_LABEL", str(folder)).rstrip("/")
-    paths = [it for it in sorted(folder.iterdir()) if it.is_file() and not it.name.startswith(".")]
-    paths = [path for path in paths if path.suffix.lower() == ".history"]
+    label, paths = data_label(folder), data_files(folder, ".history")
     if not paths:
         raise DataError(f"{label}: no history; put NAME.history directly in it")
     if len(paths) > MAX_FILES:
@@ -40,13 +34,7 @@ def read_histories(folder: Path) -> list[History]:
 def _read_steps(path: Path) -> Iterator[str]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise DataError(f"over {MAX_FILE_BYTES >> 20} MB; split it")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line_number = error.object.count(b"\n", 0, error.start) + 1
-        raise DataError(f"line {line_number} is not UTF-8; save the file as UTF-8") from None
-    if "\0" in text:
-        raise DataError("holds NUL bytes; save the file as UTF-8")
+    text = read_data_text(path)
     lines = [(n, line.partition(";")[0].split()) for n, line in enumerate(text.split("\n"), 1)]
     lines = [(number, words) for number, words in lines if words]
     if not 0 < len(lines) <= MAX_STEPS:
@@ -78,8 +66,4 @@ def _step(words: list[str]) -> str:
 
 
 if __name__ == "__main__":
-    try:
-        read_histories(Path(os.environ["SOLVABLE_DATA"]))
-    except DataError as refusal:
-        print(refusal, file=sys.stderr)
-        sys.exit(2)
+    sys.exit(run_data_check(read_histories))
