@@ -47,10 +47,11 @@ def real_models() -> Iterator[Figure]:
 def twins(seed: int) -> Iterator[Figure]:
     cases = [case for it in families.SOLVED[:3] for case in it.cases(seed)[:_TWINS_OF_A_FAMILY]]
     cases = [case for case in cases if isinstance(solved_truth(UNPATCHED, case), Truth)]
+    pairs = list(on_all_cores(_with_twin, [*cases, _dense_case()]))
     # The compiler stops at the first constraint that it finds false.
-    if len(_compile_files(UNPATCHED, _dense_case().twin).flatzinc) < _DENSE_CALLS:
+    if len(pairs[-1][1].flatzinc) < _DENSE_CALLS:
         raise SystemExit("the model of many calls is not flattened to its end")
-    *generated, dense = on_all_cores(_over_twin, [*cases, _dense_case()])
+    *generated, dense = (named.instructions / twin.instructions for named, twin in pairs)
     note = f"the worst of {len(cases)}"
     yield Figure("generated models, over their twins", max(generated), target=1.02, note=note)
     yield Figure(f"a model of {_DENSE_CALLS} named calls, over its twin", dense, target=1.02)
@@ -72,9 +73,8 @@ def _dense_case() -> Case:
     return Case("dense", {MODEL: model}, {MODEL: twin})
 
 
-def _over_twin(case: Case) -> float:
-    named, twin = _compile_files(REFERENCE, case.files), _compile_files(UNPATCHED, case.twin)
-    return named.instructions / twin.instructions
+def _with_twin(case: Case) -> tuple[Compilation, Compilation]:
+    return _compile_files(REFERENCE, case.files), _compile_files(UNPATCHED, case.twin)
 
 
 def _compile_files(compiler: Compiler, files: Files) -> Compilation:
