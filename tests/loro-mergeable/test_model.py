@@ -37,6 +37,25 @@ def test_the_model_follows_the_instruction(model, steps, expected):
     assert truth.transcript[-1].startswith(f"= Map({expected}) Map()")
 
 
+@pytest.mark.parametrize(
+    ("step", "expected"),
+    [("undo", "Counter(1)"), ("revert 0", "Counter(1)"), ("create /a p map", "Counter(0)")],
+)
+def test_a_map_that_is_made_anew_has_the_hidden_children_of_the_old(model, step, expected):
+    hidden = "0 create /a p map, 0 ensure /a/p k counter, 0 edit /a/p/k 0, 0 delete /a/p k, 0 mark"
+    steps = f"0 track, {hidden}, 0 delete /a p, 0 commit, 0 {step}, 0 ensure /a/p k counter"
+    [truth] = judge.truths(model, [history(steps)])
+    assert (truth.fault, truth.transcript[-1]) == (None, f"= {expected}")
+
+
+def test_the_model_exports_a_version_between_two_ops_that_show_one_child(model):
+    shown = "0 ensure /a k counter, 0 edit /a/k 0, 0 mark"
+    steps = f"{shown}, 0 delete /a k, 0 ensure /a k counter, 0 export 0 shallow"
+    [truth] = judge.truths(model, [history(steps)])
+    assert truth.fault is None
+    assert truth.transcript[-1].startswith('= Map("k":Counter(1))')
+
+
 def test_a_history_is_cut_where_the_model_does_not_apply(model):
     steps = history("0 track, 0 create /a p map, 0 ensure /a/p k text, 1 look, 0 undo, 0 look")
     [truth] = judge.truths(model, [steps])

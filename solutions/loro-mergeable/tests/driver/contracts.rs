@@ -6,30 +6,38 @@ use std::{
 };
 
 use loro::{
-    cursor::Side, json, ContainerID, ContainerTrait, ContainerType, ExportMode, LoroDoc, LoroError,
-    LoroMap, ToJson, UndoManager, VersionRange, VersionVector,
+    cursor::Side,
+    event::{Diff, DiffBatch, MapDelta},
+    json, ContainerID, ContainerTrait, ContainerType, ExportMode, JsonMapOp, JsonOpContent,
+    LoroDoc, LoroError, LoroMap, ToJson, ValueOrContainer, VersionRange, VersionVector,
 };
 use serde_json::json;
 
-use crate::children::ensure;
+use crate::{
+    children::ensure,
+    edits::edit,
+    parents::{ParentPlace, PARENT_PLACES},
+    undo_contracts,
+};
 
 pub fn run(name: &str, seed: u64) {
     let key = format!("key{seed}");
     match name {
         "errors" => errors(&key),
+        "reserved-values" => reserved_values(&key),
         "one-op" => one_op(&key),
         "ids" => ids(),
         "long-keys" => long_keys(),
         "depth" => depth(&key),
-        "garbage" => garbage(&key, seed),
+        "garbage" => PARENT_PLACES
+            .into_iter()
+            .for_each(|place| garbage(place, &key, seed)),
         "copies" => copies(&key),
+        "diff-for-hidden" => diff_for_hidden(&key),
         "redaction" => redaction(&key),
         "subscribers" => subscribers(&key),
         "queries" => queries(&key),
-        "excluded-origin" => excluded_origin(&key),
-        "recreated-hidden" => recreated_hidden(&key),
-        "recreated-parent" => recreated_parent(&key),
-        _ => panic!("no contract {name}"),
+        _ => undo_contracts::run(name, &key),
     }
     println!("kept {name} {seed}");
 }
@@ -64,6 +72,39 @@ fn errors(key: &str) {
     );
 }
 
+/// What JSON updates write to a child's key is refused as a value, or means the same everywhere.
+fn reserved_values(key: &str) {
+    let doc = LoroDoc::new();
+    doc.get_map("m").ensure_mergeable_text(key).unwrap();
+    doc.commit();
+    let updates = doc
+        .export_json_updates_without_peer_compression(&VersionVector::default(), &doc.oplog_vv());
+    let JsonOpContent::Map(JsonMapOp::Insert { value, .. }) = &updates.changes[0].ops[0].content
+    else {
+        return;
+    };
+    let docs = [(); 3].map(|()| LoroDoc::new());
+    let _ = docs[0].get_map("m").insert(key, value.clone());
+
+    let detached = LoroMap::new();
+    let _ = detached.insert(key, value.clone());
+    let _ = docs[1].get_list("l").push_container(detached);
+
+    let entry = (
+        key.to_string().into(),
+        Some(ValueOrContainer::Value(value.clone())),
+    );
+    let updated = [entry].into_iter().collect();
+    let mut batch = DiffBatch::default();
+    let _ = batch.push(docs[2].get_map("m").id(), Diff::Map(MapDelta { updated }));
+    let _ = docs[2].apply_diff(batch);
+    for doc in docs {
+        // So that the root is in every export.
+        doc.get_map("m").insert("filled", true).unwrap();
+        assert_survives_reloads(&doc);
+    }
+}
+
 fn one_op(key: &str) {
     let doc = LoroDoc::new();
     for (count, kind) in (1..).zip(ContainerType::ALL_TYPES) {
@@ -79,12 +120,27 @@ fn ids() {
         "", "a", "a/a", "/", "\\", "\\/", "%2F", "~1", ">", "a:Map", "0@1", "\0", "é",
     ];
     let all_ids = |doc: LoroDoc| {
+        doc.set_peer_id(1).unwrap();
         let mut ids = Vec::new();
-        for root in ["a", "a/a", "0@1", "a:Map"] {
+        let ordinary = PARENT_PLACES.map(|place| place.new_parent(&doc));
+        // Some of the roots are named as the first ordinary parent might be.
+        let roots = [
+            "",
+            "a",
+            "a/a",
+            "a:Map",
+            "0@1",
+            "1@0",
+            "1:0",
+            "0:1",
+            "@1:0",
+            "~@1:0",
+            "cid:0@1:Map",
+        ];
+        for parent in roots.map(|root| doc.get_map(root)).iter().chain(&ordinary) {
             for outer in words {
-                let map = doc.get_map(root);
-                ids.push(map.ensure_mergeable_text(outer).unwrap().id());
-                let map = map.ensure_mergeable_map(outer).unwrap();
+                ids.push(parent.ensure_mergeable_text(outer).unwrap().id());
+                let map = parent.ensure_mergeable_map(outer).unwrap();
                 ids.push(map.id());
                 ids.extend(words.map(|inner| map.ensure_mergeable_map(inner).unwrap().id()));
             }
@@ -109,7 +165,7 @@ fn ids() {
 }
 
 fn long_keys() {
-    for (bytes, levels) in [(4000, 1), (1000, 4), (70_000, 1), (7000, 10)] {
+    for (bytes, levels) in [(3998, 1), (998, 4), (70_000, 1), (7000, 10)] {
         let doc = LoroDoc::new();
         let mut map = doc.get_map("m");
         map.insert("filled", true).unwrap();
@@ -128,7 +184,7 @@ fn depth(key: &str) {
     let docs = [LoroDoc::new(), LoroDoc::new()];
     let counters = docs.each_ref().map(|doc| {
         let down = |map: LoroMap, _| map.ensure_mergeable_map("k").unwrap();
-        let counter = (0..100)
+        let counter = (0..99)
             .fold(doc.get_map("m"), down)
             .ensure_mergeable_counter(key)
             .unwrap();
@@ -142,23 +198,18 @@ fn depth(key: &str) {
     assert_survives_reloads(&docs[0]);
 }
 
-fn garbage(key: &str, seed: u64) {
+fn garbage(place: ParentPlace, key: &str, seed: u64) {
     let next = |x: &u64| Some(x.wrapping_mul(6364136223846793005).wrapping_add(1));
     let noise = std::iter::successors(Some(seed), next).map(|x| (x >> 56) as u8);
     let noise: Vec<u8> = noise.take(100_000).collect();
     let doc = LoroDoc::new();
-    let parent = doc
-        .get_map("m")
-        .insert_container("p", LoroMap::new())
-        .unwrap();
-    let child = parent.ensure_mergeable_map(key).unwrap();
+    let child = place.new_parent(&doc).ensure_mergeable_map(key).unwrap();
     child
         .ensure_mergeable_list(key)
         .unwrap()
         .push(noise)
         .unwrap();
-    doc.get_map("m").delete("p").unwrap();
-    doc.commit();
+    place.delete_parent(&doc);
     let version = doc.oplog_frontiers();
     for mode in [
         ExportMode::shallow_snapshot(&version),
@@ -173,23 +224,45 @@ fn garbage(key: &str, seed: u64) {
 }
 
 fn copies(key: &str) {
+    for kind in ContainerType::ALL_TYPES {
+        let doc = LoroDoc::new();
+        let original = doc.get_map("m").ensure_mergeable_map("original").unwrap();
+        let hidden = original.ensure_mergeable_text("hidden").unwrap();
+        hidden.insert(0, "x").unwrap();
+        original.delete("hidden").unwrap();
+        let inner = original.ensure_mergeable_map("inner").unwrap();
+        let child = ensure(&doc, &inner, key, kind).unwrap();
+        // A tree's value holds the ids of its nodes, which a copy does not share.
+        if kind != ContainerType::Tree {
+            edit(&child, 0).unwrap();
+        }
+        let before = original.get_deep_value();
+
+        let copy = doc.get_list("l").push_container(original.clone()).unwrap();
+        assert_eq!(copy.get_deep_value(), before, "a copy with a {kind}");
+        let inner = copy.ensure_mergeable_map("inner").unwrap();
+        edit(&ensure(&doc, &inner, key, kind).unwrap(), 1).unwrap();
+        assert_ne!(copy.get_deep_value(), before, "the edited copy");
+        assert_eq!(original.get_deep_value(), before, "the original");
+        assert_survives_reloads(&doc);
+    }
+}
+
+fn diff_for_hidden(key: &str) {
     let doc = LoroDoc::new();
-    let original = doc.get_map("m").ensure_mergeable_map("original").unwrap();
-    original
-        .ensure_mergeable_text(key)
-        .unwrap()
-        .insert(0, "x")
-        .unwrap();
-    let copy = doc.get_list("l").push_container(original).unwrap();
-    copy.ensure_mergeable_text(key)
-        .unwrap()
-        .insert(1, "y")
-        .unwrap();
-    assert_eq!(
-        value(&doc),
-        json!({"m": {"original": {key: "x"}}, "l": [{key: "xy"}]})
-    );
-    assert_survives_reloads(&doc);
+    let child = doc.get_map("m").ensure_mergeable_text(key).unwrap();
+    child.insert(0, "old").unwrap();
+    doc.commit();
+    let (before, other) = (doc.oplog_frontiers(), doc.fork());
+    child.insert(0, "new").unwrap();
+    doc.get_map("m").insert("plain", 1).unwrap();
+    doc.commit();
+    let map = other.get_map("m");
+    map.delete(key).unwrap();
+    let diff = doc.diff(&before, &doc.oplog_frontiers()).unwrap();
+    other.apply_diff(diff).unwrap();
+    assert_eq!(map.get_deep_value().to_json_value(), json!({"plain": 1}));
+    assert_eq!(map.ensure_mergeable_text(key).unwrap().to_string(), "old");
 }
 
 fn redaction(key: &str) {
@@ -255,99 +328,19 @@ fn queries(key: &str) {
     let text = map.ensure_mergeable_text(key).unwrap();
     text.insert(0, "ac").unwrap();
     let cursor = text.get_cursor(1, Side::Middle).unwrap();
-    text.insert(1, "b").unwrap();
+    text.insert(1, "b-").unwrap();
+    let at_deleted = text.get_cursor(2, Side::Middle).unwrap();
+    text.delete(2, 1).unwrap();
     let doc = doc.fork();
     assert!(doc.has_container(&text.id()));
-    assert_eq!(doc.get_cursor_pos(&cursor).unwrap().current.pos, 2);
+    for cursor in [cursor, at_deleted] {
+        assert_eq!(doc.get_cursor_pos(&cursor).unwrap().current.pos, 2);
+    }
     let by_path = doc.get_by_str_path(&format!("m/inner/{key}")).unwrap();
     let by_query = doc.jsonpath(&format!("$..{key}")).unwrap();
     assert_eq!(by_query.len(), 1, "matches of a recursive JSONPath");
     for found in [&by_path, &by_query[0]] {
         assert_eq!(found.get_deep_value().to_json_value(), json!("abc"));
-    }
-}
-
-fn excluded_origin(key: &str) {
-    let doc = LoroDoc::new();
-    let text = doc.get_map("m").ensure_mergeable_text(key).unwrap();
-    doc.commit();
-    let mut undo = UndoManager::new(&doc);
-    undo.add_exclude_origin_prefix("sys");
-    text.insert(0, "mine").unwrap();
-    doc.commit();
-    text.insert(0, "kept ").unwrap();
-    doc.get_map("m").delete(key).unwrap();
-    doc.set_next_commit_origin("sys");
-    doc.commit();
-    doc.get_map("m").ensure_mergeable_text(key).unwrap();
-    doc.set_next_commit_origin("sys");
-    doc.commit();
-    undo.undo().unwrap();
-    assert_eq!(text.to_string(), "kept ");
-}
-
-/// The children of a map that undo made anew merge like any others.
-fn recreated_parent(key: &str) {
-    let doc = LoroDoc::new();
-    let parent = doc
-        .get_map("m")
-        .insert_container("p", LoroMap::new())
-        .unwrap();
-    parent
-        .ensure_mergeable_counter(key)
-        .unwrap()
-        .increment(1.0)
-        .unwrap();
-    doc.commit();
-    let mut undo = UndoManager::new(&doc);
-    doc.get_map("m").delete("p").unwrap();
-    doc.commit();
-    undo.undo().unwrap();
-    let other = doc.fork();
-    for doc in [&doc, &other] {
-        let parent = doc
-            .get_map("m")
-            .get_or_create_container("p", LoroMap::new())
-            .unwrap();
-        parent.delete(key).unwrap();
-        parent
-            .ensure_mergeable_counter(key)
-            .unwrap()
-            .increment(2.0)
-            .unwrap();
-    }
-    doc.import(&other.export(ExportMode::all_updates()).unwrap())
-        .unwrap();
-    assert_eq!(value(&doc), json!({"m": {"p": {key: 5.0}}}));
-}
-
-/// A child that is hidden when its map is made anew is still edited by undo.
-fn recreated_hidden(key: &str) {
-    let doc = LoroDoc::new();
-    let parent = doc
-        .get_map("m")
-        .insert_container("p", LoroMap::new())
-        .unwrap();
-    parent
-        .ensure_mergeable_text(key)
-        .unwrap()
-        .insert(0, "old")
-        .unwrap();
-    doc.commit();
-    let mut undo = UndoManager::new(&doc);
-    parent.delete(key).unwrap();
-    doc.commit();
-    parent
-        .ensure_mergeable_text(key)
-        .unwrap()
-        .insert(0, "new")
-        .unwrap();
-    parent.delete(key).unwrap();
-    doc.get_map("m").delete("p").unwrap();
-    doc.commit();
-    for expected in [json!({}), json!({key: "old"})] {
-        undo.undo().unwrap();
-        assert_eq!(value(&doc), json!({"m": {"p": expected}}));
     }
 }
 

@@ -7,22 +7,34 @@ use loro::{Container, ContainerID, ContainerTrait, ContainerType, LoroDoc, LoroR
 use crate::{
     children,
     contents::{describe_one, open, root_id, Node, ROOTS},
+    tags,
 };
 
 #[derive(Clone, PartialEq)]
 pub struct Child {
-    pub parent: ContainerID,
+    /// As `Ensured::identity` gives it.
+    pub parent: String,
     pub key: String,
     pub kind: ContainerType,
 }
 
 #[derive(Default)]
-pub struct Ensured(pub Vec<Child>);
+pub struct Ensured {
+    pub children: Vec<Child>,
+    pub has_tags: bool,
+}
 
 impl Ensured {
     pub fn add(&mut self, child: Child) {
-        self.0.retain(|known| *known != child);
-        self.0.push(child);
+        self.children.retain(|known| *known != child);
+        self.children.push(child);
+    }
+
+    pub fn identity(&self, doc: &LoroDoc, container: &Container) -> String {
+        match container {
+            Container::Map(map) if self.has_tags => tags::identity(doc, map),
+            _ => container.id().to_string(),
+        }
     }
 
     /// Shows each hidden child in turn, and tells what it holds. This edits `doc`.
@@ -45,7 +57,8 @@ impl Ensured {
         for (child, _) in Node::read(parent).children() {
             self.reveal_within(doc, &open(doc, &child), seen, shown)?;
         }
-        for Child { key, kind, .. } in self.0.iter().filter(|child| child.parent == parent.id()) {
+        let identity = self.identity(doc, parent);
+        for Child { key, kind, .. } in self.children.iter().filter(|it| it.parent == identity) {
             let map = parent.as_map().unwrap();
             map.delete(key)?;
             let child = children::ensure(doc, map, key, *kind)?;

@@ -22,6 +22,8 @@ doc.commit()
 modes = {
     'snapshot': ExportMode.Snapshot(),
     'updates': ExportMode.Updates(VersionVector()),
+    'snapshot-at': ExportMode.SnapshotAt(doc.oplog_frontiers),
+    'state-only': ExportMode.StateOnly(doc.oplog_frontiers),
     'shallow': ExportMode.ShallowSnapshot(doc.oplog_frontiers),
 }
 sys.stdout.buffer.write(doc.export(modes[sys.argv[1]]))
@@ -58,6 +60,10 @@ pub fn export(doc: &LoroDoc, mode: &str, version: &Frontiers) -> Outcome<Message
         "snapshot-at" => ExportMode::snapshot_at(version),
         _ => return Message::json(doc, &VersionVector::default()),
     })?))
+}
+
+pub fn drops_history(mode: &str) -> bool {
+    matches!(mode, "shallow" | "state-only")
 }
 
 /// What a client from before the feature exports in `mode`, after it imported `message`.

@@ -5,9 +5,11 @@ use loro::{
     ValueOrContainer,
 };
 
-use crate::contents::Place;
+use crate::{contents::Place, plan::Plan};
 
 pub const IS_MODEL: bool = false;
+
+pub fn start_history(_: Plan) {}
 
 pub fn ensure(_: &LoroDoc, map: &LoroMap, key: &str, kind: ContainerType) -> LoroResult<Container> {
     Ok(match kind {

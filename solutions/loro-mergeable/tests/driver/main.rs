@@ -11,9 +11,18 @@ mod contracts;
 mod edits;
 mod ensured;
 mod exports;
+mod handles;
 mod mirror;
+#[cfg(not(model))]
+mod parents;
+mod plan;
 mod replica;
 mod step;
+mod tags;
+mod transfers;
+#[cfg(not(model))]
+mod undo_contracts;
+mod versions;
 mod views;
 mod workloads;
 mod world;
@@ -42,19 +51,21 @@ fn main() {
 /// Prints a line for each step, and `end` for each `end`. A line that starts with `!` tells of a
 /// fault, and is its history's last.
 fn run_histories() {
-    let mut world = Some(world::World::default());
-    for line in stdin().lines().map(Result::unwrap) {
-        if line == "end" {
-            println!("end");
-            world = Some(world::World::default());
-        } else if let Some(running) = &mut world {
-            match running.run(&mut step::Words::new(&line)) {
+    let lines: Vec<_> = stdin().lines().map(Result::unwrap).collect();
+    for history in lines.split_inclusive(|line| line == "end") {
+        let steps = &history[..history.len() - 1];
+        let mut world = world::World::new(plan::Plan::of(steps));
+        for step in steps {
+            match world.run(&mut step::Words::new(step)) {
                 Ok(shown) => println!("= {shown}"),
                 Err(fault) => {
                     println!("! {}", fault.to_string().replace('\n', " "));
-                    world = None;
+                    break;
                 }
             }
         }
+        // Dropping a document that is broken may panic, which must count for this history.
+        drop(world);
+        println!("end");
     }
 }

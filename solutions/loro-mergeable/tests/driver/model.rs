@@ -1,19 +1,33 @@
 //! The truth: on the unpatched crate, each child is a root container, and its key holds that root's
 //! id as a string. The last writer wins the key, as with any value.
 
-use std::{cell::RefCell, collections::HashMap};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+};
 
 use loro::{
     Container, ContainerID, ContainerTrait, ContainerType, LoroDoc, LoroError, LoroMap, LoroResult,
     LoroValue, ValueOrContainer,
 };
 
-use crate::contents::{places, Place};
+use crate::{
+    contents::{places, Place},
+    plan::Plan,
+    tags::tag,
+};
 
 pub const IS_MODEL: bool = true;
 
 thread_local! {
-    static NUMBERS: RefCell<HashMap<(ContainerID, String), usize>> = RefCell::default();
+    static NUMBERS: RefCell<HashMap<(String, String), usize>> = RefCell::default();
+    static WRITES: Cell<Option<u64>> = Cell::default();
+}
+
+/// Unpatched Loro confuses two ops that write equal values to a key, so the model numbers its
+/// writes. But not for undo and revert, to which showing the same child again is no change.
+pub fn start_history(plan: Plan) {
+    WRITES.set((!plan.goes_back).then_some(0));
 }
 
 pub fn ensure(
@@ -27,16 +41,17 @@ pub fn ensure(
         None | Some(ValueOrContainer::Value(LoroValue::Null)) => None,
         Some(value) => Some(marked(value).ok_or(LoroError::ArgErr("the key is taken".into()))?),
     };
-    let id = shown
-        .filter(|id| id.container_type() == kind)
-        .unwrap_or_else(|| {
-            let number = NUMBERS.with_borrow_mut(|numbers| {
-                let next = numbers.len();
-                *numbers.entry((map.id(), key.into())).or_insert(next)
-            });
-            ContainerID::new_root(&format!("child-{number}-{kind}"), kind)
-        });
-    map.insert(key, id.to_string())?;
+    if let Some(id) = shown.filter(|id| id.container_type() == kind) {
+        return Ok(doc.get_container(id).unwrap());
+    }
+    let parent = tag(map).map_or_else(|| map.id().to_string(), |tag| format!("{tag:?}"));
+    let number = NUMBERS.with_borrow_mut(|numbers| {
+        let next = numbers.len();
+        *numbers.entry((parent, key.into())).or_insert(next)
+    });
+    let id = ContainerID::new_root(&format!("child-{number}-{kind}"), kind);
+    WRITES.set(WRITES.get().map(|writes| writes + 1));
+    map.insert(key, format!("{id} {}", WRITES.get().unwrap_or(0)))?;
     Ok(doc.get_container(id).unwrap())
 }
 
@@ -65,5 +80,6 @@ pub fn are_deleted(doc: &LoroDoc, containers: &[Container]) -> Vec<bool> {
 
 /// Histories write no other strings.
 fn marked(value: &ValueOrContainer) -> Option<ContainerID> {
-    value.as_value()?.as_string()?.as_str().try_into().ok()
+    let (id, _) = value.as_value()?.as_string()?.split_once(' ')?;
+    id.try_into().ok()
 }

@@ -35,11 +35,11 @@ impl Replica {
 
     pub fn look(&self) -> Outcome {
         self.doc.commit();
-        let shown = views::look(&self.doc)?;
+        let (kinds, contents) = (views::look(&self.doc)?, describe(&self.doc));
         if let Some(mirrored) = self.mirror.as_ref().map(Mirror::describe) {
-            expect_same("the events", &mirrored, &describe(&self.doc))?;
+            expect_same("the events", &mirrored, &contents)?;
         }
-        Ok(shown)
+        Ok(format!("{contents} {kinds}"))
     }
 }
 

@@ -4,11 +4,11 @@ use loro::{Container, ContainerTrait, Index, LoroDoc, LoroValue, ValueOrContaine
 
 use crate::{
     children::{self, IS_MODEL},
-    contents::{describe, is_mergeable, open, places, Place, ROOTS},
+    contents::{is_mergeable, open, places, Place, ROOTS},
     Outcome,
 };
 
-/// The contents, and which of the containers are mergeable.
+/// Which of the containers are mergeable.
 pub fn look(doc: &LoroDoc) -> Outcome {
     check_roots(doc)?;
     let mut kinds = String::new();
@@ -26,7 +26,7 @@ pub fn look(doc: &LoroDoc) -> Outcome {
             }
         }
     }
-    Ok(format!("{} {kinds}", describe(doc)))
+    Ok(kinds)
 }
 
 fn check_roots(doc: &LoroDoc) -> Outcome<()> {

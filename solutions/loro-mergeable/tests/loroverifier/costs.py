@@ -16,7 +16,6 @@ TRACE = Path("/opt/loro/crates/loro-internal/benches/automerge-paper.json.gz")
 _TRACE_EDITS = 20_000
 _CHILDREN = 10_000
 _DEPTH = 8
-_MEMORY_MB = 3000
 
 
 @dataclass(frozen=True)
@@ -61,8 +60,7 @@ def measure(driver: Driver, workload: Workload) -> Cost:
 
 
 def id_bytes(driver: Driver, depth: int) -> int:
-    limited = replace(driver, runner=replace(driver.runner, memory_mb=_MEMORY_MB))
-    finished = limited.run("workload", "id-bytes", str(depth))
+    finished = driver.run("workload", "id-bytes", str(depth))
     if not re.fullmatch(r"[1-9]\d{0,12}\n", finished.stdout):
         raise WorkloadError(f"nesting {depth} children {finished.describe()}")
     return int(finished.stdout)

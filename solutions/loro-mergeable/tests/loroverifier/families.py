@@ -35,6 +35,11 @@ _MAIL: Weights = {"post": 5, "receive": 7, "receive-all": 0.5}
 _PULLS: Weights = {"pull": 4, "sync": 0.5}
 _LOOKS: Weights = {"look": 2, "watch": 0.5, "reveal": 0.3}
 _GOING_BACK: Weights = {"undo": 7, "redo": 3, "revert": 1, "mark": 2, "commit": 9}
+_NESTING: Weights = {**_WRITES, "create": 5, "hide": 7, "commit": 9, "mark": 3}
+_REMAKING: Weights = {
+    **{**_GOING_BACK, "undo": 14, "revert": 3, "commit": 1},
+    **{"edit": 2, "hide": 1, "again": 2, "reveal": 1, "reload": 0.2},
+}
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,7 @@ class Family:
     phases: tuple[Weights, ...]
     replicas: tuple[int, ...] = (2, 3, 4)
     has_ordinary_parents: bool = True
+    most_steps: int = 110
 
     @property
     def goes_back(self) -> bool:
@@ -67,24 +73,25 @@ FAMILIES = (
         300,
         ({**_WRITES, **_PULLS, **_LOOKS, "mark": 4, "checkout": 2, "export": 2, "reload": 0.5},),
     ),
-    Family("diffs", 300, ({**_WRITES, **_PULLS, "mark": 5, "apply": 3},)),
+    Family("diffs", 300, ({**_WRITES, **_PULLS, "mark": 5, "apply": 3, "reload": 0.5},)),
     Family(
         "undo",
         500,
-        ({**_WRITES, **_PULLS, "commit": 9}, {**_WRITES, **_LOOKS, **_GOING_BACK}),
+        (
+            {**_WRITES, **_PULLS, "commit": 9, "mark": 1},
+            {**_WRITES, **_LOOKS, **_GOING_BACK, "reload": 0.5},
+        ),
         replicas=(1, 2, 2, 3),
         has_ordinary_parents=False,
     ),
     Family(
         "recreated-parents",
-        400,
-        (
-            {**_WRITES, "create": 5, "hide": 7, "commit": 9, "mark": 3},
-            {**_GOING_BACK, "undo": 14, "commit": 1, "edit": 2, "hide": 1},
-        ),
+        600,
+        (_NESTING, _REMAKING, {**_NESTING, **_GOING_BACK}, _REMAKING),
         replicas=(1,),
+        most_steps=200,
     ),
-    Family("older-client", 60, ({**_WRITES, **_PULLS, **_LOOKS, "relay": 1.5},)),
+    Family("older-client", 100, ({**_WRITES, **_PULLS, **_LOOKS, "relay": 1.5},)),
 )
 
 
@@ -115,9 +122,11 @@ class _Writer:
             lines += ["0 sync", "0 mark"]
         replica = 0
         for weights in phases:
-            for verb in self._verbs(weights, rng.randint(30, 110) // len(phases)):
+            for verb in self._verbs(weights, rng.randint(30, self._family.most_steps) // len(phases)):
                 replica = rng.choice(self._replicas) if rng.random() < 0.4 else replica
                 lines.append(self._step(replica, verb))
+                if verb == "reload" and self._family.goes_back:
+                    lines.append(f"{replica} track")
         return (*lines, "0 sync", *(f"{it} look" for it in self._replicas), f"{replica} reveal")
 
     def _verbs(self, weights: Weights, count: int) -> list[str]:

@@ -17,7 +17,9 @@ from solvable.kit import Check
 COMMAND_LIMIT_S = 60
 CONTRACTS = (
     *("errors", "one-op", "ids", "long-keys", "depth", "garbage", "copies", "redaction"),
-    *("subscribers", "queries", "excluded-origin", "recreated-parent", "recreated-hidden"),
+    *("subscribers", "queries", "excluded-origin", "undo-group", "undo-among-peers"),
+    *("recreated-parent", "recreated-hidden", "recreated-untouched", "recreated-late-edit"),
+    *("recreated-shared", "reserved-values", "diff-for-hidden"),
 )
 _HISTORIES_A_COMMAND = 20
 _SAVED_A_CHECK = 5

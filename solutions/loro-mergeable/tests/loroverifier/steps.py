@@ -46,7 +46,7 @@ VALUE = Word("null or a number of up to 9 digits", r"null|-?\d{1,9}")
 POSTED = ("updates", "json", "snapshot")
 RELOADED = ("snapshot", "updates", "json", "fork", "snapshot-at", "shallow", "state-only")
 EXPORTED = ("snapshot-at", "shallow", "state-only")
-RELAYED = ("snapshot", "updates", "shallow")
+RELAYED = ("snapshot", "updates", "snapshot-at", "shallow", "state-only")
 
 ARGUMENTS: dict[str, tuple[Word, ...]] = {
     "ensure": (TARGET, KEY, KIND),

@@ -81,11 +81,18 @@ impl ContainerID {
     /// A malformed name gives some map that never shows it.
     pub fn mergeable_parent(&self) -> Option<ContainerID> {
         let (parent, _) = self.split_mergeable_name()?;
-        let base = parent.get(NAME_PREFIX.len()..).unwrap_or_default();
-        if base.as_bytes().contains(&b'/') {
-            return Some(root_named(parent, ContainerType::Map));
-        }
-        Some(normal_base(base).unwrap_or_else(|| root_named(&unescape(base), ContainerType::Map)))
+        let path = parent.get(NAME_PREFIX.len()..).unwrap_or_default();
+        Some(match last_slash(path) {
+            Some(_) => root_named(parent, ContainerType::Map),
+            None => base_named(path),
+        })
+    }
+
+    /// The nearest ancestor of this mergeable child that is not mergeable.
+    pub fn mergeable_base(&self) -> Option<ContainerID> {
+        let (parent, _) = self.split_mergeable_name()?;
+        let path = parent.get(NAME_PREFIX.len()..).unwrap_or_default();
+        path.split('/').next().map(base_named)
     }
 
     /// The key of this mergeable child in its parent.
@@ -94,11 +101,19 @@ impl ContainerID {
     }
 
     fn split_mergeable_name(&self) -> Option<(&str, &str)> {
-        self.is_mergeable().then(|| self.name().rsplit_once('/'))?
+        let name = self.is_mergeable().then(|| self.name().as_str())?;
+        let slash = last_slash(name)?;
+        Some((&name[..slash], &name[slash + 1..]))
     }
 }
 
 impl LoroValue {
+    /// Whether this is a mergeable child.
+    #[inline]
+    pub fn is_mergeable(&self) -> bool {
+        matches!(self, Self::Container(id) if id.is_mergeable())
+    }
+
     /// This value of a map as it is encoded.
     ///
     /// An encoded container always gets the id of its op, so a mergeable child is written as a
@@ -139,6 +154,10 @@ impl LoroValue {
     }
 }
 
+fn base_named(base: &str) -> ContainerID {
+    normal_base(base).unwrap_or_else(|| root_named(&unescape(base), ContainerType::Map))
+}
+
 fn normal_base(base: &str) -> Option<ContainerID> {
     let (peer, counter) = base.strip_prefix(NORMAL_BASE_PREFIX)?.split_once(':')?;
     Some(ContainerID::Normal {
@@ -155,8 +174,17 @@ fn root_named(name: &str, container_type: ContainerType) -> ContainerID {
     }
 }
 
+/// Keys are short, so this is cheaper than setting up the search of `str::rfind`.
+fn last_slash(text: &str) -> Option<usize> {
+    text.as_bytes().iter().rposition(|&byte| byte == b'/')
+}
+
 fn escape(text: &str) -> Cow<'_, str> {
-    if text.as_bytes().contains(&b'~') || text.as_bytes().contains(&b'/') {
+    if text
+        .as_bytes()
+        .iter()
+        .any(|byte| matches!(byte, b'~' | b'/'))
+    {
         return text.replace('~', "~0").replace('/', "~1").into();
     }
     text.into()

@@ -4,7 +4,7 @@
 //! keeps its id and may still have content, so a diff can speak of it in two ways: see
 //! [`ChildContent`].
 
-use loro_common::{ContainerID, LoroResult, LoroValue};
+use loro_common::{ContainerID, ContainerType, LoroResult, LoroValue};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     HandlerTrait, LoroDoc,
 };
 
-type Remap = FxHashMap<ContainerID, ContainerID>;
+pub(crate) type Remap = FxHashMap<ContainerID, ContainerID>;
 
 /// What a diff holds for a mergeable child that it shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,6 +112,35 @@ impl LoroDoc {
             self.copy_content(&id, new_id, remap)?;
         }
         Ok(id)
+    }
+
+    /// Gives each map that was made anew since `earlier` the children that no diff spoke of.
+    pub(crate) fn copy_hidden_children(
+        &self,
+        earlier: &Remap,
+        remap: &mut Remap,
+    ) -> LoroResult<()> {
+        let is_anew = |remap: &Remap, id: &ContainerID| {
+            id.container_type() == ContainerType::Map && remap.get(id) != earlier.get(id)
+        };
+        if !remap.keys().any(|id| is_anew(remap, id)) {
+            return Ok(());
+        }
+        let _editor = HiddenChildEditor::new(self);
+        let mut waiting: Vec<_> = self.state.lock().stored_mergeables().collect();
+        // A copy may hold ordinary maps with hidden children of their own.
+        loop {
+            let ready: Vec<_>;
+            (ready, waiting) = waiting
+                .into_iter()
+                .partition(|child| is_anew(remap, &child.mergeable_base().unwrap()));
+            if ready.is_empty() {
+                return Ok(());
+            }
+            for child in ready {
+                self.follow_recreated_parent(child, remap)?;
+            }
+        }
     }
 
     fn known_parent(&self, id: &ContainerID) -> Option<ContainerID> {

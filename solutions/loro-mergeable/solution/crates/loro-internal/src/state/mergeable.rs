@@ -83,6 +83,17 @@ impl DocState {
         (!diff.is_empty()).then_some(diff)
     }
 
+    /// The mergeable children that have a state. A parent that holds only hidden ones may have none.
+    pub(crate) fn stored_mergeables(&mut self) -> impl Iterator<Item = ContainerID> + '_ {
+        // A hidden child of a snapshot is not in the arena before this.
+        self.store.load_all();
+        let stored = self
+            .arena
+            .has_mergeable()
+            .then(|| self.store.iter_all_container_ids());
+        stored.into_iter().flatten().filter(|id| id.is_mergeable())
+    }
+
     /// Adds to `alive` the hidden children of its maps, and all that they hold.
     ///
     /// Returns the *orphans*: the mergeable children of deleted maps, and all that those hold.
@@ -91,28 +102,24 @@ impl DocState {
         alive: &mut FxHashSet<ContainerID>,
     ) -> FxHashSet<ContainerID> {
         let mut orphans = FxHashSet::default();
-        if !self.arena.has_mergeable() {
-            return orphans;
-        }
         let mut to_visit = Vec::new();
-        let mut waiting_for_parent: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        let stored = self.store.iter_all_container_ids();
-        for id in stored.filter(|id| id.is_mergeable() && !alive.contains(id)) {
-            let parent = id.mergeable_parent().unwrap();
-            if alive.contains(&parent) {
+        let mut waiting_for_base: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for id in self.stored_mergeables().filter(|id| !alive.contains(id)) {
+            let base = id.mergeable_base().unwrap();
+            if alive.contains(&base) {
                 to_visit.push(id);
             } else {
-                waiting_for_parent.entry(parent).or_default().push(id);
+                waiting_for_base.entry(base).or_default().push(id);
             }
         }
         while let Some(id) = to_visit.pop() {
             if alive.insert(id.clone()) {
                 self.get_alive_children_of(&id, &mut to_visit);
-                to_visit.extend(waiting_for_parent.remove(&id).unwrap_or_default());
+                to_visit.extend(waiting_for_base.remove(&id).unwrap_or_default());
             }
         }
 
-        to_visit.extend(waiting_for_parent.into_values().flatten());
+        to_visit.extend(waiting_for_base.into_values().flatten());
         while let Some(id) = to_visit.pop() {
             if orphans.insert(id.clone()) {
                 self.get_alive_children_of(&id, &mut to_visit);
