@@ -63,6 +63,29 @@ def test_a_history_is_cut_where_the_model_does_not_apply(model):
     assert "needs one replica" in truth.fault
 
 
+def test_the_truth_of_a_history_that_is_cut_owes_nothing_to_the_steps_it_lost(model):
+    # Whole, it has two replicas, and so no tags. Cut, it has one.
+    steps = "0 track, 0 create /a p map, 0 ensure /a/p k text, 0 look, 0 undo, 1 look"
+    [truth] = judge.truths(model, [history(steps)])
+    assert len(truth.history.steps) == 5
+    assert "needs one replica" in truth.fault
+    assert not judge.mismatches(model, [truth])
+
+
+def test_a_tree_node_that_is_made_through_an_old_handle_is_tagged(model):
+    held = "0 ensure /a t tree, 0 ensure /a k map, 0 hide /a/k"
+    steps = f"0 track, {held}, 0 touch 0, 0 touch 1, 0 touch 2, 0 look"
+    [truth] = judge.truths(model, [history(steps)])
+    assert 'Tree([Map("\ufffd":' in truth.transcript[-1]
+
+
+@pytest.mark.parametrize(("start", "expected"), [("track", "= skipped"), ("commit", "= ")])
+def test_no_container_is_moved_in_a_history_that_goes_back(model, start, expected):
+    filled = "0 ensure /a k movable-list, 0 edit /a/k 0, 0 edit /a/k 5"
+    [truth] = judge.truths(model, [history(f"0 {start}, {filled}, 0 edit /a/k 9")])
+    assert (truth.fault, truth.transcript[-1]) == (None, expected)
+
+
 @dataclass(frozen=True)
 class Forgetful(Driver):
     """Ignores deletions."""

@@ -54,6 +54,17 @@ pub fn edit(container: &Container, number: usize) -> LoroResult<()> {
     }
 }
 
+/// Whether `edit` would move a container within a movable list.
+pub fn moves_a_container(container: &Container, number: usize) -> bool {
+    let mut choices = Choices(number);
+    match (container, choices.below(10)) {
+        (Container::MovableList(list), 9) if list.len() >= 2 => list
+            .get(choices.below(list.len() - 1))
+            .is_some_and(|item| item.is_container()),
+        _ => false,
+    }
+}
+
 fn edit_tree(tree: &LoroTree, action: usize, mut choices: Choices) -> LoroResult<()> {
     let Node::Tree(children) = Node::read(&Container::Tree(tree.clone())) else {
         unreachable!()

@@ -10,7 +10,7 @@ use loro::{
 use crate::{
     children,
     contents::{describe, describe_one, places, Place},
-    edits::edit,
+    edits::{edit, moves_a_container},
     ensured::{Child, Ensured},
     exports::Message,
     handles::{hide, touch},
@@ -29,6 +29,7 @@ const FIRST_OTHER_PEER: PeerID = 1000;
 
 #[derive(Default)]
 pub struct World {
+    plan: Plan,
     pub replicas: BTreeMap<usize, Replica>,
     mailbox: Vec<Message>,
     /// Each with what the document held then.
@@ -43,7 +44,10 @@ pub struct World {
 impl World {
     pub fn new(plan: Plan) -> Self {
         children::start_history(plan);
-        let mut world = Self::default();
+        let mut world = Self {
+            plan,
+            ..Self::default()
+        };
         world.ensured.has_tags = plan.has_tags();
         world
     }
@@ -57,7 +61,7 @@ impl World {
         }
         let verb = words.word();
         let shown = self.run_on(number, verb, words)?;
-        if self.ensured.has_tags && matches!(verb, "create" | "edit") {
+        if self.ensured.has_tags && matches!(verb, "create" | "edit" | "touch") {
             tags::tag_new_map(&self.replicas[&number].doc, self.steps)?;
         }
         // Undo passes over a transaction in which it finds nothing to change, and whether the child
@@ -93,7 +97,12 @@ impl World {
                 let Some(place) = words.target().among(places) else {
                     return Ok(SKIPPED.into());
                 };
-                edit(&place.container, words.number())?;
+                let number = words.number();
+                // Unpatched Loro may panic as it takes such a move back, by the ids of the ops.
+                if self.plan.goes_back && moves_a_container(&place.container, number) {
+                    return Ok(SKIPPED.into());
+                }
+                edit(&place.container, number)?;
             }
             "again" => {
                 let Some(child) = from_the_end(&self.ensured.children, words.number()).cloned()

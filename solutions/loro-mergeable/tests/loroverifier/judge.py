@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from loroverifier.driver import FAULT, Driver, Transcript
@@ -47,9 +47,12 @@ def truths(model: Driver, histories: Sequence[History]) -> list[Truth]:
     found = []
     for history, transcript in zip(histories, model.transcripts(histories), strict=False):
         fault = transcript.pop() if transcript and transcript[-1].startswith(FAULT) else None
-        found.append(
-            Truth(History(history.name, history.steps[: len(transcript)]), transcript, fault)
-        )
+        truth = Truth(History(history.name, history.steps[: len(transcript)]), transcript, fault)
+        if len(transcript) < len(history.steps):
+            # The driver looks ahead, so the steps that are left may show something else alone.
+            (alone,) = truths(model, [truth.history])
+            truth = replace(alone, fault=alone.fault or fault)
+        found.append(truth)
     return found
 
 
@@ -81,8 +84,11 @@ def shrink(model: Driver, submission: Driver, mismatch: Mismatch) -> Mismatch:
         found = mismatches(
             submission, truths(model, [it for it in shorter if "end" not in it.steps])
         )
-        if found:
-            mismatch = min(found, key=lambda it: len(it.history.steps))
+        found.sort(key=lambda it: len(it.history.steps))
+        # Each has lost its later steps, and must not depend on them.
+        alone = (mismatches(submission, truths(model, [it.history])) for it in found)
+        if repeated := next(filter(None, alone), None):
+            mismatch = repeated[0]
         else:
             length //= 2
     return mismatch
