@@ -122,7 +122,9 @@ class _Writer:
             lines += ["0 sync", "0 mark"]
         replica = 0
         for weights in phases:
-            for verb in self._verbs(weights, rng.randint(30, self._family.most_steps) // len(phases)):
+            for verb in self._verbs(
+                weights, rng.randint(30, self._family.most_steps) // len(phases)
+            ):
                 replica = rng.choice(self._replicas) if rng.random() < 0.4 else replica
                 lines.append(self._step(replica, verb))
                 if verb == "reload" and self._family.goes_back:
