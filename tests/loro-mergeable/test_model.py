@@ -63,6 +63,17 @@ def test_a_history_is_cut_where_the_model_does_not_apply(model):
     assert "needs one replica" in truth.fault
 
 
+@pytest.mark.parametrize(("mode", "is_cut"), [("snapshot-at", True), ("snapshot", False)])
+def test_a_history_is_cut_where_unpatched_loro_loses_part_of_a_hidden_child(model, mode, is_cut):
+    # Its `snapshot-at` leaves out the deleted map, which a revert then brings back empty.
+    filled = "0 ensure /a k map, 0 create /a/k p map, 0 set /a/k/p x 1, 0 delete /a k, 0 mark"
+    emptied = "0 ensure /a k map, 0 delete /a/k p, 0 delete /a k"
+    steps = history(f"{filled}, {emptied}, 0 reload {mode}, 0 revert 0, 0 reveal")
+    [truth] = judge.truths(model, [steps])
+    assert ("revert_to gave" in (truth.fault or "")) == is_cut
+    assert ('"x":1' in truth.transcript[-1]) != is_cut
+
+
 def test_the_truth_of_a_history_that_is_cut_owes_nothing_to_the_steps_it_lost(model):
     # Whole, it has two replicas, and so no tags. Cut, it has one.
     steps = "0 track, 0 create /a p map, 0 ensure /a/p k text, 0 look, 0 undo, 1 look"

@@ -40,3 +40,8 @@ pub fn steps_above_root(_: &Place) -> usize {
 pub fn are_deleted(_: &LoroDoc, containers: &[Container]) -> Vec<bool> {
     containers.iter().map(Container::is_deleted).collect()
 }
+
+/// Only the model can read a hidden child without showing it.
+pub fn describe_children(_: &LoroDoc) -> String {
+    String::new()
+}

@@ -12,7 +12,7 @@ use loro::{
 };
 
 use crate::{
-    contents::{places, Place},
+    contents::{places, Contents, Place},
     plan::Plan,
     tags::tag,
 };
@@ -21,12 +21,14 @@ pub const IS_MODEL: bool = true;
 
 thread_local! {
     static NUMBERS: RefCell<HashMap<(String, String), usize>> = RefCell::default();
+    static CHILDREN: RefCell<Vec<ContainerID>> = RefCell::default();
     static WRITES: Cell<Option<u64>> = Cell::default();
 }
 
 /// Unpatched Loro confuses two ops that write equal values to a key, so the model numbers its
 /// writes. But not for undo and revert, to which showing the same child again is no change.
 pub fn start_history(plan: Plan) {
+    CHILDREN.take();
     WRITES.set((!plan.goes_back).then_some(0));
 }
 
@@ -50,6 +52,9 @@ pub fn ensure(
         *numbers.entry((parent, key.into())).or_insert(next)
     });
     let id = ContainerID::new_root(&format!("child-{number}-{kind}"), kind);
+    if !CHILDREN.with_borrow(|children| children.contains(&id)) {
+        CHILDREN.with_borrow_mut(|children| children.push(id.clone()));
+    }
     WRITES.set(WRITES.get().map(|writes| writes + 1));
     map.insert(key, format!("{id} {}", WRITES.get().unwrap_or(0)))?;
     Ok(doc.get_container(id).unwrap())
@@ -75,6 +80,19 @@ pub fn are_deleted(doc: &LoroDoc, containers: &[Container]) -> Vec<bool> {
     containers
         .iter()
         .map(|container| !shown.contains(&container.id()))
+        .collect()
+}
+
+/// What every child holds, hidden ones too, so that the model can be held to its own past.
+pub fn describe_children(doc: &LoroDoc) -> String {
+    let mut ids = CHILDREN.with_borrow(Clone::clone);
+    let roots = doc.get_value().into_map().unwrap();
+    ids.retain(|id| roots.contains_key(id.name().as_str()));
+    let contents = Contents::read(doc, ids.iter().cloned());
+    let described = ids.iter().map(|id| (id, contents.describe(id)));
+    described
+        .filter(|(id, held)| *held != Contents::default().describe(id))
+        .map(|(id, held)| format!("{}:{held} ", id.name()))
         .collect()
 }
 

@@ -3,9 +3,10 @@
 use loro::{ExportMode, LoroDoc, LoroResult};
 
 use crate::{
-    contents::{describe, describe_one, open, root_id, ROOTS},
+    contents::{describe_one, open, root_id, ROOTS},
     exports::{drops_history, export, through_older_client},
     replica::{expect_same, Replica},
+    versions::Mark,
     world::World,
     Outcome,
 };
@@ -50,7 +51,7 @@ impl World {
             )?,
         };
         // On a fork, so that the next step finds the replica as it was loaded.
-        expect_same(mode, &describe(&new.doc.fork()), &describe(&old.doc))?;
+        Mark::new(&old.doc).expect_in(&new.doc.fork(), mode)?;
         self.replicas.insert(number, new);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use loro::{Frontiers, LoroDoc};
 
 use crate::{
-    children::IS_MODEL,
+    children::{describe_children, IS_MODEL},
     contents::{describe, ROOTS},
     exports::export,
     replica::{expect_same, Replica},
@@ -15,6 +15,30 @@ use crate::{
 /// Reverting a tree replays every earlier revert, so that their ops grow exponentially.
 const MAX_OPS_TO_GO_BACK: usize = 300;
 
+/// A version, with what the document held then.
+#[derive(Clone)]
+pub struct Mark {
+    version: Frontiers,
+    shown: String,
+    children: String,
+}
+
+impl Mark {
+    pub fn new(doc: &LoroDoc) -> Self {
+        Self {
+            version: doc.oplog_frontiers(),
+            shown: describe(doc),
+            children: describe_children(doc),
+        }
+    }
+
+    /// Unpatched Loro can lose what a deleted container held, and does so in hidden children too.
+    pub fn expect_in(&self, doc: &LoroDoc, source: &str) -> Outcome<()> {
+        expect_same(source, &describe(doc), &self.shown)?;
+        expect_same(source, &describe_children(doc), &self.children)
+    }
+}
+
 impl World {
     pub fn use_version(&mut self, number: usize, verb: &str, words: &mut Words) -> Outcome {
         let replica = &self.replicas[&number];
@@ -22,21 +46,21 @@ impl World {
         doc.commit();
         let step = self.steps as i64;
         let mut known = self.versions.clone();
-        known.retain(|(version, _)| can_check_out(&doc, version));
-        let Some((version, then)) = from_the_end(&known, words.number()) else {
+        known.retain(|mark| can_check_out(&doc, &mark.version));
+        let Some(then @ Mark { version, .. }) = from_the_end(&known, words.number()) else {
             return Ok(SKIPPED.into());
         };
         match verb {
             "checkout" => {
                 doc.checkout(version)?;
                 let shown = replica.look()?;
-                expect_same("checkout", &describe(&doc), then)?;
+                then.expect_in(&doc, "checkout")?;
                 doc.checkout_to_latest();
                 Ok(format!("{shown} {}", replica.look()?))
             }
             "revert" => self.go_back(number, |_| {
                 doc.revert_to(version)?;
-                expect_same("revert_to", &describe(&doc), then)?;
+                then.expect_in(&doc, "revert_to")?;
                 doc.get_map(ROOTS[2]).insert("step", step)?;
                 Ok(String::new())
             }),
@@ -46,20 +70,20 @@ impl World {
                 let mode = words.word();
                 let copy = Replica::load(&export(&doc, mode, version)?, self.other_peer(), true)?;
                 if mode == "shallow" {
-                    expect_same(mode, &describe(&copy.doc), &describe(&doc))?;
+                    Mark::new(&doc).expect_in(&copy.doc, mode)?;
                     copy.doc.checkout(version)?;
                 }
-                expect_same(mode, &describe(&copy.doc), then)?;
+                then.expect_in(&copy.doc, mode)?;
                 copy.doc.checkout_to_latest();
                 Ok([copy.look()?, self.ensured.reveal(&copy.doc)?, copy.look()?].join(" "))
             }
             _ => {
-                let start = from_the_end(&known, words.number()).unwrap().0.clone();
+                let start = from_the_end(&known, words.number()).unwrap();
                 let mut shown = String::new();
-                for start in [start, Frontiers::default()] {
+                for start in [start.version.clone(), Frontiers::default()] {
                     let copy = Replica::new(doc.fork_at(&start)?, self.other_peer());
                     copy.doc.apply_diff(doc.diff(&start, version)?)?;
-                    expect_same("apply_diff", &describe(&copy.doc), then)?;
+                    expect_same("apply_diff", &describe(&copy.doc), &then.shown)?;
                     shown += &copy.look()?;
                 }
                 Ok(shown)

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use loro::{
-    Container, ContainerType, ExportMode, Frontiers, LoroDoc, LoroError, LoroValue, PeerID,
-    UndoManager,
+    Container, ContainerType, ExportMode, LoroDoc, LoroError, LoroValue, PeerID, UndoManager,
 };
 
 use crate::{
     children,
-    contents::{describe, describe_one, places, Place},
+    contents::{describe_one, places, Place},
     edits::{edit, moves_a_container},
     ensured::{Child, Ensured},
     exports::Message,
@@ -20,6 +19,7 @@ use crate::{
     step::Words,
     tags,
     transfers::pull,
+    versions::Mark,
     Outcome,
 };
 
@@ -32,8 +32,7 @@ pub struct World {
     plan: Plan,
     pub replicas: BTreeMap<usize, Replica>,
     mailbox: Vec<Message>,
-    /// Each with what the document held then.
-    pub versions: Vec<(Frontiers, String)>,
+    pub versions: Vec<Mark>,
     pub ensured: Ensured,
     pub steps: u64,
     has_ordinary_parent: bool,
@@ -128,7 +127,7 @@ impl World {
             "look" => return replica.look(),
             "mark" => {
                 doc.commit();
-                self.versions.push((doc.oplog_frontiers(), describe(&doc)));
+                self.versions.push(Mark::new(&doc));
             }
             "post" => {
                 doc.commit();
