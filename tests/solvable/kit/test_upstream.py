@@ -14,6 +14,7 @@ from solvable.kit.upstream import (
     Suite,
     SuiteResult,
     TimeAccount,
+    build,
     lay_over,
     read_tap,
 )
@@ -95,6 +96,18 @@ def test_turns_draw_on_one_account_and_a_spent_one_runs_nothing(tmp_path):
     with account.turn() as runner:
         assert runner.run(["touch", "ran"], tmp_path).status is None
     assert not account.check().passed and not (tmp_path / "ran").exists()
+
+
+def test_a_later_stage_of_a_build_has_its_own_checks_and_log(project, tmp_path, monkeypatch):
+    # Only root can take the tree back from the sandbox.
+    monkeypatch.setattr("subprocess.run", lambda *_, **__: None)
+    monkeypatch.setenv("PATH", os.environ["PATH"])
+    staged = replace(verifier({"link-time": Gate(60, "s")}), logs_dir=tmp_path)
+    staged.sandbox.own = Path.exists
+    failing = replace(project, build_command="echo no symbol; false", home=project.pristine)
+    checks = build(staged, failing, "link")
+    assert [(it.name, it.passed) for it in checks] == [("link", False), ("link-time", True)]
+    assert (tmp_path / "link.log").read_text() == "no symbol\n"
 
 
 def tap(text, status=0):

@@ -83,8 +83,8 @@ def _is_same(path: Path, original: Path) -> bool:
     return original.is_file() and filecmp.cmp(path, original, shallow=False)
 
 
-def build(verifier: Verifier, project: Project) -> list[Check]:
-    """Build the tree in the sandbox, and give the checks `build` and `build-time`.
+def build(verifier: Verifier, project: Project, name: str = "build") -> list[Check]:
+    """Build the tree in the sandbox, and give the checks `NAME` and `NAME-time`.
 
     The answers are hidden first. Afterwards the sandbox can read the tree, and not change it.
     """
@@ -95,17 +95,17 @@ def build(verifier: Verifier, project: Project) -> list[Check]:
     ]
     os.environ["PATH"] = os.pathsep.join(outside)
     verifier.sandbox.own(project.tree)
-    account = TimeAccount(verifier, BUILD_GATE, {**project.env, "JOBS": str(verifier.cpus)})
+    account = TimeAccount(verifier, f"{name}-time", {**project.env, "JOBS": str(verifier.cpus)})
     with account.turn() as runner:
         finished = runner.run(["sh", "-c", f"exec 2>&1\n{project.build_command}"], project.tree)
     for command in (["chown", "-hR", "0:0"], ["chmod", "-R", "go-w,ug-s"]):
         subprocess.run([*command, project.tree], check=True)
-    (verifier.logs_dir / "build.log").write_text(finished.stdout, encoding="utf-8")
+    (verifier.logs_dir / f"{name}.log").write_text(finished.stdout, encoding="utf-8")
     is_built = finished.status == 0
     detail = (
         "" if is_built else f"The build {finished.ending}\n{_from_first_error(finished.stdout)}"
     )
-    return [Check("build", is_built, detail=detail), account.check()]
+    return [Check(name, is_built, detail=detail), account.check()]
 
 
 def _from_first_error(log: str) -> str:
