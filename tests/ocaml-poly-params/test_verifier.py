@@ -3,11 +3,21 @@
 import contextlib
 import json
 from dataclasses import replace
+from typing import get_args
 
 import pytest
 
-from mlverifier import corners, programs, real_code, relations
-from mlverifier.case import LIBRARY, MAIN, Case, Outcome
+from mlverifier import corners, forward_uses, programs, real_code, relations
+from mlverifier.case import (
+    BOOTSTRAPPED_WAYS,
+    FIRST_STAGE_WAYS,
+    LIBRARY,
+    MAIN,
+    Case,
+    Outcome,
+    Way,
+    in_ways,
+)
 from mlverifier.compiler import Compiler
 from mlverifier.grading import Grader, first_problem, truths
 from mlverifier.ml_types import BOOL, INT, Arrow, Poly, Records, Var, matches, show, with_methods
@@ -69,7 +79,8 @@ def test_a_crash_is_no_rejection(unpatched, tmp_path, ending):
 @pytest.mark.parametrize(
     ("generate", "least", "most"),
     [
-        (programs.program, 0, 0.15),
+        (programs.program, 0, 0),
+        (forward_uses.program, 0, 0),
         (programs.faulty_program, 0.4, 0.95),
         (relations.relation, 0.2, 0.8),
     ],
@@ -109,6 +120,31 @@ def test_a_failure_is_saved_with_its_twin_and_what_was_expected(unpatched, tmp_p
     assert not check.passed
     assert (tmp_path / "c/twin/main.ml").read_text() == "let () = print_int 2"
     assert "expected: it prints '2'" in (tmp_path / "c/problem.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "passes"), [("let n = 1", True), ("let n = 1 +. 1", True), (None, False)]
+)
+def test_where_a_twin_crashes_the_compiler_any_verdict_will_do(unpatched, text, passes):
+    crashing = (
+        "type (_, _) eq = Refl : ('a, 'a) eq let f : type t. "
+        "([ `A of < m : 'r. ([> `A ] as 'r) -> int > ], t) eq -> int = fun Refl -> 1"
+    )
+    case = Case("c", {MAIN: text or crashing}, {MAIN: crashing}, ("typing",))
+    assert (first_problem(unpatched, case, truths(case)) is None) == passes
+
+
+def test_the_two_stages_share_out_every_way():
+    assert sorted([*FIRST_STAGE_WAYS, *BOOTSTRAPPED_WAYS]) == sorted(get_args(Way))
+    case = Case("c", {}, Outcome.prints(""), ("bytecode", "native"))
+    assert in_ways([case], BOOTSTRAPPED_WAYS) == [replace(case, ways=("native",))]
+    assert in_ways([case], ("toplevel",)) == []
+
+
+def test_a_twins_records_are_older_than_the_cell_that_they_can_leak_into():
+    cases = [programs.faulty_program(1, number) for number in range(5)]
+    lines = [case.truth[MAIN].splitlines() for case in cases]
+    assert all(it[0].startswith("type") and it[1].startswith("let leak") for it in lines)
 
 
 class Unsafe(Compiler):

@@ -89,8 +89,8 @@ class _SpelledTerms(Terms):
             case "wildcard":
                 return f"({self._revealing(ty, replace(context, is_expected=False))} : _)"
             case "annotated":
-                inner = rng.choice((self._revealing, self.term))(ty, expected)
-                return f"({inner} : {self.annotation(ty)})"
+                value = rng.choice((self._revealing, self.term))(ty, expected)
+                return f"({value} : {self.annotation(ty)})"
             case "coerced":
                 source, target = self.annotation(ty), self.annotation(ty)
                 return f"({self._revealing(ty, expected)} : {source} :> {target})"

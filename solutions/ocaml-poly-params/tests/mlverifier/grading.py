@@ -37,29 +37,31 @@ def families(seed: int) -> Iterator[tuple[str, list[Case]]]:
 
 
 def truths(case: Case) -> Truths:
-    """Leaves out a way in which the unpatched compiler has no answer for the twin."""
+    """Leaves out a way in which the unpatched compiler has no answer for the twin.
+
+    If that compiler crashes as it checks types, the truth is the crash, which must not happen.
+    """
     if isinstance(case.truth, Outcome):
         return dict.fromkeys(case.ways, case.truth)
     unpatched = Compiler(Runner(command_limit_s=COMMAND_LIMIT_S), UNPATCHED)
     # A printed text must mean what the program means, but its lines are the compiler's affair.
     plain: dict[Way, Way] = {way: "bytecode" if way in _PRINTED else way for way in case.ways}
     found = {way: unpatched.outcome(case.truth, case.options, way) for way in {*plain.values()}}
+    outcomes = {way: found[plain[way]] for way in case.ways}
     return {
-        way: outcome
-        for way in case.ways
-        if not (outcome := found[plain[way]]).is_crash
-        and not (outcome.is_rejection and way in _PRINTED)
+        way: it
+        for way, it in outcomes.items()
+        if way == "typing" or not (it.is_crash or (it.is_rejection and way in _PRINTED))
     }
 
 
 def first_problem(compiler: Compiler, case: Case, expected: Truths) -> str | None:
     for way, truth in expected.items():
         found = compiler.outcome(case.files, case.options, way)
-        if found != truth:
-            lines = [f"{case.name} ({' '.join([way, *case.options])}): it {found.summary[:200]}"]
-            return "\n".join(
-                [*lines, f"expected: it {truth.summary[:200]}", found.log[:600]]
-            ).strip()
+        if found.is_crash or not (truth.is_crash or found == truth):
+            wanted = "is accepted or rejected" if truth.is_crash else truth.summary[:200]
+            title = f"{case.name} ({' '.join([way, *case.options])}): it {found.summary[:200]}"
+            return f"{title}\nexpected: it {wanted}\n{found.log[:600]}".strip()
     return None
 
 

@@ -33,8 +33,9 @@ def program(seed: int, number: int) -> Case:
 def faulty_program(seed: int, number: int) -> Case:
     """Some of its arguments are spoiled. The twin says whether that is an error, and where."""
     name = f"faulty-{seed}-{number}"
-    definitions, calls = _Writer(Random(name), fault_rate=0.1).lines()
-    text = "\n".join(["let leak = ref []", *definitions, *calls])
+    (prelude, *definitions), calls = _Writer(Random(name), fault_rate=0.1).lines()
+    # After the twin's records, which would otherwise escape their scope through it.
+    text = "\n".join([prelude, "let leak = ref []", *definitions, *calls])
     return Case.twinned(name, {MAIN: text}, ("bytecode",))
 
 

@@ -262,7 +262,7 @@ class Terms:
         spoiler = "{}"
         if rng.random() < self.fault_rate:
             if rng.random() < 0.5:
-                spoiler = rng.choice(_SPOILERS)
+                spoiler, context = rng.choice(_SPOILERS), replace(context, is_expected=False)
             else:
                 rigid[ty.variables[0]] = rng.choice((self.types.data(), rigid[ty.variables[-1]]))
         term = self.term(substitute(ty.body, rigid), replace(context, is_value=True))
