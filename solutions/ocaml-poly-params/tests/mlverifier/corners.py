@@ -143,7 +143,8 @@ def _cases(name: str, marked: str, output: str, options: tuple[str, ...], way: W
     if not mark[1]:
         return [Case(name, files, rejected, ("typing", "principal"), options)]
     strict = (*options, "-w", f"+{mark[1]}", "-warn-error", f"+{mark[1]}")
+    warns: Way = "principal" if mark[1] == "18" else "typing"
     return [
-        Case(f"{name}-warns", files, rejected, ("principal",), strict),
+        Case(f"{name}-warns", files, rejected, (warns,), strict),
         Case(name, files, runs, ("bytecode", way), options),
     ]

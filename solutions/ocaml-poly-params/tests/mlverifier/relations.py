@@ -126,7 +126,8 @@ def _function(rng: Random, variables: tuple[str, ...], depth: int, chance: float
         parameter = Poly(bound, _type(rng, (*variables, *bound), max(1, depth - 1)))
     if rng.random() < chance / 10:
         row = Con(rng.choice(("([> `A ] as {})", "(< get : int; .. > as {})")), (Var("r"),))
-        parameter = Poly(("r",), Arrow("", row, rng.choice((Var("r"), INT))))
+        nested = Poly(("c",), Arrow("", Var("c"), row))
+        parameter = Poly(("r",), Arrow("", rng.choice((row, nested)), rng.choice((Var("r"), INT))))
     return Arrow(rng.choice(("", "", "", "l")), parameter, _type(rng, variables, depth - 1))
 
 
