@@ -1,6 +1,7 @@
 """Compiles and runs a program with one tree of OCaml."""
 
 import contextlib
+import functools
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -81,10 +82,18 @@ class Compiler:
         raise _NotCompiledError(Outcome("crashes the compiler", log, is_crash=True))
 
 
+@functools.cache
+def _scratch() -> str:
+    """Under fuse-overlayfs, each folder that is removed from /tmp itself slows down the next."""
+    folder = tempfile.mkdtemp(prefix="cases-")
+    Path(folder).chmod(0o711)
+    return folder
+
+
 @contextlib.contextmanager
 def folder_of(files: Files) -> Iterator[Path]:
     """Another user can add to it."""
-    with tempfile.TemporaryDirectory(prefix="case-", ignore_cleanup_errors=True) as name:
+    with tempfile.TemporaryDirectory(dir=_scratch(), ignore_cleanup_errors=True) as name:
         for file, text in files.items():
             Path(name, file).write_text(text, encoding="utf-8")
         Path(name).chmod(0o1777)
