@@ -39,7 +39,8 @@ def python_paths(task: Task) -> list[str]:
 def images_of(task: Task) -> list[str]:
     """With those that they stand on. The lint's image is left out, since it may be another's."""
     settings = task.config.settings
-    named = (settings.image, settings.development.image, *(h.image for _, h in settings.hooks if h))
+    hooks = (hook.image for _, hook in settings.hooks if hook)
+    named = (settings.image, settings.verifier_image, settings.development.image, *hooks)
     chains = (load_toolchain(task.root, image, task).names for image in named if image)
     return list(dict.fromkeys(name for chain in chains for name in chain))
 

@@ -21,7 +21,8 @@ from solvable.task.sources import copy_files, kit_files, plan_sources, write_fil
 from solvable.task.toolchain import load_toolchain
 
 # These point into the repository, or would fix the inputs of an attempt's grading.
-_SOURCE_ONLY_KEYS = ("image", "seed", "bundle", "hooks", "audit", "development")
+_SOURCE_ONLY_KEYS = ("image", "verifier_image", "seed", "bundle", "hooks", "audit", "development")
+_COPY_TESTS = "RUN mkdir -m 700 /tests\nCOPY . /tests"
 _DOCKERFILES = ("environment/**/Dockerfile", "tests/Dockerfile", "steps/*/tests/Dockerfile")
 
 
@@ -44,13 +45,15 @@ def assemble(
     write_file(folder, "task.toml", _bundle_toml(task))
 
     # The one COPY comes last, so that an edit rebuilds a single small layer.
-    toolchain = load_toolchain(task.root, settings.image, task)
-    toolchain = replace(
-        toolchain, base=replacement(toolchain.base, bases or {}) or base or toolchain.base
-    )
-    workdir = f"\nWORKDIR {task.workdir}\n"
-    toolchain.write_context(folder / "environment", f"{workdir}COPY starter .\n")
-    toolchain.write_context(folder / "tests", f"{workdir}RUN mkdir -m 700 /tests\nCOPY . /tests\n")
+    for context, image, copying in (
+        ("environment", settings.image, "COPY starter ."),
+        ("tests", settings.verifier_image or settings.image, _COPY_TESTS),
+    ):
+        toolchain = load_toolchain(task.root, image, task)
+        toolchain = replace(
+            toolchain, base=replacement(toolchain.base, bases or {}) or base or toolchain.base
+        )
+        toolchain.write_context(folder / context, f"\nWORKDIR {task.workdir}\n{copying}\n")
     return folder
 
 

@@ -125,7 +125,9 @@ def _image_problems(task: Task) -> Iterator[Problem]:
         "development.image": development.image,
         "development.lint.image": development.lint.image,
     }
-    images["image"] = settings.image
+    images |= {"image": settings.image, "verifier_image": settings.verifier_image}
+    if settings.verifier_image and not settings.image:
+        yield Problem(task.config_file, f"{_OURS}.verifier_image", f"needs {_OURS}.image too")
     for key, image in images.items():
         if image:
             arguments = (task.root, image, task)

@@ -151,6 +151,7 @@ class Settings(Table):
     domain: str = ""
     revision: Annotated[int, Field(ge=1)] = 1
     image: Name | None = None
+    verifier_image: Name | None = None
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] | None = None
     artifact_limit_mb: Positive = 256
     score: ScoreSettings | None = None

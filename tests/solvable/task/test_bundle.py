@@ -29,6 +29,21 @@ def test_the_solve_context_holds_only_starter_gates_and_toolchain(add, tmp_path)
     ]
 
 
+def test_only_the_verifier_gets_the_verifiers_image(add, tmp_path):
+    image = add.parents[1] / "images/oracle"
+    image.mkdir()
+    (image / "Dockerfile").write_text(
+        "ARG BASE=localhost/solvable/tiny\nFROM ${BASE}\nRUN touch /oracle\n"
+    )
+    config = add / "task.toml"
+    named = 'image = "tiny"\nverifier_image = "oracle"\n'
+    config.write_text(config.read_text().replace('image = "tiny"\n', named, 1))
+    bundle = assemble(load_task(add), tmp_path / "bundle")
+    assert "/oracle" in (bundle / "tests/Dockerfile").read_text()
+    assert "/oracle" not in (bundle / "environment/Dockerfile").read_text()
+    assert "verifier_image" not in (bundle / "task.toml").read_text()
+
+
 def test_limits_reach_instruction_starter_and_verifier(add, tmp_path):
     bundle = assemble(load_task(add), tmp_path / "bundle")
     instruction = (bundle / "instruction.md").read_text()
