@@ -53,6 +53,9 @@ _QUESTIONS = {
     "covariant": "type (+'x, 'y) t = {one}",
     "contravariant": "type (-'x, 'y) t = Wrapped of {one}",
     "refuted": "let f : ({one}, {other}) eq option -> unit = function None -> () | Some _ -> .",
+    "refuted-by-declaration": "module P = struct type t = C of ({one}) end "
+    "module Q = struct type t = C of ({other}) end "
+    "let f : (P.t, Q.t) eq option -> unit = function None -> () | Some _ -> .",
     "cast": "let f : type x y. ({one}, {other}) eq -> {one} -> {other} = fun Refl v -> v",
 }
 
@@ -62,9 +65,13 @@ def relation(seed: int, number: int) -> Case:
     name = f"{question}-{seed}-{number}"
     rng = Random(name)
     one = other = _function(rng, _FREE, depth=3)
+    is_about_gadts = question.startswith(("refuted", "cast"))
+    if is_about_gadts and rng.random() < 0.3:  # An abstract type may drop the variable.
+        phantom = Poly(("a",), Con(PAIR, (Con("{} sealed", (Var("a"),)), _type(rng, _FREE, 1))))
+        one = other = Arrow("", phantom, _type(rng, _FREE, 1))
     for _ in range(rng.choice((1, 1, 2))):
         other = _changed(rng, other)
-    if question in ("refuted", "cast"):
+    if is_about_gadts:
         names = _FREE if question == "cast" else ("int", "Buffer.t sealed")
         rigid = dict(zip(_FREE, map(Con, names), strict=True))
         one, other = substitute(one, rigid), substitute(other, rigid)
@@ -77,11 +84,16 @@ def printed_type(seed: int, number: int) -> Case:
     """An interface matches its implementation only if their module types are the same."""
     name = f"printed-{seed}-{number}"
     rng = Random(name)
-    ty = _both(_function(rng, _FREE, depth=4), "s")
+    function = _function(rng, _FREE, depth=4)
+    if number % 5 == 0:  # An alias that holds a quantified variable is too rare to leave to chance.
+        cycle = Con(rng.choice(_RECURSIVE), (Var("a"),))
+        function = Arrow("", Poly(("a",), Arrow("", cycle, Var("a"))), function)
+    ty = _both(function, "s")
     lines = (
         _PRELUDE,
         f"type ('x, 'y) t = {ty}",
         f"module type S = sig val v : {ty} end",
+        f"module type Twice = sig val v : ({ty} as 'whole) * 'whole end",
         f"module Inferred () = struct let v x = (x : (_, _) t :> {ty}) end",
         "module type Of_inferred = module type of Inferred ()",
         f"module Shared () = struct let v (x : {ty}) = (x, [x]) end",
