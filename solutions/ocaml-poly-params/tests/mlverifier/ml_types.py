@@ -85,6 +85,8 @@ def substitute(ty: Type, types: Mapping[str, Type]) -> Type:
 def matches(general: Type, target: Type, flexible: Collection[str], found: dict[str, Type]) -> bool:
     """Whether the `flexible` variables of `general` can make it `target`. Adds them to `found`."""
     match general, target:
+        case Var(), Poly():
+            return False
         case Var(name), _ if name in flexible:
             return matches(found.setdefault(name, target), target, (), {})
         case Poly(), Poly() if len(general.variables) == len(target.variables):
