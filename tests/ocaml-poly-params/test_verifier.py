@@ -162,3 +162,9 @@ def test_real_code_must_compile_to_the_same_code(unpatched, tmp_path, monkeypatc
     compiler = kind(unpatched.runner, unpatched.tree)
     check = real_code.check_real_code(lambda: contextlib.nullcontext(compiler), tmp_path, 1)
     assert (check.passed, "unsafe_get" in check.detail) == (passes, not passes)
+
+
+def test_a_generated_call_never_puts_a_polytype_for_a_variable():
+    general, identity = Arrow("", Var("x"), INT), Arrow("", Var("a"), Var("a"))
+    assert not matches(general, Arrow("", Poly(("a",), identity), INT), ("x",), {})
+    assert matches(general, Arrow("", identity, INT), ("x",), {})
