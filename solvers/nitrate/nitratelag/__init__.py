@@ -1,0 +1,1 @@
+"""Bayesian forecasts of nitrate in wells, through soil, unsaturated zone and aquifer."""
