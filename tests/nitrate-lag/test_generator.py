@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nlgenerator import aquifer, practice, vadose
-from nlgenerator.catchment import routed, simulate
+from nlgenerator import aquifer, practice, sources, vadose
+from nlgenerator.catchment import aquifer_response, routed, simulate
 from nlgenerator.farming import CEREAL, Farming, Step, under_program
-from nlgenerator.layout import COLUMNS, ROWS, Well
-from nlgenerator.modflow import Tracer, step_responses
+from nlgenerator.layout import COLUMNS, FIELDS, ROWS, Place, Well, Yard
+from nlgenerator.modflow import ImmobileWater, Tracer, step_responses
 from nlgenerator.records import write_table
 from nlgenerator.sites import PRACTICE, draw_site, site_rng, write_site
 from nlgenerator.soil import TRAITS, SoilTraits, nitrogen_budget
@@ -24,6 +24,7 @@ UNIFORM = aquifer.Aquifer(
     conductivity_m_y=np.full(SHAPE, 7000.0),
     vertical_conductivity_m_y=np.full(SHAPE, 7000.0),
     porosity=POROSITY,
+    immobile=None,
     denitrification_per_year=np.zeros(SHAPE),
     recharge_m_y=np.full(SHAPE[1:], RECHARGE_M_Y),
 )
@@ -64,7 +65,7 @@ def test_the_unsaturated_lag_is_that_of_piston_flow(contents, lag_years):
 
 
 def test_a_fully_screened_well_has_exponential_ages():
-    water, _ = aquifer.well_responses(UNIFORM, [Well(5, 8, 0, THICKNESS_M, 200)])
+    water, _ = aquifer.well_responses(UNIFORM, [Well(Place(5, 8), 0, THICKNESS_M, 200)])
     younger = water.sum(axis=(1, 2, 3))
     exponential = 1 - np.exp(-np.arange(1, len(younger)) / TURNOVER_YEARS)
     assert younger[:-1] == pytest.approx(exponential, abs=0.03)
@@ -73,7 +74,7 @@ def test_a_fully_screened_well_has_exponential_ages():
 
 @pytest.mark.parametrize("depth_m", [5, 9, 13])
 def test_age_rises_with_depth_as_vogel_has_it(depth_m):
-    water, _ = aquifer.well_responses(UNIFORM, [Well(5, 8, depth_m - 1, depth_m + 1, 0)])
+    water, _ = aquifer.well_responses(UNIFORM, [Well(Place(5, 8), depth_m - 1, depth_m + 1, 0)])
     # A cell's age is that of the water which leaves through its base.
     vogel = [-TURNOVER_YEARS * np.log(1 - it / THICKNESS_M) for it in (depth_m - 1, depth_m + 1)]
     assert vogel[0] < mean_age(water.sum(axis=(1, 2, 3))) < vogel[1]
@@ -81,8 +82,44 @@ def test_age_rises_with_depth_as_vogel_has_it(depth_m):
 
 def test_uniform_denitrification_leaves_the_closed_form():
     reduced = replace(UNIFORM, denitrification_per_year=np.full(SHAPE, 0.05))
-    _, nitrate = aquifer.well_responses(reduced, [Well(5, 8, 0, THICKNESS_M, 200)])
+    _, nitrate = aquifer.well_responses(reduced, [Well(Place(5, 8), 0, THICKNESS_M, 200)])
     assert nitrate[-1].sum() == pytest.approx(1 / (1 + 0.05 * TURNOVER_YEARS), rel=0.01)
+
+
+def test_immobile_water_adds_its_volume_to_the_mean_age_and_saves_no_nitrate():
+    body = replace(
+        UNIFORM,
+        immobile=ImmobileWater(POROSITY / 2, exchange_years=5),
+        denitrification_per_year=np.full(SHAPE, 0.05),
+    )
+    water, nitrate = aquifer.well_responses(body, [Well(Place(5, 8), 0, THICKNESS_M, 200)])
+    assert mean_age(water.sum(axis=(1, 2, 3))) == pytest.approx(1.5 * TURNOVER_YEARS, rel=0.06)
+    assert nitrate[-1].sum() == pytest.approx(1 / (1 + 0.05 * TURNOVER_YEARS), rel=0.01)
+
+
+def test_a_well_that_takes_all_the_water_takes_all_of_a_leak():
+    ground, _ = draw_site(site_rng(5, 0))
+    layout, place = ground.layout, Place(4.6, 13.3)
+    pumping_m3_d = 2 * layout.length_m * layout.width_m * ground.recharge_m_y().max() / 365.25
+    well = Well(Place(5, 9), 0, layout.thickness_m, pumping_m3_d)
+    layout = replace(layout, wells=(well,), yards=(Yard(place, 10_000, 1960, None),))
+    unknowns = ground.unknowns | {"leak": np.zeros(1)}
+    ground = replace(ground, layout=layout, unknowns=unknowns)
+    arriving = aquifer_response(ground)[0, -1, 0, FIELDS]
+    pumped_g_y = arriving * sources.nitrate_mg_l(ground, [])[-1, FIELDS] * pumping_m3_d * 365.25
+    assert pumped_g_y == pytest.approx(0.04 * 10_000 * 1000, rel=0.01)
+
+
+def test_a_store_leaks_from_its_first_year_until_it_closes_or_is_lined():
+    ground, _ = draw_site(site_rng(5, 0))
+    place = Place(4, 4)
+    yards = (Yard(place, 100, 1960, 1980), Yard(place, 100, 1970, None))
+    layout = replace(ground.layout, yards=yards)
+    ground = replace(ground, layout=layout, unknowns=ground.unknowns | {"leak": np.zeros(2)})
+    zone = layout.zone_of_field[place.field]
+    lining = [Step(zone + 1, 2026, 1, lined_stores=True), Step(zone, 2030, 1, lined_stores=True)]
+    leaking = [YEARS[it > 0].tolist() for it in sources.leaks_kg_y(ground, lining).T]
+    assert leaking == [list(range(1960, 1981)), list(range(1970, 2030))]
 
 
 def test_the_backward_run_gives_what_a_forward_run_does():
@@ -98,7 +135,7 @@ def test_the_backward_run_gives_what_a_forward_run_does():
     inflows["upland"] = {
         c: inflows["recharge"].pop(c) for c in np.ndindex(1, 6, COLUMNS) if c[2] > 8
     }
-    tracer = Tracer("upland", body.denitrification_per_year)
+    tracer = Tracer("upland", body.denitrification_per_year, immobile=body.immobile)
     forward = step_responses(replace(backward, inflows=inflows), [tracer], [1] * 20)[0]
     from_upland = aquifer.well_responses(body, wells)[1][..., :6, 9:].sum(axis=(2, 3))
     assert from_upland[19].max() > 0.1

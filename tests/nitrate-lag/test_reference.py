@@ -5,12 +5,14 @@ import re
 import numpy as np
 import pytest
 from nitratelag import soil
+from nitratelag.batches import once_each
 from nitratelag.cli import main
 from nitratelag.flow import SHAPE, Grid
 from nitratelag.land_use import land_use
 from nitratelag.posterior import linearised
-from nitratelag.routing import gamma_ages, lognormal_ages, routed
+from nitratelag.routing import Timeline, dispersed, held_back, mixed
 from nitratelag.strata import read_aquifer, thickness_above_m
+from nitratelag.yards import unlined_manure_kg_y
 from nitratesite.forecasts import read_forecast
 from nitratesite.site import read_site
 
@@ -32,8 +34,9 @@ SMALL = {
     "W $x$,18,22,clay,grey",
     "samples": "well,date,analyte,value\nW $x$,2015,nitrate,<1",
     "cores": "field,year,depth_m,water_content,nitrate_mg_l",
-    "programs": "program,zone,first_year,nitrogen_share,cover_crop\n"
-    "cut,A,2028,0.25,no\ncut,A,2024,0.5,yes",
+    "programs": "program,zone,first_year,nitrogen_share,cover_crop,lined_stores\n"
+    "cut,A,2028,0.25,no,no\ncut,A,2024,0.5,yes,yes",
+    "yards": "yard,x_m,y_m,manure_kg_y,first_year,last_year\nfarm,1500,2000,9000,1995,",
 }
 
 
@@ -60,15 +63,51 @@ def test_logs_give_the_strata_the_aquitard_and_the_front(small):
     assert (*log.aquitard, *log.fronts, log.is_reduced) == pytest.approx((0.4, 0.6, 0.4, True))
 
 
-@pytest.mark.parametrize(("ages_of", "second"), [(lognormal_ages, 36), (gamma_ages, 400 / 36)])
-def test_ages_have_the_moments_that_were_asked_for(ages_of, second):
-    ages, years = ages_of(np.array([20.0]), np.array([second]), 150)[0], np.arange(151)
-    moments = (ages.sum(), ages @ years, ages @ (years - 20) ** 2)
-    assert moments == pytest.approx((1, 20, 36), rel=0.005)
+def test_a_store_leaks_until_it_is_lined_for_good(small):
+    (manure,) = unlined_manure_kg_y(read_site(small), "cut")
+    assert manure.tolist() == [9000 * (1995 <= year < 2024) for year in YEARS]
+
+
+@pytest.mark.parametrize(
+    ("transfer", "mean", "variance"),
+    [
+        (lambda rates: dispersed(rates, np.array(20.0), np.array(36.0)), 20, 36),
+        (lambda rates: mixed(rates, np.array(20.0), np.array(400 / 36)), 20, 36),
+        # With a ratio b and a time T, they are m(1 + b), and v(1 + b)² + 2mbT (Valocchi, 1985).
+        (
+            lambda rates: mixed(
+                held_back(rates, np.array(0.5), np.array(4.0)), np.array(20.0), np.array(400 / 36)
+            ),
+            30,
+            81 + 80,
+        ),
+    ],
+    ids=["dispersed", "mixed", "held back"],
+)
+def test_a_pulse_arrives_with_the_moments_of_its_ages(transfer, mean, variance):
+    timeline, years = Timeline(200), np.arange(200) - 1
+    arrivals = timeline.history(timeline.spectrum(1.0 * (years == 0)) * transfer(timeline.rates))
+    moments = (arrivals.sum(), arrivals @ years, arrivals @ (years - mean) ** 2)
+    assert moments == pytest.approx((1, mean, variance), rel=0.001)
 
 
 def test_water_older_than_the_history_has_its_first_value():
-    assert routed(np.array([2.0, 6, 10]), np.array([0, 0.5, 0, 0.5])) == pytest.approx([2, 2, 4])
+    timeline, years = Timeline(40), np.arange(40)
+    exponential = mixed(timeline.rates, np.array(30.0), np.array(1.0))
+    routed = timeline.history(timeline.spectrum(np.where(years < 10, 2.0, 6)) * exponential)
+    assert routed == pytest.approx(6 - 4 * np.exp(-(years - 9.5).clip(0) / 30), abs=0.005)
+
+
+def test_equal_members_are_worked_out_once():
+    sizes = []
+
+    def doubled(batch):
+        sizes.append(len(batch))
+        return 2 * batch
+
+    batch = np.array([[1.0, 2], [3, 4], [1, 2]])
+    assert once_each(doubled, batch).tolist() == (2 * batch).tolist()
+    assert sizes == [2]
 
 
 def moments_of(folder, well, decay=0):
@@ -76,7 +115,7 @@ def moments_of(folder, well, decay=0):
     (folder / "wells.csv").write_text(SMALL["wells"].split("1000")[0] + well)
     uniform = np.ones(SHAPE)
     grid = Grid(read_site(folder))
-    return grid.age_moments(uniform, uniform, np.full(2, 0.25), [decay * uniform])[0, :, 0]
+    return grid.age_moments(uniform, uniform, np.full(2, 0.25), [decay * uniform])[0, :, 0, :2]
 
 
 def test_a_fully_screened_well_has_the_moments_of_exponential_ages(small):

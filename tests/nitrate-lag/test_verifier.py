@@ -82,5 +82,5 @@ def test_the_starter_fails_and_its_worst_site_is_saved(verifier, practice, folde
     assert checks["forecast"].passed
     assert not checks["effect"].passed
     saved = verifier.logs_dir / "failures" / checks["effect"].input
-    assert Case.read("again", saved).truth.shape == (6, 8, 50)
+    assert Case.read("again", saved).truth.shape == (7, 8, 50)
     assert (saved / "forecast.csv").exists()

@@ -26,7 +26,7 @@ def plot_site(name: str, record: Record, file: str) -> None:
         axes.axhline(record["limit_mg_l"], color="grey", linestyle=":", label="limit")
         axes.set_ylim(0)
     figure.suptitle(f"{name}: the forecast with its 90% interval, and the truth (dashed)")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=7)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=8)
     figure.savefig(OUT / file, dpi=100)
 
 

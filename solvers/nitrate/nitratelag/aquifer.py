@@ -1,8 +1,8 @@
 """The sources and ages of each well's water, and how much nitrate survives the way.
 
-From one field to one well, ages have a gamma distribution with the flow model's moments. That
-model is too slow to run for every trial of a fit, but the logarithms of its moments are nearly
-linear in its unknowns. So it is linearised, and the fit repeats that as it moves.
+From one source to one well, the times spent moving have a gamma distribution with the flow model's
+moments. That model is too slow to run for every trial of a fit, but the logarithms of its moments
+are nearly linear in its unknowns. So it is linearised, and the fit repeats that as it moves.
 """
 
 import itertools
@@ -12,14 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from nitratelag.batches import once_each
 from nitratelag.flow import SHAPE, Grid, overlaps
 from nitratelag.priors import CONDUCTIVITY_MODES, Unknowns
-from nitratelag.routing import gamma_ages, routed
+from nitratelag.routing import Spectrum, held_back, mixed
 from nitratelag.strata import read_aquifer
 from nitratesite.forecasts import Array
 from nitratesite.site import Site
 
-_POROSITY, _ANISOTROPY, _AQUITARD_CONDUCTIVITY = 0.18, 10, 0.003
+_POROSITY, _ANISOTROPY, _AQUITARD_CONDUCTIVITY = 0.14, 10, 0.003
+_IMMOBILE_RATIO, _EXCHANGE_YEARS = 0.6, 15
 _DENITRIFICATION_PER_YEAR = 0.06
 # Where no hole met reduced ground, there probably is none.
 _UNSEEN_REDUCED_ZONE = 0.1
@@ -31,19 +33,28 @@ _NUDGE, _LEAST_SHARE, _LEAST_LOSS = 0.15, 0.003, 1e-4
 
 
 class Pathways(NamedTuple):
-    """Each leads from a field to a well. `wells` is by well and pathway, and 1 where it does.
+    """Each leads from a source to a well. `wells` is by well and pathway, and 1 where it does.
 
-    `water` and `nitrate` are the share of the well's that comes at each age, by member and pathway.
+    The rest is by member. `water` and `nitrate` each hold three things by pathway: the share of
+    the well's that comes that way, and the mean and shape of the time that it spends moving.
     """
 
     wells: Array
-    fields: NDArray[np.int_]
+    sources: NDArray[np.int_]
     water: Array
     nitrate: Array
+    immobile_ratio: Array
+    exchange_years: Array
 
-    def at_wells(self, recharge: Array, ages: Array) -> Array:
-        """By member, well and year, from a concentration by member, field and year."""
-        return self.wells @ routed(recharge[:, self.fields], ages)
+    def transfer(self, rates: Spectrum, ages: Array) -> Spectrum:
+        """By member and pathway, for `water` or `nitrate`."""
+
+        def of(ages: Array, immobile_ratio: Array, exchange_years: Array) -> Spectrum:
+            share, mean_years, shape = ages.swapaxes(0, 1)
+            felt = held_back(rates, immobile_ratio, exchange_years)
+            return share[..., None] * mixed(felt, mean_years, shape)
+
+        return once_each(of, ages, self.immobile_ratio, self.exchange_years)
 
 
 class Aquifer:
@@ -57,29 +68,35 @@ class Aquifer:
         points = self._centre + _NUDGE * np.eye(size + 1, size, k=-1)
         moments = np.array([self._moments(point, recharge_m_y[0]) for point in points])
         shares = moments[:, 0, 0].max(axis=0)
-        wells, self._fields = np.nonzero(shares >= _LEAST_SHARE * shares.max(axis=1, keepdims=True))
+        wells, self._sources = np.nonzero(shares >= _LEAST_SHARE * shares.max(1, keepdims=True))
         self._wells = np.eye(len(site.wells))[:, wells]
+        self._field_wells = self._wells * (self._sources < len(site.fields))
         # What is missing from a well's water was drawn from the stream.
-        self._from_fields = moments[0, 0, 0].sum(axis=1) @ self._wells
-        logs = _logarithms(moments[..., wells, self._fields])
+        self._from_fields = moments[0, 0, 0, :, : len(site.fields)].sum(axis=1)
+        logs = _logarithms(moments[..., wells, self._sources])
         self._logs, self._slopes = logs[0], (logs[1:] - logs[0]) / _NUDGE
 
-    def pathways(self, unknowns: Unknowns, recharge_m_y: Array, years: int) -> Pathways:
+    def pathways(self, unknowns: Unknowns, recharge_m_y: Array) -> Pathways:
         moved = self._inputs(unknowns, recharge_m_y) - self._centre
         logs = self._logs + np.tensordot(moved, self._slopes, 1)
         share, loss, *ages = np.exp(logs).swapaxes(0, 1)
-        share *= self._from_fields / (share @ self._wells.T @ self._wells)
+        share *= (self._from_fields / (share @ self._field_wells.T)) @ self._wells
         scale_years = self._turnover_years(unknowns, recharge_m_y) * np.exp(unknowns["well_age"])
 
-        def distribution(mean: Array, relative_variance: Array) -> Array:
+        def distribution(share: Array, mean: Array, relative_variance: Array) -> Array:
             mean_years = mean * (scale_years @ self._wells)
-            mixed = relative_variance * (np.exp(unknowns["well_mixing"]) @ self._wells)
-            return gamma_ages(mean_years, 1 / (mixed + _SPREADING_YEARS / mean_years), years)
+            mixing = relative_variance * (np.exp(unknowns["well_mixing"]) @ self._wells)
+            return np.stack([share, mean_years, 1 / (mixing + _SPREADING_YEARS / mean_years)], 1)
 
         loss *= np.exp(unknowns["well_denitrification"]) @ self._wells
-        water = share[..., None] * distribution(*ages[:2])
-        nitrate = (share * np.exp(-loss))[..., None] * distribution(*ages[2:])
-        return Pathways(self._wells, self._fields, water, nitrate)
+        return Pathways(
+            self._wells,
+            self._sources,
+            water=distribution(share, *ages[:2]),
+            nitrate=distribution(share * np.exp(-loss), *ages[2:]),
+            immobile_ratio=_IMMOBILE_RATIO * np.exp(unknowns["immobile"]),
+            exchange_years=_EXCHANGE_YEARS * np.exp(unknowns["exchange"]),
+        )
 
     def _turnover_years(self, unknowns: Unknowns, recharge_m_y: Array) -> Array:
         stored_m = _POROSITY * np.exp(unknowns["porosity"]) * self._thickness_m

@@ -28,6 +28,7 @@ class Errors(NamedTuple):
 
 ERRORS = {
     "nitrate": Errors(1, 0.07, 0.055, 0.04),
+    "chloride": Errors(2, 0.07, 0.04, 0.04),
     "tritium": Errors(2, 0.1, 0, 0.1),
     "sf6": Errors(1, 0.13, 0, 0.08),
     "pore nitrate": Errors(2, 0.17, 0.2),
@@ -80,6 +81,7 @@ class Evidence:
         site, leachate_mg_l = self._site, simulation.leachate_mg_l()
         at_wells = {
             "nitrate": simulation.nitrate_mg_l(leachate_mg_l),
+            "chloride": simulation.chloride_mg_l(),
             "tritium": simulation.tritium_tu(),
             "sf6": simulation.sf6_pptv(),
         }
@@ -88,7 +90,7 @@ class Evidence:
             at_wells[it.analyte][:, wells[it.well], it.date - site.years[0]] for it in site.samples
         ]
         cores = (simulation.core_nitrate_mg_l(leachate_mg_l), simulation.core_water_content())
-        return np.log(np.column_stack([*samples, *cores]) + self._offsets)
+        return np.log(np.column_stack([*samples, *cores]).clip(0) + self._offsets)
 
     def completed(self, predicted: Array) -> Array:
         """The logarithms, with each non-detect at its expected value below the limit."""

@@ -2,15 +2,19 @@
 
 Ages need no steps in time: each moment solves a steady transport equation whose source is the
 moment before (Goode, 1996; Varni and Carrera, 1998). The transposed equations give them for every
-field at once. Time is in turnovers: porosity times thickness over recharge.
+source at once. Time is in turnovers: porosity times thickness over recharge.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import SuperLU, splu
 
+from nitratelag.yards import field_under
 from nitratesite.forecasts import Array
-from nitratesite.site import Site
+from nitratesite.site import Site, Well, Yard
 
 # Cells along x, along y and downwards.
 SHAPE = (20, 14, 9)
@@ -23,6 +27,16 @@ def overlaps(size: float, count: int, starts: Array, ends: Array) -> Array:
     edges = np.linspace(0, size, count + 1).clip(starts[:, None], ends[:, None])
     shares: Array = np.diff(edges) * count / size
     return shares
+
+
+def source_fields(site: Site) -> NDArray[np.int_]:
+    """The sources are each field and then each yard."""
+    return np.array([*range(len(site.fields)), *(field_under(site, it) for it in site.yards)])
+
+
+def yard_area_m2(site: Site) -> float:
+    """A leak counts as a load on so much ground, so that its share compares with a field's."""
+    return site.outline.length_m * site.outline.width_m / len(site.fields)
 
 
 class Grid:
@@ -42,23 +56,19 @@ class Grid:
         across = overlaps(size_m[1], SHAPE[1], y_min, y_max)
         covered_m2 = _outer(along, across, np.eye(1, SHAPE[2])) * self._cell_m[:2].prod()
         self._field_m2 = sparse.csr_array(covered_m2 * ~self._stream)
+        yards_m2 = yard_area_m2(site) * _outer(*self._around(site.yards), np.eye(1, SHAPE[2]))
+        self._source_m2 = sparse.csr_array(np.vstack([covered_m2, yards_m2]) * ~self._stream)
+        self._source_fields = source_fields(site)
 
-        x_m, y_m, water_m, top_m, base_m, pumping_m3_d = np.array([it[1:] for it in site.wells]).T
-        # A well is as wide as a cell, so it moves smoothly between cells.
-        along, across = (
-            overlaps(size_m[n], SHAPE[n], it - self._cell_m[n] / 2, it + self._cell_m[n] / 2)
-            for n, it in enumerate((x_m, y_m))
-        )
+        water_m, top_m, base_m, pumping_m3_d = np.array([it[3:] for it in site.wells]).T
         screened = overlaps(size_m[2], SHAPE[2], top_m - water_m, base_m - water_m)
-        self._screens, self._pumping_m3_y = (
-            _outer(along, across, screened),
-            pumping_m3_d * _DAYS_A_YEAR,
-        )
+        self._screens = _outer(*self._around(site.wells), screened)
+        self._pumping_m3_y = pumping_m3_d * _DAYS_A_YEAR
 
     def age_moments(
         self, conductivity: Array, vertical: Array, recharge_m_y: Array, decays: list[Array]
     ) -> Array:
-        """By decay, order from 0 to 2, well and field. Order 0 is the share that arrives.
+        """By decay, order from 0 to 2, well and source. Order 0 is the share that arrives.
 
         Conductivities, in any one unit, and rates of decay a turnover are by cell.
         """
@@ -69,14 +79,23 @@ class Grid:
             conductivity, vertical, inflow_m3_y, self._pumping_m3_y @ intake
         )
         stored = recharge_m_y.mean() * self._cell_m[:2].prod() / SHAPE[2]
-        moments = []
+        moments, drainage_m_y = [], recharge_m_y[self._source_fields]
         for decay in decays:
             solve = _factorised(transport.T + sparse.diags_array(stored * decay.ravel())).solve
             share = solve(intake.T)
             first = solve(stored * share)
             by_cell = (share, first, solve(2 * stored * first))
-            moments.append([(self._field_m2 @ it).T * recharge_m_y for it in by_cell])
+            moments.append([(self._source_m2 @ it).T * drainage_m_y for it in by_cell])
         return np.array(moments)
+
+    def _around(self, points: Sequence[Well | Yard]) -> tuple[Array, Array]:
+        """Shares along x and y. A point is as wide as a cell, so it moves smoothly between them."""
+
+        def shares(axis: int, places_m: list[float]) -> Array:
+            starts = (np.array(places_m) / self._cell_m[axis] - 0.5).clip(0, SHAPE[axis] - 1)
+            return overlaps(SHAPE[axis], SHAPE[axis], starts, starts + 1)
+
+        return shares(0, [it.x_m for it in points]), shares(1, [it.y_m for it in points])
 
     def _transport(
         self, conductivity: Array, vertical: Array, inflow_m3_y: Array, pumped_m3_y: Array
@@ -99,7 +118,7 @@ class Grid:
 
 def _outer(along: Array, across: Array, down: Array) -> Array:
     by_cell = along[:, :, None, None] * across[:, None, :, None] * down[:, None, None, :]
-    return by_cell.reshape(len(along), -1)
+    return by_cell.reshape(-1, np.prod(SHAPE))
 
 
 def _factorised(matrix: sparse.csr_array | sparse.csc_array) -> "SuperLU[np.float64]":

@@ -1,6 +1,6 @@
 """From a batch of unknowns to concentrations: soil, then unsaturated zone, then aquifer."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,10 +8,13 @@ from scipy.special import expit, logit
 
 from nitratelag import soil
 from nitratelag.aquifer import Aquifer, Pathways
-from nitratelag.land_use import land_use, zone_names
+from nitratelag.batches import once_each
+from nitratelag.flow import source_fields, yard_area_m2
+from nitratelag.land_use import LandUse, land_use, zone_names
 from nitratelag.priors import Prior
-from nitratelag.routing import lognormal_ages, routed
+from nitratelag.routing import Spectrum, Timeline, dispersed
 from nitratelag.strata import thickness_above_m
+from nitratelag.yards import unlined_manure_kg_y
 from nitratesite.forecasts import Array
 from nitratesite.site import CROPS, SOILS, Site
 
@@ -23,7 +26,12 @@ _BYPASS = 0.05
 # Farm records leave out part of the manure, and are least sure before 1950.
 _UNRECORDED_MANURE = 0.2
 _UNSURE_YEARS = (1950, 2000)
+# From the air in kg/ha, and then for each kilogram of nitrogen in fertilizer and in manure.
+_CHLORIDE = np.array([15, 0.12, 0.3])
+# The share of a store's nitrogen that leaks, and the chloride that goes with each kilogram.
+_LEAK, _LEAK_CHLORIDE = 0.04, 1.5
 _TRITIUM_HALF_LIFE_YEARS = 12.32
+_M2_A_HA = 10_000
 _KG_HA_PER_M_AS_MG_L = 0.1
 _SLICE_M = 0.2
 
@@ -34,6 +42,8 @@ class Model:
     def __init__(self, site: Site) -> None:
         self.site, self.prior = site, Prior(site)
         self.uses = {program: land_use(site, program) for program in (None, *site.programs)}
+        self.unlined = {program: unlined_manure_kg_y(site, program) for program in self.uses}
+        self.source_fields = source_fields(site)
         self.soils = np.array([SOILS.index(field.soil) for field in site.fields])
         self.zones = np.array([zone_names(site).index(field.zone) for field in site.fields])
         self.depths_m = np.array([field.depth_to_water_m for field in site.fields])
@@ -68,50 +78,51 @@ class Simulation:
         site = model.site
         weather = np.array(site.weather[: None if future else len(site.past_years)]).T
         self._years: Array = weather[0]
-        rain_mm, pet_mm, self._tritium_tu, self._sf6_pptv = weather[1:]
-        self._soil = soil.regional(self.unknowns["soil"])
-        wooded = model.uses[None].crop[..., CROPS.index("woodland")].mean(axis=0)
-        self._drainage_mm = soil.drainage_mm(self._soil, rain_mm, pet_mm, model.soils, wooded)
-        past_mm = self._drainage_mm[:, : len(site.past_years)]
+        self.timeline = Timeline(len(self._years))
+        self._rain_mm, self._pet_mm, self._tritium_tu, self._sf6_pptv = weather[1:]
+        past_mm = once_each(self._drainage_mm, self.unknowns["soil"])[:, : len(site.past_years)]
         self.recharge_m_y: Array = past_mm.mean(axis=1) / 1000
         self._bypass: Array = expit(logit(_BYPASS) + self.unknowns["bypass"])
         self._contents: Array = _WATER_CONTENT * np.exp(self.unknowns["water_content"])
         self._storage_factor: Array = np.exp(self.unknowns["field_storage"])
 
     def leachate_mg_l(self, program: str | None = None) -> Array:
-        """By field."""
-        model, unknowns, use = self._model, self.unknowns, self._model.uses[program]
-        unsure = np.interp(self._years[:, None], _UNSURE_YEARS, (1, 0))
-        shared = (
-            unknowns["field_rate"][:, None] + unsure * unknowns["zone_early"][:, None, model.zones]
-        )
+        """By source."""
+        model, use = self._model, self._model.uses[program]
 
-        def bias(name: str) -> Array:
-            by_field = unknowns[name] + unknowns[f"zone_{name}"][:, model.zones]
-            return np.exp(shared + by_field[:, None])
+        def leached(normals: Array, fertilizer_kg_ha: Array, manure_kg_ha: Array) -> Array:
+            fitted = soil.regional(normals)
+            practised = use._replace(fertilizer_kg_ha=fertilizer_kg_ha, manure_kg_ha=manure_kg_ha)
+            return soil.leached_kg_ha(
+                fitted, practised, self._years, model.soils, self._drainage_mm(normals)
+            )
 
-        practised = use._replace(
-            fertilizer_kg_ha=use.fertilizer_kg_ha * bias("fertilizer"),
-            manure_kg_ha=use.manure_kg_ha * bias("manure") * np.exp(_UNRECORDED_MANURE),
-        )
-        load = soil.leached_kg_ha(
-            self._soil, practised, self._years, model.soils, self._drainage_mm
-        )
-        return _KG_HA_PER_M_AS_MG_L * load.swapaxes(1, 2) / self.recharge_m_y[..., None]
+        load = once_each(leached, self.unknowns["soil"], *self._true_rates_kg_ha(use))
+        return self._in_drainage_mg_l(load, self._leaks_kg_y(program))
 
     def nitrate_mg_l(self, leachate_mg_l: Array) -> Array:
-        """By well."""
-        recharge_mg_l = routed(leachate_mg_l, self.vadose_ages)
-        return self.pathways.at_wells(recharge_mg_l, self.pathways.nitrate).clip(0)
+        """By well, as are the tracers."""
+        return self._at_wells(leachate_mg_l, self._nitrate_transfer).clip(0)
+
+    def chloride_mg_l(self) -> Array:
+        """Of the past. It marks a yard's water, and is not denitrified."""
+        air, fertilizer, manure = (_CHLORIDE * np.exp(self.unknowns["chloride"])).T[..., None, None]
+        fertilizer_kg_ha, manure_kg_ha = self._true_rates_kg_ha(self._model.uses[None])
+        to_nitrogen = _LEAK_CHLORIDE * np.exp(self.unknowns["leak_chloride"])[..., None]
+        drainage_mg_l = self._in_drainage_mg_l(
+            air + fertilizer * fertilizer_kg_ha + manure * manure_kg_ha,
+            to_nitrogen * self._leaks_kg_y(None),
+        )
+        return self._at_wells(drainage_mg_l, self._from_surface(self.timeline.rates))
 
     def tritium_tu(self) -> Array:
-        kept = 0.5 ** (np.arange(len(self._years) + 1) / _TRITIUM_HALF_LIFE_YEARS)
-        recharge_tu = routed(self._tritium_tu, self.vadose_ages * kept)
-        return self.pathways.at_wells(recharge_tu, self.pathways.water * kept)
+        decaying = self.timeline.rates + np.log(2) / _TRITIUM_HALF_LIFE_YEARS
+        return self._at_wells(self._in_all_water(self._tritium_tu), self._from_surface(decaying))
 
     def sf6_pptv(self) -> Array:
         """A gas crosses the unsaturated zone at once, so it dates the aquifer alone."""
-        return routed(self._sf6_pptv, self.pathways.wells @ self.pathways.water)
+        transfer = self.pathways.transfer(self.timeline.rates, self.pathways.water)
+        return self._at_wells(self._in_all_water(self._sf6_pptv), transfer)
 
     def core_water_content(self) -> Array:
         """By slice."""
@@ -120,30 +131,83 @@ class Simulation:
 
     def core_nitrate_mg_l(self, leachate_mg_l: Array) -> Array:
         """By slice."""
-        model = self._model
-        ages = self._ages_at(model.core_strata_m, model.core_depths_m, model.core_fields)
+        model, timeline = self._model, self.timeline
+        travel = self._travel(model.core_strata_m, model.core_depths_m, model.core_fields)
+        transfer = once_each(partial(dispersed, timeline.rates), *travel)
+        nitrate = timeline.history(
+            timeline.spectrum(leachate_mg_l)[:, model.core_fields] * transfer
+        )
         sampled = np.array([it.year for it in model.site.cores], dtype=int) - model.site.years[0]
-        left_in = (sampled[:, None] - np.arange(ages.shape[2])).clip(0)
-        nitrate: Array = (ages * leachate_mg_l[:, model.core_fields[:, None], left_in]).sum(axis=2)
-        return nitrate
+        return nitrate[:, np.arange(len(sampled)), sampled].clip(0)
 
-    @cached_property
-    def vadose_ages(self) -> Array:
-        """By field, at the water table."""
-        model = self._model
-        ages = self._ages_at(model.strata_m, model.depths_m, np.arange(len(model.depths_m)))
-        ages *= 1 - self._bypass[..., None]
-        ages[..., 0] += self._bypass
-        return ages
+    def years_to_water_table(self) -> Array:
+        """The mean, by field."""
+        return (1 - self._bypass) * self._travel_to_water_table[0]
 
-    @cached_property
-    def pathways(self) -> Pathways:
-        return self._model.aquifer.pathways(self.unknowns, self.recharge_m_y, len(self._years))
-
-    def _ages_at(self, strata_m: Array, depths_m: Array, fields: NDArray[np.int_]) -> Array:
-        """Piston flow through the stored water, with dispersion."""
+    def _travel(
+        self, strata_m: Array, depths_m: Array, fields: NDArray[np.int_]
+    ) -> tuple[Array, Array]:
+        """The mean and variance of the years to these depths: piston flow, with dispersion."""
         stored_m = self._contents @ strata_m.T * self._storage_factor[:, fields]
         lag_years = stored_m / (self.recharge_m_y[:, fields] * (1 - self._bypass))
         dispersivity_m = _DISPERSIVITY_M * np.exp(self.unknowns["dispersivity"])
         variance = 2 * dispersivity_m / depths_m * lag_years**2 + _SPREADING_YEARS * lag_years
-        return lognormal_ages(lag_years, variance, len(self._years))
+        return lag_years, variance
+
+    @cached_property
+    def _travel_to_water_table(self) -> tuple[Array, Array]:
+        model = self._model
+        return self._travel(model.strata_m, model.depths_m, np.arange(len(model.depths_m)))
+
+    @cached_property
+    def pathways(self) -> Pathways:
+        return self._model.aquifer.pathways(self.unknowns, self.recharge_m_y)
+
+    @cached_property
+    def _nitrate_transfer(self) -> Spectrum:
+        return self._from_surface(self.timeline.rates, self.pathways.nitrate)
+
+    def _from_surface(self, rates: Spectrum, ages: Array | None = None) -> Spectrum:
+        """By pathway, through both zones."""
+        model, pathways, bypass = self._model, self.pathways, self._bypass[..., None]
+        through_beds = once_each(partial(dispersed, rates), *self._travel_to_water_table)
+        above = bypass + (1 - bypass) * through_beds
+        below = pathways.transfer(rates, pathways.water if ages is None else ages)
+        return above[:, model.source_fields[pathways.sources]] * below
+
+    def _at_wells(self, by_source: Array, transfer: Spectrum) -> Array:
+        arriving = self.timeline.spectrum(by_source)[:, self.pathways.sources] * transfer
+        return self.timeline.history(self.pathways.wells @ arriving)
+
+    def _in_all_water(self, history: Array) -> Array:
+        """By source. Yards add no water of their own."""
+        is_field = np.arange(len(self._model.source_fields)) < len(self._model.site.fields)
+        return np.outer(is_field, history)[None]
+
+    def _drainage_mm(self, soil_normals: Array) -> Array:
+        wooded = self._model.uses[None].crop[..., CROPS.index("woodland")].mean(axis=0)
+        fitted = soil.regional(soil_normals)
+        return soil.drainage_mm(fitted, self._rain_mm, self._pet_mm, self._model.soils, wooded)
+
+    def _true_rates_kg_ha(self, use: LandUse) -> tuple[Array, Array]:
+        """Of fertilizer and manure, by year and field."""
+        zones, unknowns = self._model.zones, self.unknowns
+        unsure = np.interp(self._years[:, None], _UNSURE_YEARS, (1, 0))
+        early = np.exp(unsure * unknowns["zone_early"][:, None])[..., zones]
+
+        def bias(name: str) -> Array:
+            by_field = unknowns[name] + unknowns[f"zone_{name}"][:, zones] + unknowns["field_rate"]
+            return np.asarray(early * np.exp(by_field)[:, None])
+
+        manure_kg_ha = use.manure_kg_ha * np.exp(_UNRECORDED_MANURE)
+        return use.fertilizer_kg_ha * bias("fertilizer"), manure_kg_ha * bias("manure")
+
+    def _leaks_kg_y(self, program: str | None) -> Array:
+        """Of nitrogen, by yard."""
+        return _LEAK * np.exp(self.unknowns["leak"])[..., None] * self._model.unlined[program]
+
+    def _in_drainage_mg_l(self, fields_kg_ha: Array, yards_kg_y: Array) -> Array:
+        yards_kg_ha = yards_kg_y * _M2_A_HA / yard_area_m2(self._model.site)
+        loads_kg_ha = np.concatenate([fields_kg_ha.swapaxes(1, 2), yards_kg_ha], axis=1)
+        recharge_m_y = self.recharge_m_y[:, self._model.source_fields, None]
+        return _KG_HA_PER_M_AS_MG_L * loads_kg_ha / recharge_m_y

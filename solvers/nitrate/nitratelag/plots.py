@@ -46,8 +46,12 @@ def _nitrate(site: Site, nitrate: Forecast) -> Figure:
 
 
 def _tracers(site: Site, fitted: Simulation) -> Figure:
-    figure, panels = _panels(site.well_names, "Age tracers")
-    tracers = (("tritium", "TU", fitted.tritium_tu()[0]), ("sf6", "pptv", fitted.sf6_pptv()[0]))
+    figure, panels = _panels(site.well_names, "Tracers")
+    tracers = (
+        ("tritium", "TU", fitted.tritium_tu()[0]),
+        ("sf6", "pptv", fitted.sf6_pptv()[0]),
+        ("chloride", "mg/L", fitted.chloride_mg_l()[0]),
+    )
     for well, axes in enumerate(panels):
         for number, (analyte, unit, series) in enumerate(tracers):
             axes.plot(site.past_years, series[well], color=f"C{number}", label=f"{analyte}, {unit}")

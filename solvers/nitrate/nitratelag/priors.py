@@ -7,7 +7,7 @@ from nitratelag.soil import REGIONAL_SPREAD
 from nitratesite.forecasts import Array
 from nitratesite.site import MATERIALS, Site
 
-# By name, then by member of a batch, then by field, zone, well or material, if at all.
+# By name, then by member of a batch, then by field, zone, yard, well or material, if at all.
 Unknowns = dict[str, Array]
 
 CONDUCTIVITY_MODES = 20
@@ -25,11 +25,16 @@ class Prior:
             "zone_manure": (zones, 0.18),
             "zone_early": (zones, 0.2),
             "field_rate": (fields, 0.1),
+            "chloride": (3, 0.25),
+            "leak": (len(site.yards), 0.8),
+            "leak_chloride": (len(site.yards), 0.25),
             "water_content": (len(MATERIALS), 0.18),
             "field_storage": (fields, 0.11),
             "dispersivity": (1, 0.4),
             "bypass": (1, 0.7),
             "porosity": (1, 0.25),
+            "immobile": (1, 0.5),
+            "exchange": (1, 0.7),
             "conductivity": (CONDUCTIVITY_MODES, 0.55),
             "anisotropy": (1, 0.6),
             "aquitard": (1, 0.8),

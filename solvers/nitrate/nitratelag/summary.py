@@ -18,15 +18,11 @@ _MANY_OUTLIERS = 0.1
 def summary_lines(
     model: Model, evidence: Evidence, posterior: Posterior, forecast: Forecast
 ) -> Iterator[str]:
-    site, fitted = model.site, Simulation(model, posterior.mode[None])
-    wells, fields, (water,), (nitrate,) = fitted.pathways
-    unsaturated = water.sum(axis=1, keepdims=True) * fitted.vadose_ages[0, fields]
-    above, in_aquifer = (_median_years(wells @ ages) for ages in (unsaturated, water))
-    lost = 1 - (wells @ nitrate).sum(axis=1) / (wells @ water).sum(axis=1)
-    width = max(map(len, [*site.well_names, "well"]))
-    yield f"{'well':{width}}  years above the water table  years below  denitrified"
-    for name, *row in zip(site.well_names, above, in_aquifer, lost, strict=True):
-        yield "{:{}}  {:27}  {:11}  {:11.0%}".format(name, width, *row)
+    site, width = model.site, max(map(len, [*model.site.well_names, "well"]))
+    yield f"{'well':{width}}  mean years above the water table  below it  denitrified  from yards"
+    by_well = _lags_and_shares(model, Simulation(model, posterior.mode[None]))
+    for name, *row in zip(site.well_names, *by_well, strict=True):
+        yield "{:{}}  {:32.0f}  {:8.0f}  {:11.0%}  {:10.0%}".format(name, width, *row)
 
     yield f"\nWithin {site.outline.limit_mg_l:g} mg N/L for good from (soonest, latest):"
     labels = ["now", *map(str, site.forecast_years[1:]), "later"]
@@ -44,6 +40,17 @@ def summary_lines(
         yield "That is many. Check the units and the plots before you rely on this forecast."
 
 
-def _median_years(ages: Array) -> list[int]:
-    younger = ages.cumsum(axis=1)
-    return [int(np.searchsorted(row, row[-1] / 2)) for row in younger]
+def _lags_and_shares(model: Model, fitted: Simulation) -> list[Array]:
+    """By well. The yards' share is of the nitrate in the last past year."""
+    pathways, fields = fitted.pathways, len(model.site.fields)
+    # Yards add no water of their own.
+    share = pathways.wells * pathways.water[0, 0] * (pathways.sources < fields)
+    weights = share / share.sum(axis=1, keepdims=True)
+    above_years = fitted.years_to_water_table()[0, model.source_fields[pathways.sources]]
+    below_years = pathways.water[0, 1] * (1 + pathways.immobile_ratio[0])
+    lost = 1 - pathways.nitrate[0, 0] / pathways.water[0, 0]
+    leachate_mg_l = fitted.leachate_mg_l()
+    total_mg_l = fitted.nitrate_mg_l(leachate_mg_l)[0, :, -1]
+    leachate_mg_l[:, :fields] = 0
+    from_yards = fitted.nitrate_mg_l(leachate_mg_l)[0, :, -1] / total_mg_l.clip(1e-6)
+    return [weights @ above_years, weights @ below_years, weights @ lost, from_yards]

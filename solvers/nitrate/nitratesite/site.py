@@ -11,9 +11,9 @@ from nitratesite.tables import InputError, Table, number, one_of, read_table
 CROPS = ("cereal", "maize", "grass", "woodland")
 SOILS = ("sand", "loam", "clay")
 MATERIALS = ("gravel", "sand", "silt", "till", "clay")
-ANALYTES = ("nitrate", "tritium", "sf6")
+ANALYTES = ("nitrate", "chloride", "tritium", "sf6")
 MAX_FIELDS, MAX_WELLS, MAX_PROGRAMS, MAX_YEARS = 100, 20, 12, 200
-MAX_SAMPLES, MAX_CORE_SLICES = 5000, 500
+MAX_YARDS, MAX_SAMPLES, MAX_CORE_SLICES = 30, 5000, 500
 # Business as usual repeats the mean of this many years.
 USUAL_YEARS = 5
 
@@ -84,6 +84,15 @@ class Well(NamedTuple):
     pumping_m3_d: Annotated[float, number(0, 1e6)]
 
 
+class Yard(NamedTuple):
+    yard: Name
+    x_m: Distance
+    y_m: Distance
+    manure_kg_y: Annotated[float, number(0, 1e7)]
+    first_year: Year
+    last_year: Annotated[int | None, lambda text: tables.year(text) if text else None]
+
+
 class Bed(NamedTuple):
     well: Name
     top_m: Depth
@@ -113,6 +122,7 @@ class Step(NamedTuple):
     first_year: Year
     nitrogen_share: Annotated[float, number(0, 5)]
     cover_crop: YesOrNo
+    lined_stores: YesOrNo
 
 
 @dataclass(frozen=True)
@@ -122,6 +132,7 @@ class Site:
     fields: Table[Field]
     farming: Table[Season]
     wells: Table[Well]
+    yards: Table[Yard]
     logs: Table[Bed]
     samples: Table[Sample]
     cores: Table[CoreSlice]
@@ -163,6 +174,7 @@ def read_site(folder: Path) -> Site:
         fields=read_table(folder / "fields.csv", Field),
         farming=read_table(folder / "farming.csv", Season),
         wells=read_table(folder / "wells.csv", Well),
+        yards=read_table(folder / "yards.csv", Yard),
         logs=read_table(folder / "logs.csv", Bed),
         samples=read_table(folder / "samples.csv", Sample),
         cores=read_table(folder / "cores.csv", CoreSlice),
@@ -174,6 +186,7 @@ def read_site(folder: Path) -> Site:
     _check_fields(site)
     _check_farming(site)
     _check_wells(site)
+    _check_yards(site)
     _check_measurements(site)
     return site
 
@@ -239,6 +252,20 @@ def _check_wells(site: Site) -> None:
         "the screen must reach into the aquifer; give its top and base as depths below ground",
     )
     site.logs.require(lambda it: it.top_m < it.base_m, "top_m must be less than base_m")
+
+
+def _check_yards(site: Site) -> None:
+    yards, outline = site.yards, site.outline
+    yards.require_rows(0, MAX_YARDS)
+    yards.require_unique("yard")
+    yards.require(
+        lambda it: it.x_m <= outline.length_m and it.y_m <= outline.width_m,
+        "the yard must lie within the size in site.csv",
+    )
+    yards.require(
+        lambda it: it.last_year is None or it.first_year <= it.last_year,
+        "last_year is before first_year; leave it empty for a store that is still in use",
+    )
 
 
 def _check_measurements(site: Site) -> None:

@@ -6,12 +6,12 @@ the adjoint of the forward problem (Neupauer and Wilson, 2002), so one run serve
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nlgenerator.layout import COLUMNS, ROWS, Well
-from nlgenerator.modflow import Array, Cell, Flow, Tracer, step_responses
+from nlgenerator.modflow import Array, Cell, Flow, ImmobileWater, Tracer, step_responses
 
 LAYERS = 10
 _STEPS_YEARS = [1] * 20 + [2] * 15 + [4] * 10 + [8] * 5
@@ -28,6 +28,7 @@ class Aquifer:
     conductivity_m_y: Array
     vertical_conductivity_m_y: Array
     porosity: float
+    immobile: ImmobileWater | None
     denitrification_per_year: Array
     recharge_m_y: Array
 
@@ -36,9 +37,9 @@ def well_responses(aquifer: Aquifer, wells: Sequence[Well]) -> tuple[Array, Arra
     """Step responses by year, well, row and column: of water, and of nitrate."""
     flow = backward_flow(aquifer, wells)
     names = [f"well{number}" for number in range(len(wells))]
-    tracers = [Tracer(name) for name in names]
+    tracers = [Tracer(name, immobile=aquifer.immobile) for name in names]
     if aquifer.denitrification_per_year.any():
-        tracers += [Tracer(name, aquifer.denitrification_per_year) for name in names]
+        tracers += [replace(it, decay_per_year=aquifer.denitrification_per_year) for it in tracers]
     at_top = step_responses(flow, tracers, _STEPS_YEARS)[:, :, 0].swapaxes(0, 1)
     drawn_m3_y = np.array([sum(flow.inflows[name].values()) for name in names])
     share = _recharge_m3_y(aquifer) / drawn_m3_y[:, None, None]
@@ -70,6 +71,6 @@ def _screen(aquifer: Aquifer, well: Well) -> dict[Cell, float]:
     """Each layer yields in proportion to its screened transmissivity."""
     edges_m = np.linspace(0, aquifer.thickness_m, LAYERS + 1)
     screened_m = np.diff(edges_m.clip(well.screen_top_m, well.screen_bottom_m))
-    yields = screened_m * aquifer.conductivity_m_y[:, well.row, well.column]
+    yields = screened_m[:, None, None] * well.place.shares() * aquifer.conductivity_m_y
     rates = max(well.pumping_m3_d * 365.25, _SAMPLING_M3_Y) * yields / yields.sum()
-    return {(layer, well.row, well.column): rate for layer, rate in enumerate(rates) if rate}
+    return {(n, row, column): rates[n, row, column] for n, row, column in np.argwhere(rates)}

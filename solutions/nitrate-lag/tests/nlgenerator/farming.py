@@ -33,6 +33,7 @@ class Step(NamedTuple):
     first_year: int
     nitrogen_share: float
     cover_crop: bool = False
+    lined_stores: bool = False
 
 
 Program = list[Step]
@@ -72,6 +73,7 @@ def draw_programs(rng: Generator, farming: Farming) -> dict[str, Program]:
         return [Step(zone, year, round(share, 2), cover_crop) for zone in zones]
 
     first_phase, pause, cut = start(), int(rng.integers(4, 9)), rng.uniform(0.4, 0.75)
+    lining_year = start()
     protected = sorted(rng.choice(farmed, len(farmed) // 2, replace=False).tolist())
     return {
         "usual": steps(farmed, FIRST_FORECAST_YEAR, 1),
@@ -84,6 +86,7 @@ def draw_programs(rng: Generator, farming: Farming) -> dict[str, Program]:
         ],
         "zone-cut": steps(protected, start(), rng.uniform(0, 0.3)),
         "cover-crops": steps(farmed, start(), rng.uniform(0.8, 1), cover_crop=True),
+        "lined-stores": [Step(zone, lining_year, 1, lined_stores=True) for zone in farmed],
     }
 
 

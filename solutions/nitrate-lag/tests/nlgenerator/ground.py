@@ -16,15 +16,15 @@ from nlgenerator.layout import (
     FIELDS,
     MATERIALS,
     ROWS,
+    YARDS,
     ZONES,
     Layout,
 )
-from nlgenerator.modflow import Array
+from nlgenerator.modflow import Array, ImmobileWater
 from nlgenerator.weather import PAST_YEARS
 
 Unknowns = dict[str, Array]
 
-AQUITARD_LAYER = 4
 WOODLAND_DEMAND = 1.25
 _WATER_CONTENT = np.array([0.07, 0.12, 0.25, 0.2])
 _CONDUCTIVITY_M_Y = 20 * 365.25
@@ -40,6 +40,9 @@ SURFACE_UNKNOWNS = {
     "manure_bias": 1 + ZONES,
     "early_bias": ZONES,
     "field_rate": FIELDS,
+    "chloride": 3,
+    "leak": YARDS,
+    "leak_chloride": YARDS,
 }
 VADOSE_UNKNOWNS = {
     "water_content": len(MATERIALS),
@@ -50,6 +53,8 @@ VADOSE_UNKNOWNS = {
 AQUIFER_UNKNOWNS = {
     "evaporation": 1,
     "porosity": 1,
+    "immobile": 1,
+    "exchange": 1,
     "anisotropy": 1,
     "aquitard": 1,
     "conductivity": len(_CONDUCTIVITY_WAVES),
@@ -105,18 +110,21 @@ class Ground:
         layout = self.layout
         variation = _wavy(_CONDUCTIVITY_WAVES, self.unknowns["conductivity"])
         conductivity = _CONDUCTIVITY_M_Y * np.exp(0.6 * variation)
-        if layout.has_aquitard:
-            conductivity[AQUITARD_LAYER] *= self.lognormal("aquitard", 0.003, 0.8)
+        if layout.aquitard_layer is not None:
+            conductivity[layout.aquitard_layer] *= self.lognormal("aquitard", 0.003, 0.8)
         bottoms = np.arange(1, aquifer.LAYERS + 1)[:, None, None]
         reduced = (bottoms - self.front_m() / layout.thickness_m * aquifer.LAYERS).clip(0, 1)
         rate = self.lognormal("denitrification", 0.06, 0.9) * layout.has_reduced_zone
         by_field = self.recharge_m_y().reshape(FIELD_ROWS, FIELD_COLUMNS)
+        porosity = self.lognormal("porosity", 0.14, 0.25)
+        immobile_porosity = porosity * self.lognormal("immobile", 0.6, 0.5)
         return aquifer.Aquifer(
             cell_size_m=layout.cell_size_m,
             thickness_m=layout.thickness_m,
             conductivity_m_y=conductivity,
             vertical_conductivity_m_y=conductivity / self.lognormal("anisotropy", 10, 0.6),
-            porosity=self.lognormal("porosity", 0.18, 0.25),
+            porosity=porosity,
+            immobile=ImmobileWater(immobile_porosity, self.lognormal("exchange", 15, 0.7)),
             denitrification_per_year=rate * reduced,
             recharge_m_y=by_field.repeat(CELLS_PER_FIELD_SIDE, 0).repeat(CELLS_PER_FIELD_SIDE, 1),
         )

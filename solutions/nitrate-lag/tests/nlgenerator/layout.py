@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from nlgenerator.farming import Farming, Program, draw_farming, draw_programs
+from nlgenerator.farming import WOODLAND, Farming, Program, draw_farming, draw_programs
 from nlgenerator.modflow import Array
 from nlgenerator.weather import Weather, draw_weather
 
@@ -19,22 +19,43 @@ CELLS_PER_FIELD_SIDE = 3
 ROWS, COLUMNS = FIELD_ROWS * CELLS_PER_FIELD_SIDE, FIELD_COLUMNS * CELLS_PER_FIELD_SIDE
 SOILS = ("sand", "loam", "clay")
 MATERIALS = ("gravel", "sand", "silt", "till")
+YARDS = 6
 _SUPPLY_WELLS, _MONITORING_WELLS = 3, 5
+
+
+class Place(NamedTuple):
+    """In cells. Whole numbers are their centres."""
+
+    row: float
+    column: float
+
+    @property
+    def field(self) -> int:
+        row, column = (round(it) // CELLS_PER_FIELD_SIDE for it in self)
+        return row * FIELD_COLUMNS + column
+
+    def shares(self) -> Array:
+        """By row and column: what stands here is shared among the four nearest cells."""
+        across, along = np.arange(ROWS) - self.row, np.arange(COLUMNS) - self.column
+        return np.outer((1 - np.abs(across)).clip(0), (1 - np.abs(along)).clip(0))
 
 
 class Well(NamedTuple):
     """The screen's depths are below the water table."""
 
-    row: int
-    column: int
+    place: Place
     screen_top_m: float
     screen_bottom_m: float
     pumping_m3_d: float
 
-    @property
-    def field(self) -> int:
-        side = CELLS_PER_FIELD_SIDE
-        return self.row // side * FIELD_COLUMNS + self.column // side
+
+class Yard(NamedTuple):
+    """A farm's manure store. One that is still in use has no last year."""
+
+    place: Place
+    manure_kg_y: int
+    first_year: int
+    last_year: int | None
 
 
 @dataclass(frozen=True)
@@ -49,9 +70,10 @@ class Layout:
     depth_to_water_m: Array
     strata: NDArray[np.int_]
     stratum_bases_m: Array
-    has_aquitard: bool
+    aquitard_layer: int | None
     has_reduced_zone: bool
     wells: tuple[Well, ...]
+    yards: tuple[Yard, ...]
     weather: Weather
     farming: Farming
     programs: dict[str, Program]
@@ -72,18 +94,21 @@ def draw_layout(rng: Generator) -> Layout:
     bases_m = np.cumsum(rng.uniform(2, 14, 2) * rng.lognormal(0, 0.2, (FIELDS, 2)), axis=1)
     weather, farming = draw_weather(rng), draw_farming(rng, ZONES)
     catchment_m3_d = length_m * width_m * np.mean(weather.drainage_mm(1, 1)) / 1000 / 365.25
+    zone_of_field = _patches(rng, ZONES)
+    yards = _draw_yards(rng, farming.crop[-1, zone_of_field] != WOODLAND)
     return Layout(
         length_m=length_m,
         width_m=width_m,
         thickness_m=thickness_m,
-        zone_of_field=_patches(rng, ZONES),
+        zone_of_field=zone_of_field,
         soil_of_field=rng.choice(len(SOILS), 3, p=(0.4, 0.4, 0.2))[_patches(rng, 3)],
         depth_to_water_m=np.maximum(depth_m, 2).round(1),
         strata=np.array([*rng.permutation(len(MATERIALS))[:2], rng.choice(3, p=(0.2, 0.5, 0.3))]),
         stratum_bases_m=bases_m,
-        has_aquitard=rng.random() < 0.35,
+        aquitard_layer=int(rng.integers(3, 7)) if rng.random() < 0.35 else None,
         has_reduced_zone=rng.random() < 0.7,
         wells=_draw_wells(rng, thickness_m, float(catchment_m3_d)),
+        yards=yards,
         weather=weather,
         farming=farming,
         programs=draw_programs(rng, farming),
@@ -103,8 +128,6 @@ def _draw_wells(rng: Generator, thickness_m: float, catchment_m3_d: float) -> tu
     fields = [field for field in range(FIELDS) if field % FIELD_COLUMNS]
     wells = []
     for number, field in enumerate(rng.choice(fields, _SUPPLY_WELLS + _MONITORING_WELLS, False)):
-        corner = CELLS_PER_FIELD_SIDE * np.array(divmod(field, FIELD_COLUMNS))
-        row, column = (corner + rng.integers(CELLS_PER_FIELD_SIDE, size=2)).tolist()
         if number < _SUPPLY_WELLS:
             top_m = thickness_m * rng.uniform(0.05, 0.45)
             bottom_m = min(top_m + thickness_m * rng.uniform(0.25, 0.6), thickness_m)
@@ -112,5 +135,23 @@ def _draw_wells(rng: Generator, thickness_m: float, catchment_m3_d: float) -> tu
         else:
             top_m = thickness_m * rng.uniform(0, 0.65)
             bottom_m, pumping_m3_d = top_m + rng.uniform(2, 5), 0
-        wells.append(Well(row, column, round(top_m, 1), round(bottom_m, 1), pumping_m3_d))
+        wells.append(Well(_place_in(rng, field), round(top_m, 1), round(bottom_m, 1), pumping_m3_d))
     return tuple(wells)
+
+
+def _draw_yards(rng: Generator, is_farmed: NDArray[np.bool_]) -> tuple[Yard, ...]:
+    yards = []
+    for field in rng.choice(np.flatnonzero(is_farmed), YARDS):
+        first_year, last_year = int(rng.integers(1955, 2011)), None
+        if rng.random() < 0.3:
+            last_year = int(rng.integers(first_year + 10, 2026))
+        manure_kg_y = 100 * int(rng.integers(80, 400))
+        yards.append(Yard(_place_in(rng, field), manure_kg_y, first_year, last_year))
+    return tuple(yards)
+
+
+def _place_in(rng: Generator, field: int) -> Place:
+    """Clear of the field's edges, and of the stream's cells."""
+    corner = CELLS_PER_FIELD_SIDE * np.array(divmod(field, FIELD_COLUMNS))
+    least = np.maximum(corner, (0, 1))
+    return Place(*rng.uniform(least, corner + CELLS_PER_FIELD_SIDE - 1).tolist())

@@ -16,6 +16,8 @@ PROGRAM = "/opt/modflow/bin/mf6"
 # A last step of this length reaches the steady state.
 _FOREVER_YEARS = 1e9
 _RECORD_HEADER_BYTES = 52
+# MODFLOW takes each kind of porosity as a share of its own part of the ground. Any split will do.
+_IMMOBILE_VOLUME = 0.5
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,21 @@ class Flow:
 
 
 @dataclass(frozen=True)
+class ImmobileWater:
+    """Its share of the ground's volume, and the time in which it takes on what flows past."""
+
+    porosity: float
+    exchange_years: float
+
+
+@dataclass(frozen=True)
 class Tracer:
     """From time 0, the water of the inflow named `source` has a concentration of 1."""
 
     source: str
     decay_per_year: Array | None = None
     dispersivity_m: float = 0
+    immobile: ImmobileWater | None = None
 
 
 def step_responses(flow: Flow, tracers: Sequence[Tracer], steps_years: Sequence[int]) -> Array:
@@ -111,16 +122,15 @@ def _flow_model(flow: Flow, tracers: Sequence[Tracer]) -> dict[str, str]:
 
 
 def _transport_model(name: str, flow: Flow, tracer: Tracer) -> dict[str, str]:
+    porosity = flow.porosity / (1 - _IMMOBILE_VOLUME) if tracer.immobile else flow.porosity
+    decay = {} if tracer.decay_per_year is None else {"decay": tracer.decay_per_year}
+    options = _block("OPTIONS", "FIRST_ORDER_DECAY") if decay else ""
     # The problem is linear, but MODFLOW gets decay right only in a further outer iteration.
-    storage, outer_closure = _grid_data(porosity=flow.porosity), 10.0
-    if tracer.decay_per_year is not None:
-        outer_closure = 1e-9
-        storage = _block("OPTIONS", "FIRST_ORDER_DECAY")
-        storage += _grid_data(porosity=flow.porosity, decay=tracer.decay_per_year)
+    outer_closure = 1e-9 if decay else 10.0
     packages = {
         # Unlike TVD, this scheme is linear, so responses add up exactly.
         "adv": _block("OPTIONS", "SCHEME UPSTREAM"),
-        "mst": storage,
+        "mst": options + _grid_data(porosity=porosity, **decay),
         "ssm": _block("SOURCES", f"inflows AUX {tracer.source}"),
         "oc": _block("OPTIONS", f"CONCENTRATION FILEOUT {name}.ucn")
         + _block("PERIOD 1", "SAVE CONCENTRATION ALL"),
@@ -128,6 +138,14 @@ def _transport_model(name: str, flow: Flow, tracer: Tracer) -> dict[str, str]:
     if tracer.dispersivity_m:
         spreading = _grid_data(alh=tracer.dispersivity_m, ath1=0)
         packages["dsp"] = _block("OPTIONS", "XT3D_OFF") + spreading
+    if immobile := tracer.immobile:
+        # MODFLOW wants decay in both kinds of water or in neither, so this one's rates are 0.
+        packages["ist"] = options + _grid_data(
+            volfrac=_IMMOBILE_VOLUME,
+            porosity=immobile.porosity / _IMMOBILE_VOLUME,
+            zetaim=immobile.porosity / immobile.exchange_years,
+            **({"decay": 0, "decay_sorbed": 0} if decay else {}),
+        )
     listed = (f"{kind.upper()}6 {name}.{kind}" for kind in packages)
     return {f"{name}.{kind}": text for kind, text in packages.items()} | {
         f"{name}.nam": _block("PACKAGES", "DIS6 grid.dis", "IC6 zero.ic", *listed),

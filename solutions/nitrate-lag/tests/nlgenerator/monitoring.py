@@ -13,7 +13,7 @@ from nlgenerator.layout import FIELDS, Layout
 from nlgenerator.modflow import Array
 from nlgenerator.weather import FIRST_FORECAST_YEAR, YEARS
 
-Kind = Literal["nitrate", "tritium", "sf6", "pore_nitrate", "water_content", "front"]
+Kind = Literal["nitrate", "chloride", "tritium", "sf6", "pore_nitrate", "water_content", "front"]
 
 
 class Noise(NamedTuple):
@@ -29,6 +29,7 @@ class Noise(NamedTuple):
 
 NOISE: dict[Kind, Noise] = {
     "nitrate": Noise(0.5, 0.08, 0.06),
+    "chloride": Noise(2, 0.07, 0.05),
     "tritium": Noise(2, 0.1),
     "sf6": Noise(1, 0.14),
     "pore_nitrate": Noise(2, 0.15, 0.2),
@@ -51,13 +52,13 @@ def draw_readings(rng: Generator, layout: Layout) -> list[Reading]:
 
 
 def expected_logs(readings: list[Reading], ground: Ground, truth: Truth) -> Array:
-    in_wells = {"nitrate": truth.nitrate_mg_l["usual"]}
+    in_wells = {"nitrate": truth.nitrate_mg_l["usual"], "chloride": truth.chloride_mg_l}
     in_wells |= {"tritium": truth.tritium_tu, "sf6": truth.sf6_pptv}
     water_content, front_m = ground.water_content(), ground.front_m()
 
     def value(kind: Kind, place: int, year: int, layer: int) -> float:
         if kind == "front":
-            return float(front_m[ground.layout.wells[place][:2]])
+            return float((front_m * ground.layout.wells[place].place.shares()).sum())
         if kind == "water_content":
             return float(water_content[layer, place])
         if kind == "pore_nitrate":
@@ -94,6 +95,8 @@ def _well_readings(rng: Generator, layout: Layout) -> Iterator[Reading]:
         pause = rng.integers(1, len(years) + 1)
         counts[pause : pause + rng.integers(0, 8)] = 0
         yield from (Reading("nitrate", number, int(year)) for year in years.repeat(counts))
+        with_chloride = (counts > 0) & (rng.random(len(years)) < rng.uniform(0, 0.6))
+        yield from (Reading("chloride", number, int(year)) for year in years[with_chloride])
         tracers: tuple[tuple[Kind, int, float], ...] = (("tritium", 1985, 1), ("sf6", 2003, 0.6))
         for kind, since, mean_count in tracers:
             for _ in range(rng.poisson(mean_count)):

@@ -11,8 +11,16 @@ from numpy.random import Generator
 
 from nlgenerator import aquifer, vadose
 from nlgenerator.farming import CROPS, USUAL_YEARS
-from nlgenerator.ground import AQUITARD_LAYER
-from nlgenerator.layout import FIELD_COLUMNS, FIELD_ROWS, FIELDS, MATERIALS, SOILS, ZONES, Layout
+from nlgenerator.layout import (
+    FIELD_COLUMNS,
+    FIELD_ROWS,
+    FIELDS,
+    MATERIALS,
+    SOILS,
+    ZONES,
+    Layout,
+    Place,
+)
 from nlgenerator.modflow import Array
 from nlgenerator.monitoring import Reading
 from nlgenerator.weather import FIRST_FORECAST_YEAR, PAST_YEARS, YEARS
@@ -40,6 +48,7 @@ def write_records(rng: Generator, folder: Path, layout: Layout, measured: Measur
         "fields": _fields(layout),
         "farming": _farming(rng, layout),
         "wells": _wells(layout),
+        "yards": _yards(layout),
         "logs": _logs(rng, layout, measured),
         "samples": _samples(rng, measured),
         "cores": _cores(layout, measured),
@@ -110,21 +119,33 @@ def _farming(rng: Generator, layout: Layout) -> Rows:
 def _wells(layout: Layout) -> Rows:
     yield "well", "x_m", "y_m", "depth_to_water_m", "screen_top_m", "screen_base_m", "pumping_m3_d"
     for number, well in enumerate(layout.wells):
-        x_m, y_m = (np.array([well.column, well.row]) + 0.5) * layout.cell_size_m
-        depth_m = layout.depth_to_water_m[well.field]
+        depth_m = layout.depth_to_water_m[well.place.field]
         screen_m = (depth_m + well.screen_top_m, depth_m + well.screen_bottom_m)
-        yield _well(number), x_m, y_m, depth_m, *screen_m, well.pumping_m3_d
+        yield _well(number), *_metres(layout, well.place), depth_m, *screen_m, well.pumping_m3_d
+
+
+def _yards(layout: Layout) -> Rows:
+    yield "yard", "x_m", "y_m", "manure_kg_y", "first_year", "last_year"
+    for number, (place, *facts) in enumerate(layout.yards):
+        yield f"Y{number + 1}", *_metres(layout, place), *facts
+
+
+def _metres(layout: Layout, place: Place) -> Array:
+    return ((np.array([place.column, place.row]) + 0.5) * layout.cell_size_m).round()
 
 
 def _logs(rng: Generator, layout: Layout, measured: Measured) -> Rows:
     """A hole ends a little below its screen, so it may miss the aquitard or the reduced zone."""
     yield "well", "top_m", "base_m", "material", "colour"
     fronts_m = {it.place: values[0] for it, values in measured.items() if it.kind == "front"}
+    aquitard = (
+        np.zeros(2) if layout.aquitard_layer is None else layout.aquitard_layer + np.arange(2)
+    )
     for number, well in enumerate(layout.wells):
-        water_m, bases_m = layout.depth_to_water_m[well.field], layout.stratum_bases_m[well.field]
+        field = well.place.field
+        water_m, bases_m = layout.depth_to_water_m[field], layout.stratum_bases_m[field]
         end_m = water_m + min(well.screen_bottom_m + rng.uniform(1, 8), layout.thickness_m)
         front_m = water_m + max(0, fronts_m.get(number, np.inf))
-        aquitard = AQUITARD_LAYER + np.array([0, layout.has_aquitard])
         aquitard_m = water_m + aquitard * layout.thickness_m / aquifer.LAYERS
         changes_m = np.array([0, *bases_m, water_m, front_m, *aquitard_m, end_m])
         beds = []
@@ -145,7 +166,7 @@ def _samples(rng: Generator, measured: Measured) -> Rows:
     rows = []
     for (kind, well, year, _), values in measured.items():
         nitrate_limit = 0.5 if year >= better_lab_from else 2
-        if limit := {"nitrate": nitrate_limit, "tritium": 0.8, "sf6": 0.2}.get(kind):
+        if limit := {"nitrate": nitrate_limit, "chloride": 1, "tritium": 0.8, "sf6": 0.2}.get(kind):
             for value in values:
                 reported = _slip(rng, kind, value) if rng.random() < _SLIP_CHANCE else value
                 day = date(year, 1, 1) + timedelta(int(rng.integers(365)))
@@ -155,7 +176,9 @@ def _samples(rng: Generator, measured: Measured) -> Rows:
 
 
 def _slip(rng: Generator, kind: str, value: float) -> float:
-    """Air or rain in a tracer's sample; nitrate in the wrong unit, or from an unpurged well."""
+    """Road salt; air or rain in a tracer's sample; nitrate in the wrong unit, or stale water."""
+    if kind == "chloride":
+        return value * rng.uniform(1.5, 3)
     if kind != "nitrate":
         return value + rng.uniform(3, 12)
     return value * float(rng.choice((_NITRATE_OVER_NITROGEN, 0.1, rng.uniform(0.2, 0.6))))
@@ -172,7 +195,7 @@ def _cores(layout: Layout, measured: Measured) -> Rows:
 
 
 def _programs(layout: Layout) -> Rows:
-    yield "program", "zone", "first_year", "nitrogen_share", "cover_crop"
+    yield "program", "zone", "first_year", "nitrogen_share", "cover_crop", "lined_stores"
     for name, steps in layout.programs.items():
-        for zone, first_year, share, cover_crop in steps:
-            yield name, _zone(zone), first_year, share, yes_or_no(cover_crop)
+        for zone, first_year, share, *measures in steps:
+            yield name, _zone(zone), first_year, share, *map(yes_or_no, measures)
