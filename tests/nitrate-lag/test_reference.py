@@ -161,6 +161,23 @@ def test_the_command_copes_with_few_records_and_draws_its_plots(small, capsys):
     assert "W $x$" in capsys.readouterr().out
 
 
+def test_the_command_says_when_a_well_draws_on_the_stream(small, capsys):
+    forecast_of(small)
+    assert "from the stream" not in capsys.readouterr().out
+    # The site's recharge is about 13,000 m³ a day.
+    (small / "wells.csv").write_text(SMALL["wells"].removesuffix("0") + "130000")
+    forecast_of(small)
+    assert re.search(r"draws (8[7-9]|9[0-3])% from the stream", capsys.readouterr().out)
+
+
+def test_the_command_names_the_unknown_that_it_had_to_strain(small, capsys):
+    salty = "".join(f"\nW $x$,{year},chloride,60" for year in range(1990, 2020))
+    (small / "samples.csv").write_text(SMALL["samples"] + salty)
+    (small / "yards.csv").write_text(SMALL["yards"].splitlines()[0])
+    forecast_of(small)
+    assert "implausible values of chloride" in capsys.readouterr().out
+
+
 def test_a_sample_in_the_wrong_unit_hardly_moves_the_forecast(folder):
     before = forecast_of(folder).median
     with (folder / "samples.csv").open("a") as samples:

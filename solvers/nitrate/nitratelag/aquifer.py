@@ -72,7 +72,7 @@ class Aquifer:
         self._wells = np.eye(len(site.wells))[:, wells]
         self._field_wells = self._wells * (self._sources < len(site.fields))
         # What is missing from a well's water was drawn from the stream.
-        self._from_fields = moments[0, 0, 0, :, : len(site.fields)].sum(axis=1)
+        self.from_fields = moments[0, 0, 0, :, : len(site.fields)].sum(axis=1)
         logs = _logarithms(moments[..., wells, self._sources])
         self._logs, self._slopes = logs[0], (logs[1:] - logs[0]) / _NUDGE
 
@@ -80,7 +80,7 @@ class Aquifer:
         moved = self._inputs(unknowns, recharge_m_y) - self._centre
         logs = self._logs + np.tensordot(moved, self._slopes, 1)
         share, loss, *ages = np.exp(logs).swapaxes(0, 1)
-        share *= (self._from_fields / (share @ self._field_wells.T)) @ self._wells
+        share *= (self.from_fields / (share @ self._field_wells.T)) @ self._wells
         scale_years = self._turnover_years(unknowns, recharge_m_y) * np.exp(unknowns["well_age"])
 
         def distribution(share: Array, mean: Array, relative_variance: Array) -> Array:

@@ -45,6 +45,7 @@ class Prior:
             "well_mixing": (wells, 0.15),
             "well_denitrification": (wells, 0.25),
         }
+        self.names = list(self._blocks)
         self.size = sum(count for count, _ in self._blocks.values())
 
     def unknowns(self, normals: Array) -> Unknowns:

@@ -21,7 +21,8 @@ class Timeline:
     def __init__(self, years: int) -> None:
         self._years, self._damping = years, np.exp(-_DAMPING * np.arange(years) / years)
         delay = np.exp(-_DAMPING / years - 2j * np.pi * fft.rfftfreq(years))
-        # Laplace's variable by Tustin's rule, which keeps the mean and the variance of ages.
+        # Laplace's variable by Tustin's rule, which keeps the mean and the variance of ages. A
+        # lag of under a year rings, by up to a tenth of a year's change.
         self.rates: Spectrum = np.append(0, 2 * (1 - delay) / (1 + delay))
 
     def spectrum(self, history: Array) -> Spectrum:

@@ -13,6 +13,8 @@ from nitratesite.measures import years_until_met
 # A variance so inflated means a residual of 4 standard deviations.
 _OUTLIER_INFLATION = 4.2
 _MANY_OUTLIERS = 0.1
+_IMPLAUSIBLE_SD = 4
+_MUCH_STREAM_WATER = 0.1
 
 
 def summary_lines(
@@ -38,6 +40,16 @@ def summary_lines(
     yield f"\n{outliers.sum()} of {len(evidence.logs)} measurements were taken for outliers."
     if outliers.mean() > _MANY_OUTLIERS:
         yield "That is many. Check the units and the plots before you rely on this forecast."
+    yield from _doubts(model, posterior)
+
+
+def _doubts(model: Model, posterior: Posterior) -> Iterator[str]:
+    for name, from_fields in zip(model.site.well_names, model.aquifer.from_fields, strict=True):
+        if (share := 1 - from_fields) > _MUCH_STREAM_WATER:
+            yield f"{name} draws {share:.0%} from the stream, which is taken to be clean."
+    strained = np.abs(posterior.mode) > _IMPLAUSIBLE_SD
+    if names := [it for it in model.prior.names if model.prior.along(it)[strained].any()]:
+        yield f"The fit needs implausible values of {', '.join(names)}. Check those records."
 
 
 def _lags_and_shares(model: Model, fitted: Simulation) -> list[Array]:

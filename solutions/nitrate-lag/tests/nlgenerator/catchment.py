@@ -39,9 +39,7 @@ def aquifer_response(ground: Ground) -> Array:
     by_cell = np.stack(well_responses(body, ground.layout.wells))
     side, leading = CELLS_PER_FIELD_SIDE, by_cell.shape[:3]
     by_field: Array = by_cell.reshape(*leading, FIELD_ROWS, side, FIELD_COLUMNS, side).sum((4, 6))
-    # A load that spills into a drier field's cell is less diluted there.
-    own_m_y = ground.recharge_m_y()[[yard.place.field for yard in yards], None, None]
-    under_yards = np.stack([yard.place.shares() for yard in yards]) * own_m_y / body.recharge_m_y
+    under_yards = np.stack([yard.place.shares() for yard in yards])
     by_yard = np.tensordot(by_cell, under_yards, ((3, 4), (1, 2)))
     return np.concatenate([by_field.reshape(*leading, FIELDS), by_yard], axis=3)
 
