@@ -29,6 +29,7 @@ _POSITIVE: dict[str, list[float]] = {
 }
 _SHARES = {
     "yield_rise": [0.5],
+    "after_harvest": [0.25],
     "caught": [0.3, 0.2, 0.6, 0.7],
     "cover_caught": [0.4, 0.4, 0.4, 0.4],
     "harvested": [0.7, 0.7, 0.6, 0.2],

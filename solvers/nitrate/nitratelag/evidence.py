@@ -27,7 +27,7 @@ class Errors(NamedTuple):
 
 
 ERRORS = {
-    "nitrate": Errors(1, 0.07, 0.055, 0.04),
+    "nitrate": Errors(1, 0.07, 0.055, 0.03),
     "chloride": Errors(2, 0.07, 0.04, 0.04),
     "tritium": Errors(2, 0.1, 0, 0.1),
     "sf6": Errors(1, 0.13, 0, 0.08),

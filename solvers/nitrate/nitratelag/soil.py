@@ -89,10 +89,12 @@ def leached_kg_ha(
     not_gas, recovery = 1 - share("gas")[:, soil], np.exp(fitted["recovery"])
     sharpness, humified = np.exp(fitted["sharpness"]), share("humified")
     labile_decay, humus_decay, old_share = share("labile_decay"), share("humus_decay"), share("old")
+    after_harvest = share("after_harvest")
 
-    def season(year: int, supply: Array) -> tuple[Array, Array]:
+    def season(year: int, mineral: Array, released: Array) -> tuple[Array, Array]:
         """What is left for leaching, and what returns to the labile pool."""
-        usable = recovery * supply
+        supply = mineral + spread[:, year] + deposition[year] + released
+        usable = recovery * (supply - after_harvest * (deposition[year] + released))
         uptake = usable * (1 + (usable / ceiling[:, year]) ** sharpness) ** (-1 / sharpness)
         surplus = np.maximum(supply - uptake, 0)
         residues = returned[:, year] * uptake + caught[:, year] * surplus + dung[:, year]
@@ -102,7 +104,7 @@ def leached_kg_ha(
     left = residues = np.zeros_like(washed[:, 0])
     carried = 1 - washed[:, :30].mean(axis=1)
     for _ in range(_BALANCING_ROUNDS):
-        left, residues = season(0, spread[:, 0] + deposition[0] + residues + carried * left)
+        left, residues = season(0, carried * left, residues)
     mineral, labile = carried * left, residues / labile_decay
     humus = (1 - old_share) * humified * residues / (humus_decay * tillage[:, 0])
     # The oldest humus is too large a store for a century to change.
@@ -112,7 +114,7 @@ def leached_kg_ha(
     for year in range(len(years)):
         from_labile, from_humus = labile_decay * labile, humus_decay * tillage[:, year] * humus
         released = (1 - humified) * from_labile + from_humus + tillage[:, year] * from_old
-        left, residues = season(year, mineral + spread[:, year] + deposition[year] + released)
+        left, residues = season(year, mineral, released)
         leached[:, year] = washed[:, year] * left
         mineral = left - leached[:, year]
         labile = labile + residues - from_labile
