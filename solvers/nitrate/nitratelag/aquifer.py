@@ -52,7 +52,7 @@ class Pathways(NamedTuple):
         def of(ages: Array, immobile_ratio: Array, exchange_years: Array) -> Spectrum:
             share, mean_years, shape = ages.swapaxes(0, 1)
             felt = held_back(rates, immobile_ratio, exchange_years)
-            return share[..., None] * mixed(felt, mean_years, shape)
+            return np.asarray(share[..., None] * mixed(felt, mean_years, shape))
 
         return once_each(of, ages, self.immobile_ratio, self.exchange_years)
 

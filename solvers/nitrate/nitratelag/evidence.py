@@ -90,7 +90,8 @@ class Evidence:
             at_wells[it.analyte][:, wells[it.well], it.date - site.years[0]] for it in site.samples
         ]
         cores = (simulation.core_nitrate_mg_l(leachate_mg_l), simulation.core_water_content())
-        return np.log(np.column_stack([*samples, *cores]).clip(0) + self._offsets)
+        values: Array = np.column_stack([*samples, *cores]).clip(0)
+        return np.log(values + self._offsets)
 
     def completed(self, predicted: Array) -> Array:
         """The logarithms, with each non-detect at its expected value below the limit."""

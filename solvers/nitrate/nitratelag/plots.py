@@ -36,7 +36,9 @@ def _nitrate(site: Site, nitrate: Forecast) -> Figure:
         for number, program in enumerate(site.programs):
             shown = slice(now if number else 0, None)
             low, median, high = (bound[number, well, shown] for bound in nitrate)
-            axes.plot(site.years[shown], median, color=f"C{number}", label=program)
+            # Programs that do nothing for a well must not hide the first.
+            zorder = 1.8 if number else 1.9
+            axes.plot(site.years[shown], median, color=f"C{number}", label=program, zorder=zorder)
             axes.fill_between(site.years[shown], low, high, color=f"C{number}", alpha=0.1, lw=0)
         axes.axhline(site.outline.limit_mg_l, color="grey", linestyle=":", label="limit")
         top = 1.15 * max(nitrate.high[:, well].max(), site.outline.limit_mg_l)

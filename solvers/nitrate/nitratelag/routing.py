@@ -38,7 +38,8 @@ class Timeline:
 def dispersed(rates: Spectrum, mean_years: Array, variance: Array) -> Spectrum:
     """The inverse Gaussian, which solves the advection-dispersion equation."""
     mean_years, spread_years = mean_years[..., None], (variance / mean_years)[..., None]
-    return np.exp(mean_years / spread_years * (1 - np.sqrt(1 + 2 * spread_years * rates)))
+    exponent: Spectrum = mean_years / spread_years * (1 - np.sqrt(1 + 2 * spread_years * rates))
+    return np.exp(exponent)
 
 
 def mixed(rates: Spectrum, mean_years: Array, shape: Array) -> Spectrum:

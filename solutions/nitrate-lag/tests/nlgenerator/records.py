@@ -131,7 +131,8 @@ def _yards(layout: Layout) -> Rows:
 
 
 def _metres(layout: Layout, place: Place) -> Array:
-    return ((np.array([place.column, place.row]) + 0.5) * layout.cell_size_m).round()
+    cells: Array = np.array([place.column, place.row]) + 0.5
+    return np.round(cells * np.array(layout.cell_size_m, dtype=np.float64))
 
 
 def _logs(rng: Generator, layout: Layout, measured: Measured) -> Rows:
