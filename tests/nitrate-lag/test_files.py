@@ -76,8 +76,9 @@ def test_a_fault_is_refused_with_its_file_and_place(folder, file, pattern, new, 
         (b"well\n\xe9", "line 2 is not UTF-8"),
         (b" " * (MAX_FILE_BYTES + 1), "is over 8 MB"),
         (b"well;date;analyte;value\nW1;2000;nitrate;1,5\nW1;2000;sf6;1.200", "line 3.*unclear"),
+        (b"well;date;analyte;value\nW1;2000;nitrate;15\nW1;2000;sf6;1.200", "line 3.*unclear"),
     ],
-    ids=["encoding", "size", "thousands"],
+    ids=["encoding", "size", "thousands", "thousands among whole numbers"],
 )
 def test_a_file_that_cannot_be_read_is_refused(folder, content, message):
     (folder / "samples.csv").write_bytes(content)

@@ -11,6 +11,7 @@ from typing import Any, get_type_hints
 MAX_FILE_BYTES = 8 << 20
 _MAX_TITLE_LINES = 10
 _DECIMAL_COMMA = re.compile(r"<?\s*-?\d+,\d+")
+_DECIMAL_POINT = re.compile(r"<?\s*-?\d+\.\d+")
 _POINT_FOR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
@@ -56,7 +57,7 @@ def read_table[Row](path: Path, row_type: Callable[..., Row]) -> Table[Row]:
         place = f"{path}: line {start + reader.line_num}"
         raise InputError(f"{place}: {error}; check its quotation marks") from None
     width = len(header[1])
-    commas = separator != "," and any(_DECIMAL_COMMA.fullmatch(c) for _, r in rows for c in r)
+    commas = separator != "," and _may_have_decimal_commas([it for _, row in rows for it in row])
     for line, cells in rows:
         if not any(cells):
             continue
@@ -150,7 +151,15 @@ def _find_header(path: Path, lines: list[str], columns: list[str]) -> tuple[int,
     raise InputError(f"{path}: the header must have each of these once: {', '.join(missing)}")
 
 
+def _may_have_decimal_commas(cells: list[str]) -> bool:
+    """If one shows, or if no point shows that could only be a decimal one."""
+    points = (it for it in cells if _DECIMAL_POINT.fullmatch(it))
+    return any(map(_DECIMAL_COMMA.fullmatch, cells)) or all(
+        map(_POINT_FOR_THOUSANDS.fullmatch, points)
+    )
+
+
 def _with_decimal_point(text: str) -> str:
     if _POINT_FOR_THOUSANDS.fullmatch(text):
-        raise ValueError("is unclear among decimal commas; write it with no point")
+        raise ValueError("is unclear; write no point for thousands, or a comma for decimals")
     return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
