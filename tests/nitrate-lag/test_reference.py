@@ -7,9 +7,11 @@ import pytest
 from nitratelag import soil
 from nitratelag.batches import once_each
 from nitratelag.cli import main
+from nitratelag.evidence import ERRORS, Evidence
 from nitratelag.flow import SHAPE, Grid
 from nitratelag.land_use import land_use
-from nitratelag.posterior import linearised
+from nitratelag.model import Model, Simulation
+from nitratelag.posterior import fit, linearised
 from nitratelag.routing import Timeline, dispersed, held_back, mixed
 from nitratelag.strata import read_aquifer, thickness_above_m
 from nitratelag.yards import unlined_manure_kg_y
@@ -61,6 +63,44 @@ def test_logs_give_the_strata_the_aquitard_and_the_front(small):
     assert thickness_above_m(site, site.fields[0], 10) == pytest.approx([0, 6, 4, 0, 0], abs=1e-6)
     log = read_aquifer(site)
     assert (*log.aquitard, *log.fronts, log.is_reduced) == pytest.approx((0.4, 0.6, 0.4, True))
+
+
+def test_each_well_is_read_from_its_own_log(small):
+    (small / "wells.csv").write_text(SMALL["wells"] + "\nfar,3900,100,10,12,16,0")
+    (small / "logs.csv").write_text(
+        SMALL["logs"] + "\nfar,0,2,gravel,brown\nfar,2,7,till,brown\nfar,7,14,sand,brown"
+        "\nfar,14,20,sand,grey"
+    )
+    site = read_site(small)
+    assert read_aquifer(site).fronts == pytest.approx([0.4, 0.2])
+    gravel, sand, silt, till, _ = thickness_above_m(site, site.fields[0], 10)
+    near = silt / 4
+    assert near > 0.8
+    assert (gravel, till, sand) == pytest.approx((2 * (1 - near), 5 * (1 - near), 3 + 3 * near))
+
+
+def test_a_slice_of_a_core_lies_in_the_bed_at_its_depth(small):
+    (small / "cores.csv").write_text(SMALL["cores"] + "\nlow,2010,3.5,0.2,9\nlow,2010,4.5,0.1,9")
+    model = Model(read_site(small))
+    contents = Simulation(model, np.zeros((1, model.prior.size))).core_water_content()
+    assert contents[0] == pytest.approx([0.25, 0.12], abs=0.02)
+
+
+def test_a_non_detect_stands_for_the_mean_below_its_limit(small):
+    evidence, sd = Evidence(read_site(small)), ERRORS["nitrate"].own
+    at_limit, far_below = evidence.logs, evidence.logs - 8 * sd
+    assert evidence.completed(at_limit) == pytest.approx(at_limit - sd * np.sqrt(2 / np.pi))
+    assert evidence.completed(far_below) == pytest.approx(far_below)
+
+
+def test_the_fit_ends_where_the_data_and_the_prior_pull_equally(folder):
+    site = read_site(folder)
+    evidence = Evidence(site)
+    found = fit(Model(site), evidence)
+    whitener = evidence.whitener(found.inflation)
+    gradient = (whitener @ found.sensitivities).T @ (whitener @ found.residuals) - found.mode
+    # What chi-squared could still fall by.
+    assert gradient @ found.covariance @ gradient < 0.5
 
 
 def test_a_store_leaks_until_it_is_lined_for_good(small):
