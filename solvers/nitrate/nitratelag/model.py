@@ -113,16 +113,18 @@ class Simulation:
             air + fertilizer * fertilizer_kg_ha + manure * manure_kg_ha,
             to_nitrogen * self._leaks_kg_y(None),
         )
-        return self._at_wells(drainage_mg_l, self._from_surface(self.timeline.rates))
+        transfer = self._from_surface(self.timeline.rates, self._water_transfer)
+        return self._at_wells(drainage_mg_l, transfer)
 
     def tritium_tu(self) -> Array:
         decaying = self.timeline.rates + np.log(2) / _TRITIUM_HALF_LIFE_YEARS
-        return self._at_wells(self._in_all_water(self._tritium_tu), self._from_surface(decaying))
+        below = self.pathways.transfer(decaying, self.pathways.water)
+        transfer = self._from_surface(decaying, below)
+        return self._at_wells(self._in_all_water(self._tritium_tu), transfer)
 
     def sf6_pptv(self) -> Array:
         """A gas crosses the unsaturated zone at once, so it dates the aquifer alone."""
-        transfer = self.pathways.transfer(self.timeline.rates, self.pathways.water)
-        return self._at_wells(self._in_all_water(self._sf6_pptv), transfer)
+        return self._at_wells(self._in_all_water(self._sf6_pptv), self._water_transfer)
 
     def core_water_content(self) -> Array:
         """By slice."""
@@ -164,15 +166,20 @@ class Simulation:
         return self._model.aquifer.pathways(self.unknowns, self.recharge_m_y)
 
     @cached_property
-    def _nitrate_transfer(self) -> Spectrum:
-        return self._from_surface(self.timeline.rates, self.pathways.nitrate)
+    def _water_transfer(self) -> Spectrum:
+        """Through the aquifer alone."""
+        return self.pathways.transfer(self.timeline.rates, self.pathways.water)
 
-    def _from_surface(self, rates: Spectrum, ages: Array | None = None) -> Spectrum:
-        """By pathway, through both zones."""
+    @cached_property
+    def _nitrate_transfer(self) -> Spectrum:
+        rates = self.timeline.rates
+        return self._from_surface(rates, self.pathways.transfer(rates, self.pathways.nitrate))
+
+    def _from_surface(self, rates: Spectrum, below: Spectrum) -> Spectrum:
+        """By pathway, through the unsaturated zone and then `below`."""
         model, pathways, bypass = self._model, self.pathways, self._bypass[..., None]
         through_beds = once_each(partial(dispersed, rates), *self._travel_to_water_table)
         above = bypass + (1 - bypass) * through_beds
-        below = pathways.transfer(rates, pathways.water if ages is None else ages)
         return above[:, model.source_fields[pathways.sources]] * below
 
     def _at_wells(self, by_source: Array, transfer: Spectrum) -> Array:

@@ -6,6 +6,7 @@ decay through a labile pool and humus, whose store keeps leaching up for decades
 
 import json
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,13 @@ _IS_TILLED = np.array([crop in ("cereal", "maize") for crop in CROPS])
 
 def regional(normals: Array) -> Coefficients:
     """The calibrated coefficients, moved by these standard normal draws."""
-    return shifted(json.loads(CALIBRATION.read_text(encoding="utf-8")), normals)
+    return shifted(_calibrated(), normals)
+
+
+@cache
+def _calibrated() -> Mapping[str, Array]:
+    centre = json.loads(CALIBRATION.read_text(encoding="utf-8"))
+    return {name: np.array(values) for name, values in centre.items()}
 
 
 def shifted(centre: Mapping[str, Array], normals: Array) -> Coefficients:
