@@ -6,7 +6,13 @@ from pathlib import Path
 
 import rattler
 
-PACKAGES = ["python 3.12.*", "pytorch ==2.13.0 cpu_mkl_*", "numpy 2.5.*", "scipy 1.18.*", "pillow 12.*"]
+PACKAGES = [
+    "python 3.12.*",
+    "pytorch ==2.13.0 cpu_mkl_*",
+    "numpy 2.5.*",
+    "scipy 1.18.*",
+    "pillow 12.*",
+]
 
 
 async def install() -> None:

@@ -1,0 +1,2 @@
+driver: driver.py
+	install -m 755 driver.py driver

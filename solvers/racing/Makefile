@@ -1,0 +1,14 @@
+# No -march=native: every processor should compute the same race.
+CXXFLAGS = -std=c++20 -O2 -march=x86-64-v3 -DNDEBUG -Wall -Wextra -Werror -isystem /usr/include/eigen3 $(EXTRA)
+SOURCES := $(dir $(lastword $(MAKEFILE_LIST)))src
+PILOT = line_planner estimator attitude car control lap_finder pilot road_map road_view
+EYES = network sky_gyro ground_flow eyes steadying
+vpath %.cpp $(SOURCES) $(SOURCES)/../bench
+
+driver: $(EYES:=.o) $(PILOT:=.o) main.o
+told: $(PILOT:=.o) told.o
+driver told:
+	$(CXX) $(CXXFLAGS) $^ -o $@
+
+%.o: %.cpp $(wildcard $(SOURCES)/*.h)
+	$(CXX) $(CXXFLAGS) -I$(SOURCES) -c $< -o $@

@@ -1,0 +1,1 @@
+"""Measures the reference beside the oracle."""

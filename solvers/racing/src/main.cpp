@@ -1,0 +1,22 @@
+// Reads frames from standard input, and answers each with a line of controls.
+
+#include <cstdio>
+#include <exception>
+
+#include "eyes.h"
+
+int main() try {
+    Eyes eyes("weights.bin");
+    Pilot pilot;
+    static Frame frame;
+    while (std::fread(frame.data(), frame.size(), 1, stdin) == 1) {
+        const auto [view, motion] = eyes.look(frame, pilot.expect());
+        const Controls controls = pilot.drive(view, motion);
+        std::printf("%.5f %.5f %.5f %d\n", controls.steer, controls.throttle, controls.brake,
+                    controls.gear);
+        std::fflush(stdout);
+    }
+} catch (const std::exception &error) {
+    std::fprintf(stderr, "driver: %s\n", error.what());
+    return 1;
+}

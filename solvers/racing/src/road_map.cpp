@@ -1,0 +1,121 @@
+#include "road_map.h"
+
+#include "lap_finder.h"
+
+namespace {
+
+constexpr double kNodeM = 2;
+constexpr double kUnseenDoubtPerM = 0.02;
+constexpr double kWellSeenM = 20, kTrustRangeM = 15;
+// From when the first wheel meets the kerb until the last has crossed it.
+constexpr double kVergeFromM = 2.6, kVergeFriction = 0.55;
+// A road that has been driven once holds few surprises.
+constexpr double kDrivenDoubtShare = 0.3, kLearn = 1;
+// The road is made of flat pieces, and corrections are noisy, so both are smoothed.
+constexpr double kFeltSpreadM = 10, kMisfitSpreadM = 12;
+// More than any view's.
+constexpr double kFeltGainPerM = 1e22;
+
+} // namespace
+
+void RoadMap::Estimate::add(Reading reading) {
+    add(reading.value, std::pow(reading.error, -4));
+}
+
+void RoadMap::Estimate::add(double value, double gain) {
+    weight += gain;
+    mean += gain / weight * (value - mean);
+}
+
+RoadMap::Place RoadMap::at(double station_m) const {
+    const double laps = is_closed() ? std::floor(station_m / lap_m_) : 0;
+    const double position = (station_m - laps * lap_m_) / kNodeM;
+    const int index = std::clamp<int>(position, 0, nodes_.size() - 2);
+    const double share = std::clamp(position - index, 0.0, 1.0);
+    const auto value = [&](Estimate Node::*quantity) {
+        return std::lerp((nodes_[index].*quantity).mean, (nodes_[index + 1].*quantity).mean, share);
+    };
+    return {value(&Node::heading_rad) + laps * lap_turn_rad_,
+            position > nodes_.size() ? kUnseenDoubtPerM : value(&Node::doubt_per_m),
+            {value(&Node::grade), value(&Node::sag_per_m), value(&Node::bank_rad),
+             value(&Node::friction)}};
+}
+
+car::Ground RoadMap::ground(double station_m, double offset_m) const {
+    car::Ground ground = at(station_m).ground;
+    const double beyond = (std::abs(offset_m) - width_m() / 2 + car::kTrackM / 2) / kVergeFromM;
+    ground.friction = std::lerp(ground.friction, kVergeFriction, std::clamp(beyond, 0.0, 1.0));
+    return ground;
+}
+
+double RoadMap::curvature_per_m(double station_m) const {
+    constexpr double kSpanM = 8;
+    return (at(station_m + kSpanM / 2).heading_rad - at(station_m - kSpanM / 2).heading_rad) /
+           kSpanM;
+}
+
+void RoadMap::add(const RoadView &view, double station_m, double yaw_rad) {
+    width_m_.add(view.width_m);
+    const int first = std::max(0.0, std::ceil(station_m / kNodeM));
+    const int end = (std::max(station_m, 0.0) + kRangesM.back()) / kNodeM;
+    nodes_.resize(std::max<std::size_t>(nodes_.size(), end));
+    for (int index = first; index < end; ++index) {
+        const double range_m = std::min(index * kNodeM - station_m, kRangesM.back());
+        const Reading heading = at_range(view.heading_rad, range_m);
+        Node &node = nodes_[index];
+        node.heading_rad.add({yaw_rad + heading.value, heading.error});
+        node.doubt_per_m.add({at_range(view.curvature_per_m, range_m).error, heading.error});
+        // From afar the network takes things to go on as they are, and is too sure of it.
+        const auto seen = [&](const RoadView::Profile &profile) {
+            const Reading reading = at_range(profile, range_m);
+            return Reading{reading.value, reading.error * std::exp(range_m / kTrustRangeM)};
+        };
+        node.grade.add(seen(view.grade));
+        node.sag_per_m.add(seen(view.sag_per_m));
+        node.bank_rad.add(seen(view.bank_rad));
+        node.friction.add(seen(view.friction));
+    }
+}
+
+template <typename Visit> void RoadMap::spread(double station_m, double reach_m, Visit visit) {
+    const double middle = station_m / kNodeM, reach = reach_m / kNodeM;
+    const int end = std::min<int>(middle + reach + 1, nodes_.size());
+    for (int index = std::max(0.0, std::ceil(middle - reach)); index < end; ++index) {
+        visit(nodes_[index], 1 - std::abs(index - middle) / reach);
+    }
+}
+
+void RoadMap::add_felt(const car::Ground &felt, double station_m, double run_m) {
+    spread(station_m, kFeltSpreadM, [&](Node &node, double share) {
+        const double gain = kFeltGainPerM * run_m * share;
+        node.grade.add(felt.grade, gain);
+        node.sag_per_m.add(felt.sag_per_m, gain);
+        node.bank_rad.add(felt.bank_rad, gain);
+    });
+}
+
+void RoadMap::add_misfit(double correction_m, double station_m) {
+    spread(station_m, kMisfitSpreadM, [&](Node &node, double share) {
+        node.misfit_rad += correction_m * share / kMisfitSpreadM;
+    });
+}
+
+double RoadMap::try_closing(double station_m) {
+    std::vector<double> headings_rad;
+    for (int index = 0; index * kNodeM < station_m + kWellSeenM; ++index) {
+        headings_rad.push_back(nodes_[index].heading_rad.mean);
+    }
+    const std::optional<Lap> lap = find_lap(headings_rad, kNodeM);
+    if (!lap) {
+        return 0;
+    }
+    lap_m_ = lap->length_m;
+    lap_turn_rad_ = lap->turn_rad;
+    for (std::size_t index = 0; index < nodes_.size(); ++index) {
+        Node &node = nodes_[index];
+        node.heading_rad.mean -=
+            kLearn * node.misfit_rad + lap->drift_rad * index * kNodeM / lap_m_;
+        node.doubt_per_m.mean *= kDrivenDoubtShare;
+    }
+    return lap->drift_rad * station_m / lap_m_;
+}

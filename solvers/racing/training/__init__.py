@@ -1,0 +1,1 @@
+"""Trains the network that reads the road from one frame."""

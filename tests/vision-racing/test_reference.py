@@ -1,0 +1,143 @@
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from bench.told import race_told
+from training.collect import ROWS
+from training.labels import MIRROR, MIRROR_ORDER, NAMES, PROBE_M, RANGES_M, SPREAD, USUAL, Labeller
+from training.network import RoadNetwork, save_weights, standardise
+
+import reference
+from racegame.program import run_program
+from racegame.race import race_driver
+from racegame.records import CENTRE_LINE, Controls, Road
+from racegame.torcs import run_torcs
+
+SANITIZERS = (
+    "-O1 -UNDEBUG -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+)
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """Everything here runs under ASan and UBSan."""
+    folder = tmp_path_factory.mktemp("built")
+    reference.build(folder, "driver", "told", flags=SANITIZERS)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def probes(built):
+    source = Path(__file__).with_name("probes.cpp")
+    objects = [it for it in built.glob("*.o") if it.stem not in ("main", "told")]
+    includes = ["-isystem", "/usr/include/eigen3", "-I", reference.SOLVER_DIR / "src"]
+    flags = ["-std=c++20", "-march=x86-64-v3", "-Wall", "-Wextra", "-Werror", *SANITIZERS.split()]
+    subprocess.run(["g++", *flags, *includes, source, *objects, "-o", built / "probes"], check=True)
+
+    def run(*arguments, given=b""):
+        command = [built / "probes", *map(str, arguments)]
+        output = subprocess.run(
+            command, input=given, stdout=subprocess.PIPE, check=True, cwd=built
+        ).stdout
+        return np.array(output.split(), float)
+
+    return run
+
+
+def ring(radius_m, way=1):
+    points = np.zeros(count := 600, CENTRE_LINE)
+    points["station_m"] = np.arange(count) * 2 * np.pi * radius_m / count
+    points["heading_rad"] = np.angle(np.exp(1j * way * points["station_m"] / radius_m))
+    points["width_m"], points["friction"], points["bank_rad"] = 10, 1.2, -0.05 * way
+    return Road(2 * np.pi * radius_m, points)
+
+
+def test_labels_on_a_ring_are_those_of_a_circle():
+    labels = Labeller(ring(50))(300, 2, 0)
+    probe_m = 50 - np.hypot(48, PROBE_M)
+    assert labels[:5] == pytest.approx([3, 7, 5 - probe_m, 5 + probe_m, 10], abs=0.01)
+    assert labels[NAMES == "heading"] == pytest.approx(RANGES_M / 50)
+    assert labels[NAMES == "curvature"] == pytest.approx(1 / 50)
+
+
+def test_mirrored_labels_are_those_of_the_mirrored_road_or_of_looking_back():
+    mirrored = Labeller(ring(50))(10, 2, 0.2)[MIRROR_ORDER] * MIRROR
+    assert Labeller(ring(50, -1))(10, -2, -0.2) == pytest.approx(mirrored)
+    assert Labeller(ring(50))(10, 2, np.pi - 0.2) == pytest.approx(mirrored)
+
+
+def test_the_network_in_cpp_agrees_with_pytorch(probes, tmp_path):
+    torch.manual_seed(0)
+    network = RoadNetwork()
+    torch.nn.init.normal_(network.head.weight, std=0.03)
+    frames = torch.randint(256, (8, 192, 320, 3), dtype=torch.uint8)
+    for _ in range(30):
+        network(standardise(frames[:, ROWS]))
+    save_weights(network.eval(), tmp_path / "random.bin")
+    values, log_errors = network(standardise(frames[:1, ROWS]))[0].detach().view(2, -1).numpy()
+    readings = probes("network", tmp_path / "random.bin", given=frames[0].numpy().tobytes())
+    assert (readings[::2] - USUAL) / SPREAD == pytest.approx(values, abs=0.02)
+    assert np.log(readings[1::2] / SPREAD) == pytest.approx(log_errors, abs=0.02)
+
+
+@pytest.mark.parametrize(("run_m", "turn_rad", "guess_m"), [(2.5, 0.04, 2.3), (0.4, -0.25, 2.5)])
+def test_odometry_finds_a_known_move_even_from_a_wrong_guess(
+    probes, circuit, run_m, turn_rad, guess_m
+):
+    with run_torcs(circuit.track, "look", camera=True) as game:
+        frames = game.look(30, 0, 0).tobytes() + game.look(30 + run_m, 0.1, turn_rad).tobytes()
+    ahead_m, left_m, turned_rad = probes("odometry", guess_m, given=frames)
+    assert [ahead_m, left_m] == pytest.approx([run_m, 0.1], abs=0.08)
+    assert turned_rad == pytest.approx(turn_rad, abs=0.002)
+
+
+def test_a_lap_is_found_only_after_a_bend_repeats(probes, circuit):
+    road = circuit.oracle.road
+    headings = np.unwrap(np.tile(road.points["heading_rad"], 2))
+    stations_m = np.r_[road.points["station_m"], road.length_m + road.points["station_m"]]
+    drifting = np.interp(
+        np.arange(0, 2 * road.length_m, 2), stations_m, headings + 5e-5 * stations_m
+    )
+
+    def lap_after(distance_m):
+        return probes("lap", given=drifting[: int(distance_m / 2)].tobytes())
+
+    assert not lap_after(road.length_m + 90).size
+    length_m, drift_rad = lap_after(road.length_m + 700)
+    assert length_m == pytest.approx(road.length_m, abs=1)
+    assert drift_rad == pytest.approx(5e-5 * road.length_m, abs=0.005)
+
+
+def test_with_true_senses_it_beats_the_oracle_by_three_percent(built, circuit):
+    race = race_told(built / "told", circuit.track, 200)
+    assert race.time_s < 0.97 * circuit.oracle.time_s
+    assert race.damage == 0
+
+
+def test_it_recovers_from_a_spin(built, circuit):
+    def drive(frame, state, road):
+        controls = program.ask(frame.tobytes())
+        return Controls(1, 1, 0, 1) if 2.2 < state["time_s"] < 4 else controls
+
+    with run_program(["./driver"], built, patience_s=600) as program:
+        states = race_driver(circuit.track, drive, 22).states
+    assert np.abs(states["angle_rad"]).max() > 1.2
+    assert states["raced_m"][-1] > 150
+    assert abs(states["offset_m"][-1]) < circuit.oracle.road.points["width_m"][0] / 2
+
+
+def test_frames_of_nothing_get_sound_answers(built):
+    noise = np.random.default_rng(0).integers(256, size=(20, 184320), dtype=np.uint8)
+    with run_program(["./driver"], built, patience_s=600) as program:
+        gears = {program.ask(frame.tobytes()).gear for frame in (*0 * noise, *noise)}
+    assert 1 in gears
+
+
+def test_missing_weights_are_named(built, tmp_path):
+    run = subprocess.run([built / "driver"], cwd=tmp_path, capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (
+        1,
+        "driver: the file of weights is missing or cut short\n",
+    )
