@@ -42,7 +42,7 @@ def test_the_oracle_is_the_faster_robot_and_is_unharmed(circuit):
     assert circuit.oracle.damage == 0
 
 
-def test_a_driver_starts_at_rest_and_finishes_after_three_laps(circuit):
+def test_a_driver_starts_at_rest_and_finishes_after_its_laps(circuit):
     race = race_driver(circuit.track, follow_the_centre, 1000, camera=False)
     first, last = race.states[[0, -1]]
     assert [first["forward_m_s"], first["offset_m"]] == pytest.approx([0, 0], abs=0.05)

@@ -111,7 +111,7 @@ def test_a_lap_is_found_only_after_a_bend_repeats(probes, circuit):
 
 
 def test_with_true_senses_it_beats_the_oracle_by_three_percent(built, circuit):
-    race = race_told(built / "told", circuit.track, 200)
+    race = race_told(built / "told", circuit.track, 300)
     assert race.time_s < 0.97 * circuit.oracle.time_s
     assert race.damage == 0
 

@@ -93,7 +93,7 @@ def _draw_traces(
         speeds.plot(states["raced_m"], states["forward_m_s"], color=_COLOURS[who], linewidth=1)
         offsets.plot(states["raced_m"], states["offset_m"], color=_COLOURS[who], linewidth=1)
     offsets.axhspan(-width_m / 2, width_m / 2, color="0.9")
-    for lap in (1, 2):
+    for lap in range(1, round(races["oracle"]["raced_m"][-1] / lap_m)):
         for axes in (speeds, offsets):
             axes.axvline(lap * lap_m, color="0.4", linestyle=":")
     speeds.set(ylabel="Speed (m/s)")

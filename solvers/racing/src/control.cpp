@@ -11,7 +11,7 @@ constexpr double kYawGain = 0.7;
 constexpr double kMostFrontSlipRad = 0.25;
 constexpr double kMostDemand = 1.15;
 // The most of the rear tyres' grip that cornering and the throttle may take together.
-constexpr double kTractionUse = 1.0;
+constexpr double kTractionUse = 1.0, kBrakingUse = 1.0;
 // The throttle closes as the rear tyres' slip angle goes from the first to the second.
 constexpr double kSlideBeginsRad = 0.16;
 constexpr double kSlideEndsRad = 0.3;
@@ -29,6 +29,11 @@ int choose_gear(double speed, int gear) {
     const bool lower_fits = gear > 2 ? drive(speed, gear - 1).rpm < kDownshiftRpm
                                      : gear == 2 && speed < kFirstGearSpeed;
     return lower_fits ? gear - 1 : gear;
+}
+
+// What an axle can give along the road while it gives `across_n`. A little is always allowed.
+double spare_n(double grip_n, double across_n) {
+    return std::max(std::sqrt(std::max(grip_n * grip_n - across_n * across_n, 0.0)), 0.2 * grip_n);
 }
 
 // The slip angle at which an axle gives these forces.
@@ -73,13 +78,13 @@ Controls follow_plan(Demand demand, const Velocity &velocity, const Ground &grou
     const double push = demand.along + resistance;
     const Axles<double> grip = grip_n(speed, std::clamp(push, -30.0, 12.0), side, ground);
 
-    const double traction_n =
-        std::sqrt(std::max(std::pow(kTractionUse * grip.rear, 2) - rear_side_n * rear_side_n,
-                           0.04 * grip.rear * grip.rear));
+    // Turning comes first. A locked wheel does not steer, and a spinning one does not hold.
+    const double traction_n = spare_n(kTractionUse * grip.rear, rear_side_n);
+    const double braking_n =
+        spare_n(kBrakingUse * grip.front, kMassKg * side - rear_side_n) / kFrontBrakeShare;
     const double calm = std::clamp(
         (kSlideEndsRad - std::abs(rear_slip_rad)) / (kSlideEndsRad - kSlideBeginsRad), 0.0, 1.0);
-    const double tyres_n =
-        std::clamp(kMassKg * push, -1.1 * grip.front / kFrontBrakeShare, calm * traction_n);
+    const double tyres_n = std::clamp(kMassKg * push, -braking_n, calm * traction_n);
 
     Controls controls{.gear = choose_gear(velocity.ahead, gear)};
     const Drive engine = drive(velocity.ahead, controls.gear);

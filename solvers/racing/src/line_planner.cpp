@@ -9,28 +9,22 @@ namespace {
 
 constexpr int kNodes = 61, kUnknowns = 2 * kNodes;
 constexpr double kNodeM = 4, kShortestStepM = 3;
-constexpr int kMostIterations = 40;
-constexpr double kSettledS = 1e-4;
+constexpr double kMostIterations = 40, kSettledS = 1e-4;
 
 // The share of each axle's grip to plan with. The rest is for corrections.
-constexpr double kFrontUse = 0.92;
-constexpr double kRearUse = 0.88;
+constexpr double kFrontUse = 0.96, kRearUse = 0.92;
 // From the car's centre to the road's edge. Its wheels are 0.84 m out.
 constexpr double kEdgeMarginM = 1.1;
-// Where the curvature is in doubt, the car must manage this many deviations of it too.
-constexpr double kDoubtDeviations = 1.6, kAdditive = 1;
-// Doubt up to this is taken up by the line.
-constexpr double kHarmlessDoubtPerM = 0.003;
+// Doubt counts only from this far ahead, where there is still time to slow down for it.
+constexpr double kNearM = 20, kNearFadeM = 15;
 // Tyres slip by about this angle at their limit, and so drag.
 constexpr double kLimitSlipRad = 0.1;
 // A little over the engine's, so that the throttle is wide open whenever power is the limit.
 constexpr double kPowerW = 450e3;
 // The cost in seconds of the integral of squared jerk, across and along.
-constexpr double kSwerveCost = 8e-6;
-constexpr double kSurgeCost = 4e-7;
+constexpr double kSwerveCost = 8e-6, kSurgeCost = 4e-7;
 constexpr double kSlowestSpeed = 5, kRejoinNodes = 8;
-// The car must yaw before its rear tyres push sideways, so it is steered this far ahead of the
-// plan.
+// The car must yaw before its rear tyres push sideways, so it is steered this far ahead.
 constexpr double kLeadS = 0.04;
 
 // Costs `weight_s` times -log(slack), and continues as a parabola below `knee`.
@@ -50,11 +44,9 @@ struct Barrier {
                 weight_s / (knee * knee)};
     }
 };
-constexpr double kEdgeWeight = 2e-3;
-constexpr double kEdgeKnee = 0.08;
-constexpr double kGripWeight = 8e-4;
-constexpr double kGripKnee = 0.03;
-const Barrier kEdge{kEdgeWeight, kEdgeKnee}, kGrip{kGripWeight, kGripKnee}, kPower{3e-4, 0.02};
+// The edge's slack is in metres, and the others' in shares. A surprise is only a risk, so its
+// barrier is soft: it is traded against time.
+constexpr Barrier kEdge{2e-3, 0.08}, kGrip{4e-4, 0.03}, kPower{3e-4, 0.02}, kSurprise{3e-4, 0.1};
 
 // A stage is a node and the step to the next. It depends on the six unknowns of three nodes.
 using Gradient = Eigen::Matrix<double, 6, 1>;
@@ -62,8 +54,14 @@ using Dual = Eigen::AutoDiffScalar<Gradient>;
 
 template <typename Scalar> struct Stage {
     Scalar time_s, along, across;
-    // Forces as shares of what is there to use. Each pair is along and across.
-    Scalar front[2], rear[2], power;
+    // Forces as shares of what is there to use. A node's turn must go with the braking both before
+    // and after it, or the plan would always brake now and turn later.
+    struct {
+        Scalar along[2], across;
+    } front, rear;
+    Scalar power;
+    // The share of grip that a bend which is in doubt could take.
+    Scalar surprise;
 };
 
 struct Node {
@@ -83,6 +81,8 @@ class Problem {
         for (int index = 0; index < kNodes; ++index) {
             const double step_m = (next_node + index) * kNodeM - station_m;
             RoadMap::Place place = map.at(station_m);
+            place.doubt_per_m *=
+                std::clamp((station_m - car.station_m - kNearM) / kNearFadeM, 0.0, 1.0);
             // A car on the verge will need some way to get off it.
             const double on_road = std::min(index / kRejoinNodes, 1.0);
             place.ground.friction = std::lerp(map.ground(station_m, car.offset_m).friction,
@@ -105,7 +105,7 @@ class Problem {
         }
         const auto step = system.solve();
         std::vector<double> trial = unknowns;
-        for (double length = 1; length > 0.01; length /= 2) {
+        for (double length = 1; length > 0.002; length /= 2) {
             for (int index = 2; index < kUnknowns; ++index) {
                 trial[index] = unknowns[index] - length * step[index];
                 if (index % 2) {
@@ -156,37 +156,42 @@ class Problem {
         stage.time_s = 2 * out_m / (speed + next_speed);
         stage.along = (next_speed - speed) / stage.time_s;
         stage.across = speed * speed * 2 * turn_rad / (in_m + out_m);
-        load_tyres(stage, speed, nodes_[index].place);
+        const Scalar last_speed = index ? unknown(index - 1, 1) : speed;
+        const Scalar arriving =
+            index ? Scalar((speed * speed - last_speed * last_speed) / in_m / 2) : stage.along;
+        load_tyres(stage, speed, arriving, nodes_[index].place);
         return stage;
     }
 
   private:
     template <typename Scalar>
-    static void load_tyres(Stage<Scalar> &stage, const Scalar &speed, const RoadMap::Place &place) {
+    static void load_tyres(Stage<Scalar> &stage, const Scalar &speed, const Scalar &arriving,
+                           const RoadMap::Place &place) {
         using namespace car;
         using std::sqrt;
         const Ground &ground = place.ground;
         const Scalar side = stage.across + kGravity * ground.bank_rad;
         const Scalar limit =
             ground.friction * 1.7 * (kGravity + kFrontDownforce / kMassKg * speed * speed);
-        const Scalar push = stage.along + kGravity * ground.grade +
-                            kDrag / kMassKg * speed * speed + kLimitSlipRad * side * side / limit;
-        const Axles<Scalar> grip = grip_n(speed, push, side, ground);
-        // Braking and driving load different axles. The change between them is rounded off.
-        const Scalar braking = (push - sqrt(push * push + 4)) / 2;
+        const Scalar resistance = kGravity * ground.grade + kDrag / kMassKg * speed * speed +
+                                  kLimitSlipRad * side * side / limit;
+        const Scalar pushes[] = {arriving + resistance, stage.along + resistance};
+        const Axles<Scalar> grip = grip_n<Scalar>(speed, (pushes[0] + pushes[1]) / 2, side, ground);
         const Scalar per_front = kMassKg / kFrontUse / grip.front;
         const Scalar per_rear = kMassKg / kRearUse / grip.rear;
         // The engine brakes the rear wheels too.
         constexpr double kFrontBraking = kFrontBrakeShare - 0.05;
-        stage.front[0] = per_front * kFrontBraking * braking;
-        const double doubt_per_m = std::max(place.doubt_per_m - kHarmlessDoubtPerM, 0.0);
-        const Scalar reserve = kDoubtDeviations * doubt_per_m * speed * speed;
-        stage.front[1] =
-            per_front * kFrontShare *
-            sqrt(side * side + reserve * (reserve + 2 * kAdditive * sqrt(side * side + 4)) + 1e-6);
-        stage.rear[0] = per_rear * (push - kFrontBraking * braking);
-        stage.rear[1] = per_rear * (1 - kFrontShare) * side;
-        stage.power = kMassKg / kPowerW * push * speed;
+        for (const int step : {0, 1}) {
+            // Braking and driving load different axles. The change between them is rounded off.
+            const Scalar &push = pushes[step];
+            const Scalar braking = (push - sqrt(push * push + 4)) / 2;
+            stage.front.along[step] = per_front * kFrontBraking * braking;
+            stage.rear.along[step] = per_rear * (push - kFrontBraking * braking);
+        }
+        stage.front.across = per_front * kFrontShare * side;
+        stage.rear.across = per_rear * (1 - kFrontShare) * side;
+        stage.surprise = place.doubt_per_m * speed * speed / limit;
+        stage.power = kMassKg / kPowerW * pushes[1] * speed;
     }
 
     // With Dual, it also fills `system` with the gradient and an approximate Hessian.
@@ -236,9 +241,12 @@ class Problem {
             if constexpr (kDerive) {
                 system->add(first, now.time_s.derivatives(), 1, 2 / value(now.time_s));
             }
-            limit_circle(now.front[0], now.front[1]);
-            limit_circle(now.rear[0], now.rear[1]);
+            for (const int step : {0, 1}) {
+                limit_circle(now.front.along[step], now.front.across);
+                limit_circle(now.rear.along[step], now.rear.across);
+            }
             limit(kPower, now.power);
+            limit(kSurprise, now.surprise);
             const double since_s = index ? step_s_ : kFrameS;
             smooth(last.across, now.across, kSwerveCost / since_s);
             smooth(last.along, now.along, kSurgeCost / since_s);

@@ -7,7 +7,6 @@ constexpr double kAskewRad = 0.8;
 // Beyond this, the network cannot tell which way the road runs.
 constexpr double kCrosswiseRad = 1.2;
 constexpr double kSlowestPlannedSpeed = 8, kMostPlannedSlideRad = 0.5, kFarOffRoadM = 3;
-constexpr double kMisfitAheadM = 0;
 constexpr double kLeastFeltRunM = 0.3;
 // About a second of views must contradict the map before it is dropped.
 constexpr double kDisbeliefGain = 0.05, kMostDisbelief = 0.35;
@@ -90,7 +89,7 @@ void Pilot::observe(const RoadView &view) {
         const Reading seen = view.heading_rad[0];
         contradicted = std::abs(seen.value + angle_rad()) > 0.1 + 5 * seen.error;
         map_.add_misfit(estimator_.state().offset_m - expected_offset_m,
-                        car.station_m + kMisfitAheadM);
+                        car.station_m);
         map_.add(view, car.station_m, estimator_.state().yaw_rad);
         estimator_.turn(-map_.try_closing(car.station_m));
     }

@@ -5,12 +5,16 @@
 namespace {
 
 constexpr double kNodeM = 2;
-constexpr double kUnseenDoubtPerM = 0.02;
-constexpr double kWellSeenM = 20, kTrustRangeM = 15;
+// A reading's error is taken to grow e-fold with each such distance, over what the network says.
+constexpr double kTrustRangeM = 12;
+// The network's errors of curvature have long tails: it suspects a bend before it sees one.
+constexpr double kDoubtDeviations = 14;
+// Now and then it misses a far bend and is sure that there is none. So doubt grows with range,
+// whatever it says, up to the curvature of a slow corner.
+constexpr double kSureSightM = 20, kFadingSightM = 60, kUnseenDoubtPerM = 0.04;
+constexpr double kWellSeenM = 20;
 // From when the first wheel meets the kerb until the last has crossed it.
 constexpr double kVergeFromM = 2.6, kVergeFriction = 0.55;
-// A road that has been driven once holds few surprises.
-constexpr double kDrivenDoubtShare = 0.3, kLearn = 1;
 // The road is made of flat pieces, and corrections are noisy, so both are smoothed.
 constexpr double kFeltSpreadM = 10, kMisfitSpreadM = 12;
 // More than any view's.
@@ -61,15 +65,18 @@ void RoadMap::add(const RoadView &view, double station_m, double yaw_rad) {
     nodes_.resize(std::max<std::size_t>(nodes_.size(), end));
     for (int index = first; index < end; ++index) {
         const double range_m = std::min(index * kNodeM - station_m, kRangesM.back());
-        const Reading heading = at_range(view.heading_rad, range_m);
-        Node &node = nodes_[index];
-        node.heading_rad.add({yaw_rad + heading.value, heading.error});
-        node.doubt_per_m.add({at_range(view.curvature_per_m, range_m).error, heading.error});
         // From afar the network takes things to go on as they are, and is too sure of it.
+        const double distrust = std::exp(range_m / kTrustRangeM);
         const auto seen = [&](const RoadView::Profile &profile) {
             const Reading reading = at_range(profile, range_m);
-            return Reading{reading.value, reading.error * std::exp(range_m / kTrustRangeM)};
+            return Reading{reading.value, reading.error * distrust};
         };
+        const Reading heading = seen(view.heading_rad);
+        const double unseen = std::clamp((range_m - kSureSightM) / kFadingSightM, 0.0, 1.0);
+        const double doubt_per_m = kDoubtDeviations * at_range(view.curvature_per_m, range_m).error;
+        Node &node = nodes_[index];
+        node.heading_rad.add({yaw_rad + heading.value, heading.error});
+        node.doubt_per_m.add({std::max(doubt_per_m, unseen * kUnseenDoubtPerM), distrust});
         node.grade.add(seen(view.grade));
         node.sag_per_m.add(seen(view.sag_per_m));
         node.bank_rad.add(seen(view.bank_rad));
@@ -114,8 +121,8 @@ double RoadMap::try_closing(double station_m) {
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
         Node &node = nodes_[index];
         node.heading_rad.mean -=
-            kLearn * node.misfit_rad + lap->drift_rad * index * kNodeM / lap_m_;
-        node.doubt_per_m.mean *= kDrivenDoubtShare;
+            node.misfit_rad + lap->drift_rad * index * kNodeM / lap_m_;
+        node.doubt_per_m = {};
     }
     return lap->drift_rad * station_m / lap_m_;
 }

@@ -11,7 +11,7 @@ class RoadMap {
   public:
     struct Place {
         double heading_rad;
-        // The standard deviation of the curvature. It is large where the road was not in view.
+        // The curvature that the road might turn out to have. It is 0 once the map is closed.
         double doubt_per_m;
         car::Ground ground;
     };
