@@ -135,6 +135,18 @@ def test_frames_of_nothing_get_sound_answers(built):
     assert 1 in gears
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_senses_that_make_no_sense_get_sound_answers(built, seed):
+    random = np.random.default_rng(seed)
+    with run_program(["./told"], built, patience_s=600) as program:
+        for frame in range(300):
+            if frame % 20 == 0:
+                motion = random.normal([2, 0, 0, 0, 0, 0, 0, 0], [2, 0, 1, 0, 0.1, 0, 0.05, 0.05])
+                motion[[1, 3, 5]] = 0.03, 0.01, 0.0005
+                view = np.c_[random.normal(USUAL, 3 * SPREAD), SPREAD * random.uniform(0.02, 1)]
+            assert -1 <= program.ask(motion.tobytes() + view.tobytes()).gear <= 6
+
+
 def test_missing_weights_are_named(built, tmp_path):
     run = subprocess.run([built / "driver"], cwd=tmp_path, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (

@@ -9,9 +9,8 @@ constexpr double kSlideGainPerS = 4;
 // The share of the error in yaw rate to remove in one frame.
 constexpr double kYawGain = 0.7;
 constexpr double kMostFrontSlipRad = 0.25;
+// Of the front tyres' grip.
 constexpr double kMostDemand = 1.15;
-// The most of the rear tyres' grip that cornering and the throttle may take together.
-constexpr double kTractionUse = 1.0, kBrakingUse = 1.0;
 // The throttle closes as the rear tyres' slip angle goes from the first to the second.
 constexpr double kSlideBeginsRad = 0.16;
 constexpr double kSlideEndsRad = 0.3;
@@ -79,9 +78,8 @@ Controls follow_plan(Demand demand, const Velocity &velocity, const Ground &grou
     const Axles<double> grip = grip_n(speed, std::clamp(push, -30.0, 12.0), side, ground);
 
     // Turning comes first. A locked wheel does not steer, and a spinning one does not hold.
-    const double traction_n = spare_n(kTractionUse * grip.rear, rear_side_n);
-    const double braking_n =
-        spare_n(kBrakingUse * grip.front, kMassKg * side - rear_side_n) / kFrontBrakeShare;
+    const double traction_n = spare_n(grip.rear, rear_side_n);
+    const double braking_n = spare_n(grip.front, kMassKg * side - rear_side_n) / kFrontBrakeShare;
     const double calm = std::clamp(
         (kSlideEndsRad - std::abs(rear_slip_rad)) / (kSlideEndsRad - kSlideBeginsRad), 0.0, 1.0);
     const double tyres_n = std::clamp(kMassKg * push, -braking_n, calm * traction_n);
@@ -106,7 +104,7 @@ Controls follow_plan(Demand demand, const Velocity &velocity, const Ground &grou
     return controls;
 }
 
-Controls Recovery::steer(const CarState &car, double angle_rad, double half_width_m) {
+Controls Recovery::steer(const CarState &car, double angle_rad, const Ground &ground) {
     constexpr double kAimAheadM = 12, kStuckSpeed = 0.7, kPatienceS = 1.0, kReverseS = 1.6;
     const Velocity &velocity = car.velocity;
     const double astray_rad = angle_rad + std::atan(car.offset_m / kAimAheadM);
@@ -117,16 +115,17 @@ Controls Recovery::steer(const CarState &car, double angle_rad, double half_widt
     }
     if (reversing_s_ > 0) {
         reversing_s_ -= kFrameS;
-        return {.steer = -lock, .throttle = velocity.ahead > -4 ? 0.7 : 0, .gear = -1};
+        return {.steer = -lock, .throttle = velocity.ahead > -4 ? 1.0 : 0, .gear = -1};
     }
-    const bool on_road = std::abs(car.offset_m) < half_width_m;
+    const Axles<double> grip = grip_n(velocity.ahead, 0.0, 0.0, ground);
     const bool aligned = std::abs(astray_rad) < 0.7;
-    const double wanted_speed = aligned ? 20 : 5;
+    const double wanted_speed = aligned ? 20 : 7;
     if (velocity.ahead < -1 || std::abs(velocity.left) > 4 || velocity.ahead > wanted_speed + 2) {
-        return {
-            .steer = velocity.ahead > 0 ? lock / 2 : 0, .brake = on_road ? 0.4 : 0.15, .gear = 1};
+        return {.steer = velocity.ahead > 0 ? lock / 2 : 0,
+                .brake = grip.front / (kFrontBrakeShare * kBrakesN),
+                .gear = 1};
     }
-    const double most_throttle = on_road && aligned ? 1 : 0.45;
+    const double most_throttle = std::min(grip.rear / (drive(velocity.ahead, 1).full_n + 1), 1.0);
     const double throttle = std::clamp(wanted_speed - velocity.ahead, 0.0, most_throttle);
     return {.steer = lock, .throttle = throttle, .gear = 1};
 }

@@ -10,7 +10,7 @@ Controls follow_plan(Demand demand, const car::Velocity &velocity, const car::Gr
 class Recovery {
   public:
     // `angle_rad` is the car's heading less the road's, within half a turn.
-    Controls steer(const CarState &car, double angle_rad, double half_width_m);
+    Controls steer(const CarState &car, double angle_rad, const car::Ground &ground);
 
   private:
     double stuck_s_ = 0, reversing_s_ = 0;

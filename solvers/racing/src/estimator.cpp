@@ -15,8 +15,13 @@ constexpr double kBendDriftM = 2;
 constexpr double kWidthErrorM = 0.05;
 // The network errs alike from frame to frame and from range to range, so each reading counts less.
 constexpr double kOffsetInflation = 2.5, kHeadingInflation = 4;
+// Further off, the network makes bends out to be gentler than they are, and so further away.
+constexpr double kPlacingRangeM = 26;
 // Curvature below this may be noise of the map, and says nothing of the station.
 constexpr double kStraightPerM = 0.0015;
+const Eigen::Vector3d kFastest{100, 100, 9};
+constexpr double kMostVariance = 1e3;
+// In standard deviations.
 constexpr double kOutlier = 2.5, kKnock = 5;
 
 } // namespace
@@ -32,6 +37,7 @@ Estimator::Vector Estimator::advance(Vector x, const Eigen::Vector3d &disturbanc
     const int gear = controls.gear;
     x.tail<3>().setZero();
     for (int step = 0; step < kSteps; ++step) {
+        x.segment<3>(kAhead) = x.segment<3>(kAhead).cwiseMin(kFastest).cwiseMax(-kFastest);
         controls.gear = (step + 0.5) * kStepS < declutched_s ? 0 : gear;
         const car::Velocity change = car::acceleration({x[kAhead], x[kLeft], x[kYawRate]}, controls,
                                                        map.ground(x[kStation], x[kOffset]));
@@ -70,6 +76,11 @@ void Estimator::predict(const Controls &controls, double declutched_s, const Roa
         transition(kOffset, kStation) = transition(kOffset, kYaw) = 0;
     }
     covariance_ = transition * covariance_ * transition.transpose();
+    // In a crash the model is unstable, and rounding can then spoil the covariance.
+    const Vector variances = covariance_.diagonal();
+    if (variances.minCoeff() < 0 || variances.maxCoeff() > kMostVariance) {
+        covariance_ = variances.cwiseAbs().cwiseMin(kMostVariance / 10).asDiagonal();
+    }
     for (int axis = 0; axis < 3; ++axis) {
         const Vector effect = (after(state_, kNudge * Eigen::Vector3d::Unit(axis)) - next) /
                               kNudge * kDisturbance[axis];
@@ -153,7 +164,7 @@ void Estimator::fuse_gaps(RoadView::Gaps gaps, double ahead_m, const RoadMap &ma
 
 double Estimator::fuse_headings(const RoadView::Profile &headings_rad, const RoadMap &map) {
     int used = 0, contradicted = 0;
-    for (std::size_t range = 1; range < kRangesM.size(); range += 2, ++used) {
+    for (std::size_t range = 1; kRangesM[range] < kPlacingRangeM; range += 2, ++used) {
         const double station_m = state_[kStation] + kRangesM[range];
         const double curvature = map.curvature_per_m(station_m);
         Vector sensitivity = -Vector::Unit(kYaw);

@@ -4,9 +4,26 @@
 #include "sky_gyro.h"
 #include "steadying.h"
 
+namespace {
+
+void mirror(const Frame &frame, Frame &mirrored) {
+    for (int row = 0; row < kFrameHeight; ++row) {
+        for (int column = 0; column < kFrameWidth; ++column) {
+            std::copy_n(&frame[3 * (row * kFrameWidth + column)], 3,
+                        &mirrored[3 * ((row + 1) * kFrameWidth - 1 - column)]);
+        }
+    }
+}
+
+} // namespace
+
 Sight Eyes::look(const Frame &frame, const Expectation &expected) {
     steady(frame, expected.posture, steadied_);
-    const RoadView view(network_.read(steadied_));
+    RoadView view(network_.read(steadied_));
+    if (!expected.knows_road) {
+        mirror(steadied_, mirrored_);
+        view.blend_mirrored(RoadView(network_.read(mirrored_)));
+    }
     before_.swap(now_);
     fill_pyramid(steadied_, now_);
     if (before_[0].size() == 0) {

@@ -19,6 +19,6 @@ class Eyes {
 
   private:
     Network network_;
-    Frame steadied_;
+    Frame steadied_, mirrored_;
     Pyramid before_, now_;
 };

@@ -54,3 +54,26 @@ std::optional<Lap> find_lap(const std::vector<double> &headings_rad, double step
     }
     return std::nullopt;
 }
+
+std::optional<Lap> guess_lap(const std::vector<double> &headings_rad, double step_m) {
+    constexpr double kStraightM = 24, kMostBendRad = 0.03, kMostMissM = 15;
+    const int nodes = headings_rad.size(), straight = kStraightM / step_m;
+    if (nodes * step_m < kShortestLapM) {
+        return std::nullopt;
+    }
+    const double turn_rad = compare(headings_rad, nodes - straight).mean_rad;
+    const double drift_rad = std::remainder(turn_rad, 2 * M_PI);
+    if (std::abs(headings_rad.back() - headings_rad[nodes - straight]) > kMostBendRad ||
+        std::abs(turn_rad) < M_PI || std::abs(drift_rad) > kMostDriftRad) {
+        return std::nullopt;
+    }
+    std::complex<double> position_m;
+    for (int index = 1; index < nodes; ++index) {
+        const double heading_rad = (headings_rad[index - 1] + headings_rad[index]) / 2;
+        position_m += std::polar(step_m, heading_rad - headings_rad[0] - drift_rad * index / nodes);
+    }
+    if (std::abs(position_m - kStraightM) > kMostMissM) {
+        return std::nullopt;
+    }
+    return Lap{(nodes - 1) * step_m - position_m.real(), turn_rad - drift_rad, drift_rad};
+}

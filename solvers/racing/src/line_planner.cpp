@@ -9,12 +9,15 @@ namespace {
 
 constexpr int kNodes = 61, kUnknowns = 2 * kNodes;
 constexpr double kNodeM = 4, kShortestStepM = 3;
-constexpr double kMostIterations = 40, kSettledS = 1e-4;
+constexpr int kMostIterations = 40;
+constexpr double kSettledS = 1e-4;
 
 // The share of each axle's grip to plan with. The rest is for corrections.
 constexpr double kFrontUse = 0.96, kRearUse = 0.92;
 // From the car's centre to the road's edge. Its wheels are 0.84 m out.
-constexpr double kEdgeMarginM = 1.1;
+constexpr double kEdgeMarginM = 1.0;
+// A road in doubt is given a wider berth, which leaves room to correct.
+constexpr double kWaryM2 = 10, kMostWaryM = 1.0;
 // Doubt counts only from this far ahead, where there is still time to slow down for it.
 constexpr double kNearM = 20, kNearFadeM = 15;
 // Tyres slip by about this angle at their limit, and so drag.
@@ -67,13 +70,13 @@ template <typename Scalar> struct Stage {
 struct Node {
     std::complex<double> centre_m, left;
     RoadMap::Place place;
+    double reach_m;
 };
 
 class Problem {
   public:
     Problem(const CarState &car, const RoadMap &map, int next_node, Demand last_demand)
-        : reach_m_(map.width_m() / 2 - kEdgeMarginM), last_demand_(last_demand),
-          step_s_(kNodeM / car.velocity.ahead),
+        : last_demand_(last_demand), step_s_(kNodeM / car.velocity.ahead),
           course_(
               std::polar(1.0, car.yaw_rad + std::atan2(car.velocity.left, car.velocity.ahead))) {
         std::complex<double> centre_m;
@@ -81,13 +84,16 @@ class Problem {
         for (int index = 0; index < kNodes; ++index) {
             const double step_m = (next_node + index) * kNodeM - station_m;
             RoadMap::Place place = map.at(station_m);
+            const double wary_m = std::min(kWaryM2 * place.doubt_per_m, kMostWaryM);
+            const double reach_m = map.width_m() / 2 - kEdgeMarginM - wary_m;
             place.doubt_per_m *=
                 std::clamp((station_m - car.station_m - kNearM) / kNearFadeM, 0.0, 1.0);
             // A car on the verge will need some way to get off it.
             const double on_road = std::min(index / kRejoinNodes, 1.0);
             place.ground.friction = std::lerp(map.ground(station_m, car.offset_m).friction,
                                               place.ground.friction, on_road);
-            nodes_[index] = {centre_m, std::polar(1.0, place.heading_rad + M_PI / 2), place};
+            nodes_[index] = {centre_m, std::polar(1.0, place.heading_rad + M_PI / 2), place,
+                             reach_m};
             for (const double share : {0.25, 0.75}) {
                 centre_m += std::polar(step_m / 2, map.at(station_m + share * step_m).heading_rad);
             }
@@ -251,7 +257,8 @@ class Problem {
             smooth(last.across, now.across, kSwerveCost / since_s);
             smooth(last.along, now.along, kSurgeCost / since_s);
             for (const double side : {-1, 1}) {
-                const auto [cost_s, slope, bend] = kEdge(reach_m_ - side * unknowns[2 * index + 2]);
+                const auto [cost_s, slope, bend] =
+                    kEdge(nodes_[index + 1].reach_m - side * unknowns[2 * index + 2]);
                 total_s += cost_s;
                 if constexpr (kDerive) {
                     system->add(2 * index + 2, Eigen::Matrix<double, 1, 1>(-side), slope, bend);
@@ -263,7 +270,6 @@ class Problem {
     }
 
     std::array<Node, kNodes> nodes_;
-    double reach_m_;
     Demand last_demand_;
     double step_s_;
     std::complex<double> course_;

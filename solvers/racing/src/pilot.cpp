@@ -22,7 +22,8 @@ Expectation Pilot::expect() {
     declutched_s_ = std::max(declutched_s_ - kFrameS, 0.0);
     const car::Velocity velocity = estimator_.state().velocity;
     const double speeding_up = (velocity.ahead - speed_before) / kFrameS;
-    return {estimator_.motion(), car::posture(velocity, speeding_up, ground()), ground()};
+    return {estimator_.motion(), car::posture(velocity, speeding_up, ground()), ground(),
+            map_.is_closed()};
 }
 
 Controls Pilot::drive(const RoadView &view, const Motion &motion) {
@@ -35,16 +36,15 @@ Controls Pilot::drive(const RoadView &view, const Motion &motion) {
     observe(view);
 
     const CarState car = estimator_.state();
-    const double half_width_m = map_.width_m() / 2;
     const double slide_rad = std::atan2(car.velocity.left, car.velocity.ahead);
     const int last_gear = controls_.gear;
     if (car.velocity.ahead > kSlowestPlannedSpeed && std::abs(slide_rad) < kMostPlannedSlideRad &&
         std::abs(angle_rad() + slide_rad) < kAskewRad &&
-        std::abs(car.offset_m) < half_width_m + kFarOffRoadM) {
+        std::abs(car.offset_m) < map_.width_m() / 2 + kFarOffRoadM) {
         controls_ = follow_plan(planner_.plan(car, map_), car.velocity, ground(), last_gear);
     } else {
         planner_.forget();
-        controls_ = recovery_.steer(car, angle_rad(), half_width_m);
+        controls_ = recovery_.steer(car, angle_rad(), ground());
     }
     if (controls_.gear != last_gear) {
         declutched_s_ = car::kShiftS;
@@ -88,8 +88,7 @@ void Pilot::observe(const RoadView &view) {
     } else {
         const Reading seen = view.heading_rad[0];
         contradicted = std::abs(seen.value + angle_rad()) > 0.1 + 5 * seen.error;
-        map_.add_misfit(estimator_.state().offset_m - expected_offset_m,
-                        car.station_m);
+        map_.add_misfit(estimator_.state().offset_m - expected_offset_m, car.station_m);
         map_.add(view, car.station_m, estimator_.state().yaw_rad);
         estimator_.turn(-map_.try_closing(car.station_m));
     }

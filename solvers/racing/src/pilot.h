@@ -9,6 +9,7 @@ struct Expectation {
     Motion motion;
     car::Posture posture;
     car::Ground ground;
+    bool knows_road = false;
 };
 
 class Pilot {

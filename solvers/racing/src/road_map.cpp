@@ -1,20 +1,21 @@
 #include "road_map.h"
 
-#include "lap_finder.h"
+#include "doubt.h"
 
 namespace {
 
 constexpr double kNodeM = 2;
 // A reading's error is taken to grow e-fold with each such distance, over what the network says.
 constexpr double kTrustRangeM = 12;
-// The network's errors of curvature have long tails: it suspects a bend before it sees one.
-constexpr double kDoubtDeviations = 14;
-// Now and then it misses a far bend and is sure that there is none. So doubt grows with range,
-// whatever it says, up to the curvature of a slow corner.
-constexpr double kSureSightM = 20, kFadingSightM = 60, kUnseenDoubtPerM = 0.04;
 constexpr double kWellSeenM = 20;
+// The foreseen road counts as much as a view from kForesightFromM. It is placed a little early,
+// since braking too soon costs less than too late.
+constexpr double kForesightM = 700, kForesightFromM = 30, kForesightEarlyM = 2,
+                 kForeseenErrorRad = 0.02;
 // From when the first wheel meets the kerb until the last has crossed it.
 constexpr double kVergeFromM = 2.6, kVergeFriction = 0.55;
+// Beyond these, a reading comes from a crash or from a picture of something else.
+constexpr double kSharpestSagPerM = 0.006, kMostFriction = 1.5;
 // The road is made of flat pieces, and corrections are noisy, so both are smoothed.
 constexpr double kFeltSpreadM = 10, kMisfitSpreadM = 12;
 // More than any view's.
@@ -41,8 +42,10 @@ RoadMap::Place RoadMap::at(double station_m) const {
     };
     return {value(&Node::heading_rad) + laps * lap_turn_rad_,
             position > nodes_.size() ? kUnseenDoubtPerM : value(&Node::doubt_per_m),
-            {value(&Node::grade), value(&Node::sag_per_m), value(&Node::bank_rad),
-             value(&Node::friction)}};
+            {value(&Node::grade),
+             std::clamp(value(&Node::sag_per_m), -kSharpestSagPerM, kSharpestSagPerM),
+             value(&Node::bank_rad),
+             std::clamp(value(&Node::friction), kVergeFriction, kMostFriction)}};
 }
 
 car::Ground RoadMap::ground(double station_m, double offset_m) const {
@@ -72,11 +75,9 @@ void RoadMap::add(const RoadView &view, double station_m, double yaw_rad) {
             return Reading{reading.value, reading.error * distrust};
         };
         const Reading heading = seen(view.heading_rad);
-        const double unseen = std::clamp((range_m - kSureSightM) / kFadingSightM, 0.0, 1.0);
-        const double doubt_per_m = kDoubtDeviations * at_range(view.curvature_per_m, range_m).error;
         Node &node = nodes_[index];
         node.heading_rad.add({yaw_rad + heading.value, heading.error});
-        node.doubt_per_m.add({std::max(doubt_per_m, unseen * kUnseenDoubtPerM), distrust});
+        node.doubt_per_m.add({doubt_per_m(view, range_m), distrust});
         node.grade.add(seen(view.grade));
         node.sag_per_m.add(seen(view.sag_per_m));
         node.bank_rad.add(seen(view.bank_rad));
@@ -107,6 +108,25 @@ void RoadMap::add_misfit(double correction_m, double station_m) {
     });
 }
 
+void RoadMap::foresee(const Lap &lap, double station_m) {
+    foreseen_ = true;
+    const double distrust = std::exp(kForesightFromM / kTrustRangeM);
+    const int shift = (lap.length_m - kForesightEarlyM) / kNodeM;
+    const int first = (station_m + kForesightFromM) / kNodeM;
+    nodes_.resize(std::max<std::size_t>(nodes_.size(), first + kForesightM / kNodeM));
+    for (std::size_t index = first; index < nodes_.size(); ++index) {
+        const Node &known = nodes_[index - shift];
+        Node &node = nodes_[index] = {};
+        node.heading_rad.add(
+            {known.heading_rad.mean + lap.turn_rad + lap.drift_rad, kForeseenErrorRad * distrust});
+        node.doubt_per_m.add({0, distrust});
+        node.grade.add({known.grade.mean, 0.01 * distrust});
+        node.sag_per_m.add({known.sag_per_m.mean, 1e-4 * distrust});
+        node.bank_rad.add({known.bank_rad.mean, 0.01 * distrust});
+        node.friction.add({known.friction.mean, 0.01 * distrust});
+    }
+}
+
 double RoadMap::try_closing(double station_m) {
     std::vector<double> headings_rad;
     for (int index = 0; index * kNodeM < station_m + kWellSeenM; ++index) {
@@ -114,14 +134,16 @@ double RoadMap::try_closing(double station_m) {
     }
     const std::optional<Lap> lap = find_lap(headings_rad, kNodeM);
     if (!lap) {
+        if (const auto guess = foreseen_ ? std::nullopt : guess_lap(headings_rad, kNodeM)) {
+            foresee(*guess, station_m);
+        }
         return 0;
     }
     lap_m_ = lap->length_m;
     lap_turn_rad_ = lap->turn_rad;
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
         Node &node = nodes_[index];
-        node.heading_rad.mean -=
-            node.misfit_rad + lap->drift_rad * index * kNodeM / lap_m_;
+        node.heading_rad.mean -= node.misfit_rad + lap->drift_rad * index * kNodeM / lap_m_;
         node.doubt_per_m = {};
     }
     return lap->drift_rad * station_m / lap_m_;

@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "car.h"
+#include "lap_finder.h"
 #include "road_view.h"
 
 class RoadMap {
   public:
     struct Place {
         double heading_rad;
-        // The curvature that the road might turn out to have. It is 0 once the map is closed.
+        // See doubt.h. It is 0 once the map is closed.
         double doubt_per_m;
         car::Ground ground;
     };
@@ -57,7 +58,11 @@ class RoadMap {
     // Calls `visit(node, share)` for those within `reach_m`. The share falls from 1 to 0.
     template <typename Visit> void spread(double station_m, double reach_m, Visit visit);
 
+    // Copies the start of the lap to the road ahead, where it holds until that is well seen.
+    void foresee(const Lap &lap, double station_m);
+
     std::vector<Node> nodes_;
+    bool foreseen_ = false;
     Estimate width_m_;
     double lap_m_ = 0, lap_turn_rad_ = 0;
 };

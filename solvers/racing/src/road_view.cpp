@@ -13,6 +13,29 @@ RoadView::RoadView(std::span<const Reading> readings)
     }
 }
 
+void RoadView::blend_mirrored(const RoadView &mirrored) {
+    // The mean and the spread of an even mixture of the two.
+    const auto blend = [](Reading &own, Reading other, double sign) {
+        const double half_gap = (sign * other.value - own.value) / 2;
+        own = {own.value + half_gap,
+               std::hypot(M_SQRT1_2 * own.error, M_SQRT1_2 * other.error, half_gap)};
+    };
+    for (const auto gaps : {&RoadView::at_car, &RoadView::at_probe}) {
+        blend((this->*gaps).left_m, (mirrored.*gaps).right_m, 1);
+        blend((this->*gaps).right_m, (mirrored.*gaps).left_m, 1);
+    }
+    blend(width_m, mirrored.width_m, 1);
+    for (std::size_t range = 0; range < kRangesM.size(); ++range) {
+        for (const auto sided :
+             {&RoadView::heading_rad, &RoadView::curvature_per_m, &RoadView::bank_rad}) {
+            blend((this->*sided)[range], (mirrored.*sided)[range], -1);
+        }
+        for (const auto even : {&RoadView::grade, &RoadView::sag_per_m, &RoadView::friction}) {
+            blend((this->*even)[range], (mirrored.*even)[range], 1);
+        }
+    }
+}
+
 Reading at_range(const RoadView::Profile &profile, double range_m) {
     const auto far = std::upper_bound(kRangesM.begin() + 1, kRangesM.end() - 1, range_m);
     const int index = far - kRangesM.begin();

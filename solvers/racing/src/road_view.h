@@ -24,6 +24,9 @@ struct RoadView {
         Reading left_m, right_m;
     };
 
+    // Joins this to the view of the same frame in a mirror. The network errs differently in each.
+    void blend_mirrored(const RoadView &mirrored);
+
     Gaps at_car, at_probe;
     Reading width_m;
     // The heading is relative to the car's. Sag is vertical curvature, negative on a crest.
