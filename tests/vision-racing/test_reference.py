@@ -119,10 +119,10 @@ def test_with_true_senses_it_beats_the_oracle_by_three_percent(built, circuit):
 def test_it_recovers_from_a_spin(built, circuit):
     def drive(frame, state, road):
         controls = program.ask(frame.tobytes())
-        return Controls(1, 1, 0, 1) if 2.2 < state["time_s"] < 4 else controls
+        return Controls(1, 1, 0, 1) if 1.6 < state["time_s"] < 4 else controls
 
     with run_program(["./driver"], built, patience_s=600) as program:
-        states = race_driver(circuit.track, drive, 22).states
+        states = race_driver(circuit.track, drive, 20).states
     assert np.abs(states["angle_rad"]).max() > 1.2
     assert states["raced_m"][-1] > 150
     assert abs(states["offset_m"][-1]) < circuit.oracle.road.points["width_m"][0] / 2

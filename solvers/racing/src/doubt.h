@@ -14,15 +14,17 @@ constexpr double kUnseenDoubtPerM = 0.04;
 
 inline double doubt_per_m(const RoadView &view, double range_m) {
     // The whole turn of a bend sets its speed: a chicane's halves cancel, as on the racing line.
-    // The usual mistake is to take a hairpin for a right angle, so more turn brings more doubt.
-    constexpr double kBendM = 50, kTighter = 4.2, kTurnDeviations = 24;
+    // The usual mistake is to take a hairpin for a right angle, so turn beyond a sweeper's brings
+    // more doubt.
+    constexpr double kBendM = 50, kSweeperRad = 0.35, kTighter = 5.5, kTurnDeviations = 24;
     const Reading entry = at_range(view.heading_rad, std::max(range_m - kBendM / 2, 0.0));
     const Reading exit =
         at_range(view.heading_rad, std::min(range_m + kBendM / 2, kRangesM.back()));
-    const double turn_rad = kTighter * std::abs(exit.value - entry.value) +
-                            kTurnDeviations * std::max(exit.error - entry.error, 0.0);
+    const double turn_rad =
+        kTighter * std::max(std::abs(exit.value - entry.value) - kSweeperRad, 0.0) +
+        kTurnDeviations * std::max(exit.error - entry.error, 0.0);
     // The network suspects a bend before it sees one.
-    constexpr double kCurvatureDeviations = 7;
+    constexpr double kCurvatureDeviations = 4;
     const double suspected_per_m =
         kCurvatureDeviations * at_range(view.curvature_per_m, range_m).error;
     // Now and then it misses a far bend and is sure that there is none.

@@ -19,7 +19,7 @@ constexpr double kEdgeMarginM = 1.0;
 // A road in doubt is given a wider berth, which leaves room to correct.
 constexpr double kWaryM2 = 10, kMostWaryM = 1.0;
 // Doubt counts only from this far ahead, where there is still time to slow down for it.
-constexpr double kNearM = 20, kNearFadeM = 15;
+constexpr double kNearM = 8, kNearFadeM = 15;
 // Tyres slip by about this angle at their limit, and so drag.
 constexpr double kLimitSlipRad = 0.1;
 // A little over the engine's, so that the throttle is wide open whenever power is the limit.

@@ -101,7 +101,7 @@ Rotation fit_rotation(const Pyramid &before, const Pyramid &now, double guess_ra
 } // namespace
 
 Rotation measure_rotation(const Pyramid &before, const Pyramid &now, double expected_rad) {
-    constexpr double kGoodErrorRad = 0.002;
+    constexpr double kGoodErrorRad = 0.0012;
     Rotation best = fit_rotation(before, now, expected_rad);
     // A knock can turn the car by more than the tracker reaches.
     for (const double surprise_rad : {0.1, -0.1, 0.2, -0.2, 0.3, -0.3}) {
@@ -109,7 +109,7 @@ Rotation measure_rotation(const Pyramid &before, const Pyramid &now, double expe
             break;
         }
         const Rotation other = fit_rotation(before, now, expected_rad + surprise_rad);
-        best = other.yaw_error_rad < best.yaw_error_rad / 2 ? other : best;
+        best = other.yaw_error_rad < 0.7 * best.yaw_error_rad ? other : best;
     }
     return best;
 }
