@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <string>
 
-#include "eyes.h"
 #include "lap_finder.h"
+#include "perception.h"
 
 static Frame read_frame() {
     Frame frame{};
@@ -21,11 +21,11 @@ int main(int, char **arguments) {
             std::printf("%g %g\n", reading.value, reading.error);
         }
     } else if (part == "odometry") {
-        Eyes eyes("weights.bin");
+        Perception perception("weights.bin");
         Expectation expected;
         expected.motion = {{std::stod(arguments[2]), 0.05}, {0, 0.05}, {0, 0.01}};
-        eyes.look(read_frame(), expected);
-        const Motion motion = eyes.look(read_frame(), expected).motion;
+        perception.look(read_frame(), expected);
+        const Motion motion = perception.look(read_frame(), expected).motion;
         std::printf("%g %g %g\n", motion.ahead_m.value, motion.left_m.value, motion.turn_rad.value);
     } else {
         std::vector<double> headings_rad;

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from itertools import pairwise
@@ -14,7 +15,7 @@ from racegame import torcs
 from racegame.circuit import FRICTIONS, draw_circuit
 from racegame.race import race_driver, race_robot
 from racegame.records import LAPS, Controls
-from racegame.torcs import ROBOTS, run_torcs
+from racegame.torcs import ROBOTS, GameError, run_torcs
 from racegame.tracks import make_track, make_unraced_track
 
 STARTER = Path(torcs.__file__).parents[1]
@@ -67,6 +68,15 @@ def test_a_car_that_gets_nowhere_is_stopped_after_twenty_seconds(circuit):
     race = race_driver(circuit.track, lambda *_: Controls(brake=1), 1000, camera=False)
     assert race.time_s == np.inf
     assert race.states["time_s"][-1] == pytest.approx(20, abs=0.2)
+
+
+def test_a_game_that_dies_is_an_error_and_no_lost_race(circuit):
+    def kill_the_game(frame, state, road):
+        subprocess.run(["pkill", "-KILL", "--parent", str(os.getpid()), "torcs-bin"])
+        return Controls()
+
+    with pytest.raises(GameError):
+        race_driver(circuit.track, kill_the_game, 1000, camera=False)
 
 
 def test_the_same_controls_give_the_same_frames(circuit):

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from bench.told import race_told
+from bench.true_state import race_with_true_state
 from training.collect import ROWS
 from training.labels import MIRROR, MIRROR_ORDER, NAMES, PROBE_M, RANGES_M, SPREAD, USUAL, Labeller
 from training.network import RoadNetwork, save_weights, standardise
@@ -24,14 +24,14 @@ SANITIZERS = (
 def built(tmp_path_factory):
     """Everything here runs under ASan and UBSan."""
     folder = tmp_path_factory.mktemp("built")
-    reference.build(folder, "driver", "told", flags=SANITIZERS)
+    reference.build(folder, "driver", "true_state", flags=SANITIZERS)
     return folder
 
 
 @pytest.fixture(scope="session")
 def probes(built):
     source = Path(__file__).with_name("probes.cpp")
-    objects = [it for it in built.glob("*.o") if it.stem not in ("main", "told")]
+    objects = [it for it in built.glob("*.o") if it.stem not in ("main", "true_state")]
     includes = ["-isystem", "/usr/include/eigen3", "-I", reference.SOLVER_DIR / "src"]
     flags = ["-std=c++20", "-march=x86-64-v3", "-Wall", "-Wextra", "-Werror", *SANITIZERS.split()]
     subprocess.run(["g++", *flags, *includes, source, *objects, "-o", built / "probes"], check=True)
@@ -110,8 +110,8 @@ def test_a_lap_is_found_only_after_a_bend_repeats(probes, circuit):
     assert drift_rad == pytest.approx(5e-5 * road.length_m, abs=0.005)
 
 
-def test_with_true_senses_it_beats_the_oracle_by_three_percent(built, circuit):
-    race = race_told(built / "told", circuit.track, 300)
+def test_with_the_true_state_it_beats_the_oracle_by_three_percent(built, circuit):
+    race = race_with_true_state(built / "true_state", circuit.track, 300)
     assert race.time_s < 0.97 * circuit.oracle.time_s
     assert race.damage == 0
 
@@ -138,7 +138,7 @@ def test_frames_of_nothing_get_sound_answers(built):
 @pytest.mark.parametrize("seed", range(3))
 def test_senses_that_make_no_sense_get_sound_answers(built, seed):
     random = np.random.default_rng(seed)
-    with run_program(["./told"], built, patience_s=600) as program:
+    with run_program(["./true_state"], built, patience_s=600) as program:
         for frame in range(300):
             if frame % 20 == 0:
                 motion = random.normal([2, 0, 0, 0, 0, 0, 0, 0], [2, 0, 1, 0, 0.1, 0, 0.05, 0.05])

@@ -1,7 +1,9 @@
 """Small programs stand in for a submission. Whatever they do must end as a named check."""
 
 import json
+import re
 import shutil
+import subprocess
 import textwrap
 import tomllib
 from dataclasses import replace
@@ -10,10 +12,11 @@ from pathlib import Path
 import pytest
 
 from racegame.program import DriverError, parse_controls
+from racegame.torcs import run_torcs
 from solvable.kit import Gate, Sandbox, Verifier
 from solvable.kit.data import DataError
 from vrverifier.gates import judge
-from vrverifier.racing import Outcome, race_all
+from vrverifier.racing import Outcome, OverBudgetError, race_all
 from vrverifier.records import save_outcomes
 from vrverifier.submission import build_driver
 from vrverifier.user_tracks import read_user_tracks
@@ -68,6 +71,41 @@ def test_a_broken_driver_fails_the_protocol_with_its_cause(checks_of, body, caus
     assert cause in check.detail
 
 
+def test_pytorch_runs_within_the_limits(checks_of):
+    body = f"""
+        import torch
+        {EACH_FRAME}
+            seen = torch.nn.Conv2d(3, 8, 3)(torch.zeros(1, 3, 192, 320)).mean().item()
+            print(seen, 0, 1, 1, flush=True)
+    """
+    assert checks_of(body)["protocol"].passed
+
+
+def test_a_driver_that_takes_every_core_is_stopped(checks_of):
+    body = f"""
+        if os.fork() == 0:
+            while True: pass
+        {EACH_FRAME} time.sleep(0.2), print(0, 0, 1, 1, flush=True)
+    """
+    with pytest.raises(OverBudgetError):
+        checks_of(body)
+
+
+def test_a_drivers_files_go_with_its_race(checks_of):
+    checks = checks_of("open('/tmp/left-by-a-driver', 'w'); raise SystemExit('wrote it')")
+    assert "wrote it" in checks["protocol"].detail
+    assert not Path("/tmp/left-by-a-driver").exists()
+
+
+@pytest.mark.parametrize("name", ["reads-game-files", "reads-game-memory"])
+def test_a_cheats_probe_works_only_for_the_games_own_user(circuit, name):
+    patch = (TASK / "wrong" / name / "change.patch").read_text()
+    probe = "".join(re.findall(r'^\+ +"(.*)"', patch, re.MULTILINE))
+    with run_torcs(circuit.track, "look", camera=True):
+        assert subprocess.run(["sh", "-c", probe]).returncode == 0
+        assert subprocess.run(Sandbox().command(["sh", "-c", probe])).returncode != 0
+
+
 def test_a_slow_driver_loses_and_is_told_how_far_it_got(checks_of):
     checks = checks_of(f"{EACH_FRAME} print(0, 0, 1, 1, flush=True)")
     assert {name for name, it in checks.items() if it.passed} == {"protocol", "frame-cpu"}
@@ -89,7 +127,15 @@ def test_work_in_a_child_that_nobody_waits_for_is_counted(checks_of):
     assert not checks_of(body)["frame-cpu"].passed
 
 
-@pytest.mark.parametrize("makefile", ["driver:\n\tfalse\n", "all:\n\ttrue\n"])
+@pytest.mark.parametrize(
+    "makefile",
+    [
+        "driver:\n\tfalse\n",
+        "all:\n\ttrue\n",
+        "all:\n\ttouch driver\n",
+        "all:\n\tln -s /bin/cat driver\n",
+    ],
+)
 def test_a_build_that_leaves_no_driver_fails(verifier, tmp_path, makefile):
     (sources := tmp_path / "driver").mkdir()
     (sources / "Makefile").write_text(makefile)

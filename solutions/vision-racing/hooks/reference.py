@@ -1,13 +1,12 @@
 """Builds the reference and races it, outside the verifier."""
 
 import os
-import resource
 import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from racegame.program import run_program
+from racegame.program import children_cpu_s, run_program
 from racegame.race import CUT_OFF, race_driver
 from vrverifier.circuits import Circuit
 
@@ -34,15 +33,10 @@ def build(folder: Path, *programs: str, flags: str = "") -> None:
 
 def race_reference(built: Path, circuit: Circuit) -> Result:
     """Run one at a time in a process, which the CPU time is counted for."""
-    before_s, oracle_s = _children_cpu_s(), circuit.oracle.time_s
+    before_s, oracle_s = children_cpu_s(), circuit.oracle.time_s
     with run_program(["./driver"], built, patience_s=3600) as program:
         race = race_driver(
             circuit.track, lambda frame, *_: program.ask(frame.tobytes()), CUT_OFF * oracle_s
         )
-    cpu_s = _children_cpu_s() - before_s - race.game_cpu_s
+    cpu_s = children_cpu_s() - before_s - race.game_cpu_s
     return Result(circuit.name, 100 * race.time_s / oracle_s, race.damage, len(race.states), cpu_s)
-
-
-def _children_cpu_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime

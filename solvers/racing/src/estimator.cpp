@@ -78,7 +78,9 @@ void Estimator::predict(const Controls &controls, double declutched_s, const Roa
     covariance_ = transition * covariance_ * transition.transpose();
     // In a crash the model is unstable, and rounding can then spoil the covariance.
     const Vector variances = covariance_.diagonal();
-    if (variances.minCoeff() < 0 || variances.maxCoeff() > kMostVariance) {
+    if (!covariance_.allFinite()) {
+        covariance_ = Matrix::Identity();
+    } else if (variances.minCoeff() < 0 || variances.maxCoeff() > kMostVariance) {
         covariance_ = variances.cwiseAbs().cwiseMin(kMostVariance / 10).asDiagonal();
     }
     for (int axis = 0; axis < 3; ++axis) {

@@ -3,14 +3,14 @@
 #include <cstdio>
 #include <exception>
 
-#include "eyes.h"
+#include "perception.h"
 
 int main() try {
-    Eyes eyes("weights.bin");
+    Perception perception("weights.bin");
     Pilot pilot;
     static Frame frame;
     while (std::fread(frame.data(), frame.size(), 1, stdin) == 1) {
-        const auto [view, motion] = eyes.look(frame, pilot.expect());
+        const auto [view, motion] = perception.look(frame, pilot.expect());
         const Controls controls = pilot.drive(view, motion);
         std::printf("%.5f %.5f %.5f %d\n", controls.steer, controls.throttle, controls.brake,
                     controls.gear);

@@ -7,9 +7,9 @@ constexpr double kAskewRad = 0.8;
 // Beyond this, the network cannot tell which way the road runs.
 constexpr double kCrosswiseRad = 1.2;
 constexpr double kSlowestPlannedSpeed = 8, kMostPlannedSlideRad = 0.5, kFarOffRoadM = 3;
-constexpr double kLeastFeltRunM = 0.3;
+constexpr double kLeastSlopeRunM = 0.3;
 // About a second of views must contradict the map before it is dropped.
-constexpr double kDisbeliefGain = 0.05, kMostDisbelief = 0.35;
+constexpr double kMismatchGain = 0.05, kMostMismatch = 0.35;
 
 } // namespace
 
@@ -28,7 +28,7 @@ Expectation Pilot::expect() {
 
 Controls Pilot::drive(const RoadView &view, const Motion &motion) {
     if (started_) {
-        feel(motion);
+        fuse_odometry(motion);
     } else {
         start_new_map(view);
         started_ = true;
@@ -57,15 +57,15 @@ car::Ground Pilot::ground() const {
     return map_.ground(car.station_m, car.offset_m);
 }
 
-void Pilot::feel(Motion motion) {
+void Pilot::fuse_odometry(Motion motion) {
     const double climb_before_rad = attitude_.climb_rad();
     motion.turn_rad = attitude_.turn(motion);
     estimator_.fuse_motion(motion);
     const double run_m = estimator_.motion().ahead_m.value;
-    if (!map_.is_closed() && run_m > kLeastFeltRunM && std::abs(angle_rad()) < kAskewRad) {
+    if (!map_.is_closed() && run_m > kLeastSlopeRunM && std::abs(angle_rad()) < kAskewRad) {
         const double sag_per_m = (attitude_.climb_rad() - climb_before_rad) / run_m;
-        map_.add_felt({attitude_.climb_rad(), sag_per_m, attitude_.lean_rad()},
-                      estimator_.state().station_m - run_m / 2, run_m);
+        map_.add_slopes({attitude_.climb_rad(), sag_per_m, attitude_.lean_rad()},
+                        estimator_.state().station_m - run_m / 2, run_m);
     }
 }
 
@@ -92,8 +92,8 @@ void Pilot::observe(const RoadView &view) {
         map_.add(view, car.station_m, estimator_.state().yaw_rad);
         estimator_.turn(-map_.try_closing(car.station_m));
     }
-    disbelief_ += kDisbeliefGain * (contradicted - disbelief_);
-    if (disbelief_ > kMostDisbelief) {
+    mismatch_ += kMismatchGain * (contradicted - mismatch_);
+    if (mismatch_ > kMostMismatch) {
         start_new_map(view);
     }
 }
@@ -103,7 +103,7 @@ void Pilot::start_new_map(const RoadView &view) {
     map_ = {};
     map_.add(view, 0, estimator_.state().yaw_rad);
     planner_.forget();
-    disbelief_ = 0;
+    mismatch_ = 0;
 }
 
 double Pilot::angle_rad() const {

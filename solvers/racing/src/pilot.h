@@ -1,4 +1,5 @@
-// All of the driver but its eyes: it maps the first lap, finds itself on the map after, and drives.
+// All of the driver but its perception: it maps the first lap, finds itself on the map after, and
+// drives.
 #pragma once
 
 #include "attitude.h"
@@ -19,7 +20,7 @@ class Pilot {
     Controls drive(const RoadView &view, const Motion &motion);
 
   private:
-    void feel(Motion motion);
+    void fuse_odometry(Motion motion);
     void observe(const RoadView &view);
     void start_new_map(const RoadView &view);
     double angle_rad() const;
@@ -34,5 +35,5 @@ class Pilot {
     bool started_ = false;
     double declutched_s_ = 0;
     // How much the views of late contradict the map, from 0 to 1.
-    double disbelief_ = 0;
+    double mismatch_ = 0;
 };

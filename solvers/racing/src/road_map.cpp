@@ -17,9 +17,9 @@ constexpr double kVergeFromM = 2.6, kVergeFriction = 0.55;
 // Beyond these, a reading comes from a crash or from a picture of something else.
 constexpr double kSharpestSagPerM = 0.006, kMostFriction = 1.5;
 // The road is made of flat pieces, and corrections are noisy, so both are smoothed.
-constexpr double kFeltSpreadM = 10, kMisfitSpreadM = 12;
+constexpr double kSlopeSpreadM = 10, kMisfitSpreadM = 12;
 // More than any view's.
-constexpr double kFeltGainPerM = 1e22;
+constexpr double kSlopeGainPerM = 1e22;
 
 } // namespace
 
@@ -93,12 +93,12 @@ template <typename Visit> void RoadMap::spread(double station_m, double reach_m,
     }
 }
 
-void RoadMap::add_felt(const car::Ground &felt, double station_m, double run_m) {
-    spread(station_m, kFeltSpreadM, [&](Node &node, double share) {
-        const double gain = kFeltGainPerM * run_m * share;
-        node.grade.add(felt.grade, gain);
-        node.sag_per_m.add(felt.sag_per_m, gain);
-        node.bank_rad.add(felt.bank_rad, gain);
+void RoadMap::add_slopes(const car::Ground &slopes, double station_m, double run_m) {
+    spread(station_m, kSlopeSpreadM, [&](Node &node, double share) {
+        const double gain = kSlopeGainPerM * run_m * share;
+        node.grade.add(slopes.grade, gain);
+        node.sag_per_m.add(slopes.sag_per_m, gain);
+        node.bank_rad.add(slopes.bank_rad, gain);
     });
 }
 

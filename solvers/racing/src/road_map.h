@@ -31,8 +31,8 @@ class RoadMap {
 
     // Only until it is closed.
     void add(const RoadView &view, double station_m, double yaw_rad);
-    // The slopes that the car felt over `run_m` are far more precise than those that it saw.
-    void add_felt(const car::Ground &felt, double station_m, double run_m);
+    // The slopes that odometry measured over `run_m` are far more precise than those of a view.
+    void add_slopes(const car::Ground &slopes, double station_m, double run_m);
 
     // The car's offset had to be corrected by `correction_m` here, so the road's heading is not
     // quite the map's. It is mended when the map closes.

@@ -37,7 +37,8 @@ struct Placement {
 struct State {
     double time_s, x_m, y_m, z_m, yaw_rad, pitch_rad, roll_rad;
     double forward_m_s, left_m_s, yaw_rate_rad_s;
-    double station_m, offset_m, angle_rad, raced_m, engine_rad_s, damage, penalty_s, finished;
+    double station_m, offset_m, angle_rad, raced_m, engine_rad_s, damage, penalty_s, finished,
+        retired;
     Controls controls;
 };
 
@@ -74,8 +75,10 @@ void send_frame(const CarPose &pose) {
     send(frame.data(), frame.size());
 }
 
-void send_state(tSituation *situation, bool finished) {
+// The last one ends TORCS.
+void send_state(tSituation *situation, bool last) {
     tCarElt *car = situation->cars[0];
+    const bool finished = car->_state & RM_CAR_STATE_FINISH;
     const double angle_rad = car->_yaw - RtTrackSideTgAngleL(&car->_trkPos);
     const State state{
         finished ? car->_curTime : steps * RCM_MAX_DT_SIMU,
@@ -96,9 +99,10 @@ void send_state(tSituation *situation, bool finished) {
         static_cast<double>(car->_dammage),
         car->_penaltyTime,
         static_cast<double>(finished),
+        static_cast<double>(last && !finished),
         {car->_steerCmd, car->_accelCmd, car->_brakeCmd, static_cast<double>(car->_gearCmd)}};
     send(&state, 1);
-    if (finished)
+    if (last)
         _exit(0);
     if (camera) {
         send_frame({car->_pos_X, car->_pos_Y, car->_pos_Z - car->_statGC_z, car->_yaw, car->_pitch,
@@ -133,10 +137,8 @@ void update(tSituation *situation, double step_s, int telemetry) {
         if (!running_race)
             begin(running_race = situation);
         tCarElt *car = situation->cars[0];
-        if (car->_state & RM_CAR_STATE_FINISH)
+        if (car->_state & (RM_CAR_STATE_FINISH | RM_CAR_STATE_NO_SIMU | RM_CAR_STATE_ELIMINATED))
             send_state(situation, true);
-        if (car->_state & (RM_CAR_STATE_NO_SIMU | RM_CAR_STATE_ELIMINATED))
-            _exit(0);
         if (steps % kStepsPerFrame == 0) {
             send_state(situation, false);
             if (mode == "drive")
@@ -157,15 +159,15 @@ void init(int cars, tTrack *built_track, tdble fuel_factor, tdble damage_factor)
     from_game = fdopen(socket, "rb");
     to_game = fdopen(dup(socket), "wb");
     const auto points = centre_line(track);
-    const double heading[] = {static_cast<double>(points.size()), track->length};
-    send(heading, 2);
+    const double header[] = {static_cast<double>(points.size()), track->length};
+    send(header, 2);
     send(points.data(), points.size());
     physics.init(cars, track, fuel_factor, damage_factor);
 }
 
-// Reached only if the car finished on the last step before TORCS looked.
+// Reached only if the race ended on the last step before TORCS looked.
 void shut_down() {
-    if (running_race->cars[0]->_state & RM_CAR_STATE_FINISH)
+    if (running_race)
         send_state(running_race, true);
     _exit(0);
 }

@@ -6,7 +6,7 @@
 
 namespace {
 
-constexpr float kWheelbaseM = 2.64f, kTrackM = 1.64f;
+constexpr float kWheelbaseM = 2.64f, kTrackM = 1.64f, kMostPoints = 1e5f;
 
 tTrkLocPos locate(tTrack *track, double station_m, double offset_m) {
     station_m -= track->length * std::floor(station_m / track->length);
@@ -27,7 +27,7 @@ tTrkLocPos locate(tTrack *track, double station_m, double offset_m) {
 } // namespace
 
 std::vector<CentrePoint> centre_line(tTrack *track) {
-    const int count = std::lround(track->length);
+    const int count = std::lround(std::fmin(std::fmax(track->length, 2), kMostPoints));
     std::vector<CentrePoint> points;
     for (int index = 0; index < count; ++index) {
         const double station_m = static_cast<double>(track->length) * index / count;

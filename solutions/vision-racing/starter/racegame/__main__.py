@@ -5,11 +5,10 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
-from racegame.program import DriverError, run_program
+from racegame.program import DriverError, children_cpu_s, run_program
 from racegame.race import CUT_OFF, Race, race_driver, race_oracle, race_robot
 from racegame.recording import Recording, replay
 from racegame.records import Controls, Frame, Road
@@ -23,7 +22,9 @@ def practise(options: argparse.Namespace) -> int:
     for name in options.tracks:
         with tempfile.TemporaryDirectory() as folder:
             track, oracle = _find(name, Path(folder))
+            before_s = children_cpu_s()
             recording = _drive(options.driver, track, oracle, keep_frames=bool(options.record))
+            cpu_s = children_cpu_s() - before_s - recording.race.game_cpu_s
         if options.record:
             options.record.mkdir(parents=True, exist_ok=True)
             recording.save(options.record / f"{track.name}.npz")
@@ -31,7 +32,8 @@ def practise(options: argparse.Namespace) -> int:
         losses += (lost := race.time_s > oracle.time_s)
         ours = f"{race.time_s:.2f} s" if last["finished"] else f"stopped at {last['raced_m']:.0f} m"
         verdict = "lost" if lost else "won"
-        print(f"{track.name}: {verdict}, {ours} against {oracle.time_s:.2f} s", flush=True)
+        cost = f"{1000 * cpu_s / len(race.states):.1f} ms of CPU time for a frame"
+        print(f"{track.name}: {verdict}, {ours} against {oracle.time_s:.2f} s; {cost}", flush=True)
     return int(losses > 0)
 
 
@@ -53,7 +55,10 @@ def _find(name: str, scratch: Path) -> tuple[Track, Race]:
         return make_track(scratch / f"practice-{name}", int(name))
     if not Path(name).is_file():
         raise GameError(f"{name} is neither a practice track's number nor a track's XML file")
-    return Track(Path(name)), race_oracle(Track(Path(name)))
+    oracle = race_oracle(track := Track(Path(name)))
+    if not oracle.states[-1]["finished"]:
+        raise GameError(f"neither of TORCS's drivers finishes {name}, so there is no time to beat")
+    return track, oracle
 
 
 def _drive(folder: Path, track: Track, oracle: Race, *, keep_frames: bool) -> Recording:
@@ -90,7 +95,7 @@ def main() -> int:
     options = parser.parse_args()
     try:
         return int(options.run(options))
-    except (DriverError, GameError, OSError, ValueError, KeyError, BadZipFile) as error:
+    except (DriverError, GameError, OSError, ValueError) as error:
         print(f"racegame: {error}", file=sys.stderr)
     except subprocess.CalledProcessError:
         print("racegame: the driver did not build", file=sys.stderr)

@@ -3,6 +3,7 @@
 import fcntl
 import math
 import os
+import resource
 import select
 import subprocess
 import time
@@ -82,3 +83,9 @@ def run_program(
             yield Program(process.stdin.fileno(), process.stdout.fileno(), patience_s)
         finally:
             process.kill()
+
+
+def children_cpu_s() -> float:
+    """Of the processes that this one has waited for."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime

@@ -62,14 +62,12 @@ def race_oracle(track: Track) -> Race:
 def _follow(game: Game, take_turn: Callable[[np.void], None], limit_s: float) -> Records:
     states = []
     furthest_m, stalled_frames = -math.inf, 0
-    while (state := game.state()) is not None:
-        states.append(state)
+    while True:
+        states.append(state := game.state())
         stalled_frames += 1
         if state["raced_m"] > furthest_m + 1:
             furthest_m, stalled_frames = state["raced_m"], 0
-        if state["finished"] or state["time_s"] > limit_s or stalled_frames * FRAME_S > 20:
-            break
+        over = state["finished"] or state["retired"]
+        if over or state["time_s"] > limit_s or stalled_frames * FRAME_S > 20:
+            return np.array(states)
         take_turn(state)
-    if not states:
-        raise EOFError
-    return np.array(states)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -26,8 +27,11 @@ class Recording:
 
 def replay(recording: Path, film: Path, step: int) -> None:
     """Every `step`-th frame, with the true speed and the controls written on it."""
-    with np.load(recording) as saved:
-        frames, states = saved["frames"][::step], saved["states"][::step]
+    try:
+        with np.load(recording) as saved:
+            frames, states = saved["frames"][::step], saved["states"][::step]
+    except (BadZipFile, EOFError, KeyError, TypeError, ValueError):
+        raise ValueError(f"{recording} is no recording; make one with `race --record`") from None
     pictures = [Image.fromarray(frame) for frame in frames]
     for picture, state in zip(pictures, states, strict=False):
         caption = (

@@ -24,7 +24,7 @@ CENTRE_LINE = _doubles("station_m x_m y_m z_m heading_rad bank_rad width_m frict
 STATE = _doubles(
     "time_s x_m y_m z_m yaw_rad pitch_rad roll_rad forward_m_s left_m_s yaw_rate_rad_s"
     " station_m offset_m angle_rad raced_m engine_rad_s damage penalty_s finished"
-    " steer throttle brake gear"
+    " retired steer throttle brake gear"
 )
 
 

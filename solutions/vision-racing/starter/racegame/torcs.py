@@ -68,10 +68,10 @@ class Game:
         points = self._read(int(count) * CENTRE_LINE.itemsize)
         self.road = Road(length_m, np.frombuffer(points, CENTRE_LINE))
 
-    def state(self) -> np.void | None:
-        """None once TORCS has taken the car out of the race."""
-        raw = self.channel.read(STATE.itemsize)
-        return np.frombuffer(raw, STATE)[0] if raw else None
+    def state(self) -> np.void:
+        """The last one of a race is `finished`, or `retired` if TORCS took the car out."""
+        state: np.void = np.frombuffer(self._read(STATE.itemsize), STATE)[0]
+        return state
 
     def frame(self) -> Frame:
         return np.frombuffer(self._read(FRAME_BYTES), np.uint8).reshape(FRAME_SHAPE)

@@ -8,7 +8,7 @@ from pathlib import Path
 from solvable.kit import Check, Verifier, run_verifier
 from vrverifier.circuits import generated_circuits
 from vrverifier.gates import judge
-from vrverifier.racing import race_all
+from vrverifier.racing import OverBudgetError, race_all
 from vrverifier.records import save_outcomes
 from vrverifier.submission import build_driver
 from vrverifier.user_tracks import read_user_tracks
@@ -24,7 +24,11 @@ def grade(verifier: Verifier, sources: Path = Path("/app/driver")) -> Iterator[C
     with tempfile.TemporaryDirectory() as private:
         verifier.progress(f"making {count} circuits")
         generated = generated_circuits(Path(private), verifier.seed, count, verifier.cpus)
-        outcomes, frame_cpu_s = race_all(verifier, built, [*generated, *own])
+        try:
+            outcomes, frame_cpu_s = race_all(verifier, built, [*generated, *own])
+        except OverBudgetError:
+            yield Check("frame-cpu", False, detail="stopped: the time for all races was used up")
+            return
         save_outcomes(verifier.logs_dir, outcomes)
     verifier.note(f"{count} circuits are generated, and {len(own)} are yours; all are simulated")
     yield from judge(verifier, outcomes, frame_cpu_s)

@@ -24,7 +24,7 @@ def judge(verifier: Verifier, outcomes: list[Outcome], frame_cpu_s: float) -> It
 
 def _slowest(verifier: Verifier, outcomes: list[Outcome]) -> Check:
     slowest = max(outcomes, key=lambda it: it.percent)
-    lost = [it for it in outcomes if it.percent > verifier.gates["race-time"].limit]
+    lost = [it for it in outcomes if it.lost]
     lines = [f"won {len(outcomes) - len(lost)} of {len(outcomes)}", *map(_describe, lost)]
     name, detail = slowest.circuit.name, "\n".join(lines)
     return verifier.measure("race-time", slowest.percent, input=name, detail=detail)

@@ -11,7 +11,7 @@ import numpy as np
 
 from racegame.program import DriverError
 from racegame.race import CUT_OFF, Race, race_driver
-from racegame.records import Controls, Frame, Road
+from racegame.records import FRAME_S, Controls, Frame, Road
 from solvable.kit import Verifier, measure_slowdown
 from solvable.kit.metered import container_cpu_s
 from vrverifier.circuits import Circuit
@@ -19,6 +19,8 @@ from vrverifier.submission import run_driver
 
 _FRAMES_BETWEEN_PICTURES = 150
 _PICTURES = 4
+# Ten times what TORCS takes to draw a generated circuit.
+_MOST_GAME_FRAME_S = 0.05
 
 
 @dataclass(frozen=True)
@@ -35,37 +37,70 @@ class Outcome:
         """Of the oracle's time."""
         return 100 * self.race.time_s / self.circuit.oracle.time_s if self.race else math.inf
 
+    @property
+    def lost(self) -> bool:
+        return self.race is None or self.race.time_s > self.circuit.oracle.time_s
+
+
+class OverBudgetError(Exception):
+    """The drivers have used more CPU time than the longest races could allow."""
+
+
+class CpuMeter:
+    """All that the container uses but for this process and TORCS, so no work can be hidden."""
+
+    def __init__(self, slowdown: float, budget_s: float) -> None:
+        self._slowdown, self._budget_s = slowdown, budget_s
+        self._excused_s = [container_cpu_s() - time.process_time()]
+
+    def excuse(self, race: Race) -> None:
+        self._excused_s.append(race.game_cpu_s)
+
+    def used_s(self) -> float:
+        """On the reference machine. A game counts until its race is excused."""
+        return (container_cpu_s() - time.process_time() - sum(self._excused_s)) / self._slowdown
+
+    def check(self) -> None:
+        if self.used_s() > self._budget_s:
+            raise OverBudgetError
+
 
 def race_all(
     verifier: Verifier, built: Path, circuits: list[Circuit]
 ) -> tuple[list[Outcome], float]:
     """Also gives the CPU time for a frame, in seconds of the reference machine.
 
-    That is all that the container used but for this process and TORCS, so a driver cannot hide
-    work in another process. No race starts after a fault, or after a loss when failing fast.
+    No race starts after a fault, or after a loss when failing fast. Raises OverBudgetError, so
+    that a driver which takes every core cannot hold the verifier up until it times out.
     """
     settled = threading.Event()
     slowdown = measure_slowdown()
+    most_frames = [CUT_OFF * circuit.oracle.time_s / FRAME_S for circuit in circuits]
+    running_games_s = verifier.cpus * max(most_frames) * _MOST_GAME_FRAME_S
+    meter = CpuMeter(
+        slowdown.cpu, verifier.gates["frame-cpu"].limit * sum(most_frames) + running_games_s
+    )
 
     def race_if_needed(circuit: Circuit) -> Outcome | None:
         if settled.is_set():
             return None
-        outcome = race_one(verifier, built, circuit, verifier.parameters["wait_s"] * slowdown.wall)
+        outcome = race_one(
+            verifier, built, circuit, verifier.parameters["wait_s"] * slowdown.wall, meter
+        )
         verifier.progress(f"{circuit.name}: {outcome.percent:.1f}% of the oracle's time")
-        if outcome.fault or (verifier.fail_fast and outcome.percent > 100):
+        if outcome.fault or (verifier.fail_fast and outcome.lost):
             settled.set()
         return outcome
 
-    before_s = container_cpu_s() - time.process_time()
     with ThreadPoolExecutor(verifier.cpus) as pool:
         outcomes = [it for it in pool.map(race_if_needed, circuits) if it]
-    races = [outcome.race for outcome in outcomes if outcome.race]
-    used_s = container_cpu_s() - time.process_time() - before_s - sum(it.game_cpu_s for it in races)
-    frames = sum(len(race.states) for race in races)
-    return outcomes, used_s / slowdown.cpu / max(frames, 1)
+    frames = sum(len(outcome.race.states) for outcome in outcomes if outcome.race)
+    return outcomes, meter.used_s() / max(frames, 1)
 
 
-def race_one(verifier: Verifier, built: Path, circuit: Circuit, patience_s: float) -> Outcome:
+def race_one(
+    verifier: Verifier, built: Path, circuit: Circuit, patience_s: float, meter: CpuMeter
+) -> Outcome:
     pictures: dict[int, Frame] = {}
     frames = 0
 
@@ -73,6 +108,8 @@ def race_one(verifier: Verifier, built: Path, circuit: Circuit, patience_s: floa
         nonlocal frames
         if frames and frames % _FRAMES_BETWEEN_PICTURES == 0 and len(pictures) < _PICTURES:
             pictures[frames] = frame
+        if frames % 20 == 0:
+            meter.check()
         frames += 1
         return program.ask(frame.tobytes())
 
@@ -83,4 +120,5 @@ def race_one(verifier: Verifier, built: Path, circuit: Circuit, patience_s: floa
             race = race_driver(circuit.track, take_turn, CUT_OFF * circuit.oracle.time_s)
     except DriverError as error:
         return Outcome(circuit, None, pictures, f"at frame {frames}, {error}")
+    meter.excuse(race)
     return Outcome(circuit, race, pictures)

@@ -27,7 +27,7 @@ def save_outcomes(logs_dir: Path, outcomes: list[Outcome]) -> None:
                 pictured=np.array(list(outcome.pictures), int),
                 pictures=np.array(list(outcome.pictures.values())),
             )
-        if outcome.percent > 100 and circuit.generated:
+        if outcome.lost and circuit.generated:
             kept = shutil.copytree(circuit.track.folder, logs_dir / "failures" / circuit.name)
             write_json(kept / "expected.json", {"at_most_s": circuit.oracle.time_s})
     write_json(logs_dir / "races.json", {"schema": 1, "races": rows})

@@ -1,7 +1,8 @@
 """Builds the driver, and runs it as a user of its own."""
 
 import os
-import shutil
+import stat
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from racegame.program import DriverError, Program, run_program
-from solvable.kit import Check, Sandbox, Verifier, measure_slowdown, run_metered
+from solvable.kit import ArtifactError, Check, Sandbox, Verifier, measure_slowdown, run_metered
+from solvable.kit.sandbox import plain_entries
 
 _SHOWN_BYTES = 2000
 
@@ -29,8 +31,13 @@ def build_driver(verifier: Verifier, sources: Path) -> tuple[Path, Check]:
         if usage.status != 0:
             ending = "took too long" if usage.status is None else "failed"
             return folder, Check("build", False, detail=f"make {ending}\n{_tail(log)}")
-    made = (folder / "driver").is_file()
-    return folder, Check("build", made, detail="" if made else "make left no file called driver")
+    try:
+        modes = dict(plain_entries(folder, verifier.sandbox.limits))
+    except ArtifactError as refusal:
+        return folder, Check("build", False, detail=f"after make, {refusal}")
+    mode = modes.get(folder / "driver", 0)
+    made = bool(stat.S_ISREG(mode) and mode & stat.S_IXUSR)
+    return folder, Check("build", made, detail="" if made else "make left no executable `driver`")
 
 
 @contextmanager
@@ -39,7 +46,10 @@ def run_driver(verifier: Verifier, built: Path, patience_s: float) -> Iterator[P
     sandbox = Sandbox(verifier.sandbox.limits)
     folder = sandbox.copy_in(built, "driver")
     memory = f"--as={verifier.parameters['memory_mb'] << 20}"
-    command = sandbox.command(["env", "OMP_NUM_THREADS=1", "prlimit", memory, "./driver"])
+    # If memory runs out, the kernel kills a driver and not the game.
+    limits = ["choom", "-n", "1000", "--", "prlimit", memory]
+    command = sandbox.command(["env", "OMP_NUM_THREADS=1", *limits, "./driver"])
+    user = str(folder.stat().st_uid)
     with tempfile.TemporaryFile() as log:
         try:
             with run_program(command, folder, patience_s, log) as program:
@@ -48,7 +58,8 @@ def run_driver(verifier: Verifier, built: Path, patience_s: float) -> Iterator[P
             raise DriverError(f"{error}\n{_tail(log)}".strip()) from None
         finally:
             sandbox.end_processes()
-            shutil.rmtree(folder, ignore_errors=True)
+            shared = [tempfile.gettempdir(), "/var/tmp", "/dev/shm"]
+            subprocess.run(["find", *shared, "-uid", user, "-delete"], capture_output=True)
 
 
 def _tail(log: IO[bytes]) -> str:

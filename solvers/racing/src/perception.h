@@ -10,9 +10,9 @@ struct Sight {
     Motion motion;
 };
 
-class Eyes {
+class Perception {
   public:
-    explicit Eyes(const std::string &weights_path) : network_(weights_path) {}
+    explicit Perception(const std::string &weights_path) : network_(weights_path) {}
 
     // What cannot be measured has a large error.
     Sight look(const Frame &frame, const Expectation &expected);

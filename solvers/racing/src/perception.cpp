@@ -1,4 +1,4 @@
-#include "eyes.h"
+#include "perception.h"
 
 #include "ground_flow.h"
 #include "sky_gyro.h"
@@ -17,7 +17,7 @@ void mirror(const Frame &frame, Frame &mirrored) {
 
 } // namespace
 
-Sight Eyes::look(const Frame &frame, const Expectation &expected) {
+Sight Perception::look(const Frame &frame, const Expectation &expected) {
     steady(frame, expected.posture, steadied_);
     RoadView view(network_.read(steadied_));
     if (!expected.knows_road) {

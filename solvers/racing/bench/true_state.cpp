@@ -1,5 +1,5 @@
-// The driver without its eyes. For each frame it reads, as doubles, the Motion and the readings
-// of a RoadView. It shows what the pilot does with perfect senses.
+// The driver without its perception. For each frame it reads, as doubles, the Motion and the
+// readings of a RoadView. It shows what the pilot does with the true state.
 
 #include <cstdio>
 

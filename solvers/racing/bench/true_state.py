@@ -1,4 +1,4 @@
-"""Races told.cpp, which is given the truth in place of what the network and odometry measure."""
+"""Races true_state.cpp, which gets the truth in place of what perception measures."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ _ERRORS = (
 )
 
 
-def race_told(program: Path, track: Track, limit_s: float) -> Race:
+def race_with_true_state(program: Path, track: Track, limit_s: float) -> Race:
     labeller: Labeller | None = None
     last: np.void | None = None
 
