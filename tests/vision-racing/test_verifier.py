@@ -29,6 +29,7 @@ EACH_FRAME = "while sys.stdin.buffer.read(184320):"
 def verifier(tmp_path):
     task = tomllib.loads((TASK / "task.toml").read_text())["metadata"]["solvable"]
     gates = {name: Gate(**gate) for name, gate in task["gates"].items()}
+    gates["frame-cpu"] = Gate(0.01)
     (logs := tmp_path / "logs").mkdir()
     return Verifier(0, None, logs, gates, task["parameters"], 1, Sandbox())
 
@@ -85,7 +86,7 @@ def test_a_driver_that_takes_every_core_is_stopped(checks_of):
     body = f"""
         if os.fork() == 0:
             while True: pass
-        {EACH_FRAME} time.sleep(0.5), print(0, 0, 1, 1, flush=True)
+        {EACH_FRAME} time.sleep(0.3), print(0, 0, 1, 1, flush=True)
     """
     with pytest.raises(OverBudgetError):
         checks_of(body)
@@ -119,7 +120,7 @@ def test_work_in_a_child_that_nobody_waits_for_is_counted(checks_of):
         {EACH_FRAME}
             done, working = os.pipe()
             if os.fork() == 0:
-                while time.process_time() < 0.15: pass
+                while time.process_time() < 0.03: pass
                 os._exit(0)
             os.close(working), os.read(done, 1), os.close(done)
             print(0, 0, 1, 1, flush=True)
