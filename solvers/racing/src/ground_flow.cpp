@@ -30,6 +30,26 @@ Picture from_above(const Picture &picture, Eigen::Vector2i border, const Vector2
         });
 }
 
+// Paint is far brighter than the road and blurs with distance, so it would mislead the match.
+// Brightness is held to the range of the road's own grain.
+struct Grain {
+    explicit Grain(Picture picture) {
+        const auto quantile = [&](double share) {
+            float *at = picture.data() + static_cast<int>(share * picture.size());
+            std::nth_element(picture.data(), at, picture.data() + picture.size());
+            return *at;
+        };
+        const float low = quantile(0.25), high = quantile(0.75), reach = 1.5f * (high - low) + 2;
+        darkest = low - reach, brightest = high + reach;
+    }
+
+    Picture hold(const Picture &picture) const {
+        return picture.max(darkest).min(brightest);
+    }
+
+    float darkest, brightest;
+};
+
 struct Fit {
     Travel travel;
     // The mean squared difference in brightness that is left.
@@ -37,12 +57,13 @@ struct Fit {
 };
 
 // Searches whole cells, up to `reach` from the guess, then fits the rest by least squares.
-Fit fit_travel(const Picture &before, const Picture &fresh, const Expectation &expected,
-               double turn_rad, const Vector2d &guess_m, const Vector2i &reach) {
+Fit fit_travel(const Picture &before, const Picture &fresh, const Grain &grain,
+               const Expectation &expected, double turn_rad, const Vector2d &guess_m,
+               const Vector2i &reach) {
     // Neighbouring cells come from the same pixels, so they are far from independent.
     constexpr double kCellsPerSample = 40, kScaleError = 0.008, kLeastErrorM = 0.003;
     const Vector2i border = reach.array() + 1;
-    const Picture old = from_above(before, border, guess_m, turn_rad, expected);
+    const Picture old = grain.hold(from_above(before, border, guess_m, turn_rad, expected));
     const auto window = [&](int row, int column) {
         return old.block<kRows, kColumns>(row, column);
     };
@@ -78,20 +99,22 @@ Fit fit_travel(const Picture &before, const Picture &fresh, const Expectation &e
 
 Travel measure_travel(const Picture &before, const Picture &now, const Expectation &expected,
                       double turn_rad) {
-    const Picture fresh = from_above(now, {0, 0}, {0, 0}, 0, expected);
+    const Picture seen = from_above(now, {0, 0}, {0, 0}, 0, expected);
+    const Grain grain(seen);
+    const Picture fresh = grain.hold(seen);
     const Motion &prior = expected.motion;
     const auto cells = [](Reading guess, int least, int most) {
         return std::clamp<int>(4 * guess.error / kCellM, least, most);
     };
-    const Fit near =
-        fit_travel(before, fresh, expected, turn_rad, {prior.ahead_m.value, prior.left_m.value},
-                   {cells(prior.ahead_m, 4, 20), cells(prior.left_m, 2, 8)});
+    const Fit near = fit_travel(before, fresh, grain, expected, turn_rad,
+                                {prior.ahead_m.value, prior.left_m.value},
+                                {cells(prior.ahead_m, 4, 20), cells(prior.left_m, 2, 8)});
     // After a collision the guess is worthless, and then the match is hardly better than none.
     const double contrast = (fresh - fresh.mean()).square().mean();
     if (near.mismatch < 0.6 * contrast) {
         return near.travel;
     }
-    const Fit wide = fit_travel(before, fresh, expected, turn_rad, {1.2, 0}, {28, 10});
+    const Fit wide = fit_travel(before, fresh, grain, expected, turn_rad, {1.2, 0}, {28, 10});
     if (wide.mismatch < 0.5 * near.mismatch) {
         return wide.travel;
     }

@@ -14,6 +14,8 @@ constexpr double kSettledS = 1e-4;
 
 // The share of each axle's grip to plan with. The rest is for corrections.
 constexpr double kFrontUse = 0.96, kRearUse = 0.92;
+// And less of it for braking, since a car that has braked too late cannot catch up.
+constexpr double kBrakingUse = 0.9;
 // From the car's centre to the road's edge. Its wheels are 0.84 m out.
 constexpr double kEdgeMarginM = 1.0;
 // A road in doubt is given a wider berth, which leaves room to correct.
@@ -28,6 +30,7 @@ constexpr double kPowerW = 450e3;
 constexpr double kSwerveCost = 8e-6, kSurgeCost = 4e-7;
 constexpr double kSlowestSpeed = 5, kRejoinNodes = 8;
 // The car must yaw before its rear tyres push sideways, so it is steered this far ahead.
+constexpr double kPastLimit = 1.05, kTightPerM = 0.03;
 constexpr double kLeadS = 0.04;
 
 // Costs `weight_s` times -log(slack), and continues as a parabola below `knee`.
@@ -191,7 +194,7 @@ class Problem {
             // Braking and driving load different axles. The change between them is rounded off.
             const Scalar &push = pushes[step];
             const Scalar braking = (push - sqrt(push * push + 4)) / 2;
-            stage.front.along[step] = per_front * kFrontBraking * braking;
+            stage.front.along[step] = per_front * kFrontBraking / kBrakingUse * braking;
             stage.rear.along[step] = per_rear * (push - kFrontBraking * braking);
         }
         stage.front.across = per_front * kFrontShare * side;
@@ -285,7 +288,10 @@ Demand LinePlanner::plan(const CarState &car, const RoadMap &map) {
     }
     const Stage<double> first = problem.stage<double>(unknowns_, 0);
     demand_ = {first.along, first.across};
-    const double lead = std::min(kLeadS / first.time_s, 1.0);
+    // A plan that is past the limit brakes now and puts the turn off, and so would the next one.
+    const bool too_fast = std::hypot(first.front.along[1], first.front.across) > kPastLimit &&
+                          std::abs(map.curvature_per_m(car.station_m)) > kTightPerM;
+    const double lead = too_fast ? 1 : std::min(kLeadS / first.time_s, 1.0);
     return {first.along, std::lerp(first.across, problem.stage<double>(unknowns_, 1).across, lead)};
 }
 

@@ -8,6 +8,8 @@ constexpr double kNodeM = 2;
 // A reading's error is taken to grow e-fold with each such distance, over what the network says.
 constexpr double kTrustRangeM = 12;
 constexpr double kWellSeenM = 20;
+// Less than any view's, so that a foreseen road stays free of doubt.
+constexpr double kForeseenDistrust = 0.5;
 // The foreseen road counts as much as a view from kForesightFromM. It is placed a little early,
 // since braking too soon costs less than too late.
 constexpr double kForesightM = 700, kForesightFromM = 30, kForesightEarlyM = 2,
@@ -119,7 +121,7 @@ void RoadMap::foresee(const Lap &lap, double station_m) {
         Node &node = nodes_[index] = {};
         node.heading_rad.add(
             {known.heading_rad.mean + lap.turn_rad + lap.drift_rad, kForeseenErrorRad * distrust});
-        node.doubt_per_m.add({0, distrust});
+        node.doubt_per_m.add({0, kForeseenDistrust});
         node.grade.add({known.grade.mean, 0.01 * distrust});
         node.sag_per_m.add({known.sag_per_m.mean, 1e-4 * distrust});
         node.bank_rad.add({known.bank_rad.mean, 0.01 * distrust});
