@@ -30,8 +30,9 @@ constexpr double kPowerW = 450e3;
 constexpr double kSwerveCost = 8e-6, kSurgeCost = 4e-7;
 constexpr double kSlowestSpeed = 5, kRejoinNodes = 8;
 // The car must yaw before its rear tyres push sideways, so it is steered this far ahead.
-constexpr double kPastLimit = 1.05, kTightPerM = 0.03;
 constexpr double kLeadS = 0.04;
+// Beyond this share of the front grip, in a bend this tight, it is steered a whole node ahead.
+constexpr double kPastLimit = 1.05, kTightPerM = 0.03;
 
 // Costs `weight_s` times -log(slack), and continues as a parabola below `knee`.
 struct Barrier {
