@@ -65,7 +65,7 @@ void Estimator::predict(const Controls &controls, double declutched_s, const Roa
     };
     const Vector next = after(state_, Eigen::Vector3d::Zero());
     Matrix transition = Matrix::Zero();
-    for (int part = 0; part < kMovedAhead; ++part) {
+    for (int part = kOffset; part < kMovedAhead; ++part) {
         const Vector nudged = state_ + kNudge * Vector::Unit(part);
         transition.col(part) = (after(nudged, Eigen::Vector3d::Zero()) - next) / kNudge;
     }

@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <unsupported/Eigen/AutoDiff>
+#include <utility>
 
 #include "banded.h"
 
@@ -28,11 +29,9 @@ constexpr double kLimitSlipRad = 0.1;
 constexpr double kPowerW = 450e3;
 // The cost in seconds of the integral of squared jerk, across and along.
 constexpr double kSwerveCost = 8e-6, kSurgeCost = 4e-7;
-constexpr double kSlowestSpeed = 5, kRejoinNodes = 8;
+constexpr double kSlowestSpeed = 5, kRejoinNodes = 8, kLeastRunM = 0.5;
 // The car must yaw before its rear tyres push sideways, so it is steered this far ahead.
 constexpr double kLeadS = 0.04;
-// Beyond this share of the front grip, in a bend this tight, it is steered a whole node ahead.
-constexpr double kPastLimit = 1.05, kTightPerM = 0.03;
 
 // Costs `weight_s` times -log(slack), and continues as a parabola below `knee`.
 struct Barrier {
@@ -81,6 +80,7 @@ class Problem {
   public:
     Problem(const CarState &car, const RoadMap &map, int next_node, Demand last_demand)
         : last_demand_(last_demand), step_s_(kNodeM / car.velocity.ahead),
+          first_step_m_(next_node * kNodeM - car.station_m),
           course_(
               std::polar(1.0, car.yaw_rad + std::atan2(car.velocity.left, car.velocity.ahead))) {
         std::complex<double> centre_m;
@@ -102,6 +102,21 @@ class Problem {
                 centre_m += std::polar(step_m / 2, map.at(station_m + share * step_m).heading_rad);
             }
             station_m += step_m;
+        }
+    }
+
+    // Runs the line straight on to the nodes from `first`. Any other guess would be a kink.
+    void extend(std::vector<double> &unknowns, int first) const {
+        const auto spot_m = [&](int node) {
+            return nodes_[node].centre_m + nodes_[node].left * unknowns[2 * node];
+        };
+        for (int node = first; node < kNodes; ++node) {
+            const auto [centre_m, left, place, reach_m] = nodes_[node];
+            const auto from_m = (spot_m(node - 1) - centre_m) / left;
+            const auto way = (spot_m(node - 1) - spot_m(node - 2)) / left;
+            const double slant = way.real() / std::min(way.imag(), -kLeastRunM);
+            unknowns[2 * node] = std::clamp(from_m.real() - from_m.imag() * slant,
+                                            -reach_m - kNodeM, reach_m + kNodeM);
         }
     }
 
@@ -221,19 +236,30 @@ class Problem {
         for (int index = 0; index + 1 < kNodes; ++index) {
             const Stage<Scalar> now = stage<Scalar>(unknowns, index);
             const int first = 2 * index - 2;
-            const auto limit = [&](const Barrier &barrier, const Scalar &use) {
+            const auto limit = [&](const Barrier &barrier, const Scalar &use, double share = 1) {
                 const auto [cost_s, slope, bend] = barrier(1 - value(use));
-                total_s += cost_s;
+                total_s += share * cost_s;
                 if constexpr (kDerive) {
-                    system->add(first, use.derivatives(), -slope, bend);
+                    system->add(first, use.derivatives(), -share * slope, share * bend);
                 }
-                return -slope;
+                return -share * slope;
             };
-            const auto limit_circle = [&](const Scalar &x, const Scalar &y) {
-                [[maybe_unused]] const double price = limit(kGrip, x * x + y * y);
+            // Past the limit, use grows as the force and not as its square. Newton's steps would
+            // otherwise be short there, and a single kink would outweigh the whole plan.
+            const auto limit_circle = [&](const Scalar &x, const Scalar &y, double share) {
+                using std::sqrt;
+                const Scalar square = x * x + y * y;
+                const bool past = square > 1;
+                [[maybe_unused]] const double price =
+                    limit(kGrip, past ? Scalar(2 * sqrt(square) - 1) : square, share);
                 if constexpr (kDerive) {
-                    for (const Scalar *part : {&x, &y}) {
-                        system->add(first, part->derivatives(), 0, 2 * price);
+                    if (past) {
+                        const Gradient round =
+                            x.value() * y.derivatives() - y.value() * x.derivatives();
+                        system->add(first, round, 0, 2 * price / std::pow(square.value(), 1.5));
+                    } else {
+                        system->add(first, x.derivatives(), 0, 2 * price);
+                        system->add(first, y.derivatives(), 0, 2 * price);
                     }
                 }
             };
@@ -251,9 +277,11 @@ class Problem {
             if constexpr (kDerive) {
                 system->add(first, now.time_s.derivatives(), 1, 2 / value(now.time_s));
             }
-            for (const int step : {0, 1}) {
-                limit_circle(now.front.along[step], now.front.across);
-                limit_circle(now.rear.along[step], now.rear.across);
+            // Each half of a step counts by its length, and none lies behind the car.
+            for (int half = index ? 0 : 1; half < 2; ++half) {
+                const double share = index + half == 1 ? first_step_m_ / kNodeM : 1;
+                limit_circle(now.front.along[half], now.front.across, share);
+                limit_circle(now.rear.along[half], now.rear.across, share);
             }
             limit(kPower, now.power);
             limit(kSurprise, now.surprise);
@@ -275,29 +303,27 @@ class Problem {
 
     std::array<Node, kNodes> nodes_;
     Demand last_demand_;
-    double step_s_;
+    double step_s_, first_step_m_;
     std::complex<double> course_;
 };
 
 } // namespace
 
 Demand LinePlanner::plan(const CarState &car, const RoadMap &map) {
-    carry_over(car);
+    const int kept = carry_over(car);
     const Problem problem(car, map, next_node_, demand_);
+    problem.extend(unknowns_, kept);
     int iteration = 0;
     while (++iteration < kMostIterations && problem.improve(unknowns_) > kSettledS) {
     }
     const Stage<double> first = problem.stage<double>(unknowns_, 0);
     demand_ = {first.along, first.across};
-    // A plan that is past the limit brakes now and puts the turn off, and so would the next one.
-    const bool too_fast = std::hypot(first.front.along[1], first.front.across) > kPastLimit &&
-                          std::abs(map.curvature_per_m(car.station_m)) > kTightPerM;
-    const double lead = too_fast ? 1 : std::min(kLeadS / first.time_s, 1.0);
+    const double lead = std::min(kLeadS / first.time_s, 1.0);
     return {first.along, std::lerp(first.across, problem.stage<double>(unknowns_, 1).across, lead)};
 }
 
 // Nodes keep their stations from frame to frame, so the last plan is still nearly the best.
-void LinePlanner::carry_over(const CarState &car) {
+int LinePlanner::carry_over(const CarState &car) {
     const double speed = std::hypot(car.velocity.ahead, car.velocity.left);
     const int next_node = std::ceil((car.station_m + kShortestStepM) / kNodeM);
     if (unknowns_.empty() || std::abs(next_node - next_node_) > kNodes / 2) {
@@ -315,5 +341,5 @@ void LinePlanner::carry_over(const CarState &car) {
         unknowns_[index] = old[2 * node + index % 2];
     }
     unknowns_[0] = car.offset_m, unknowns_[1] = speed;
-    next_node_ = next_node;
+    return kNodes - (next_node - std::exchange(next_node_, next_node));
 }

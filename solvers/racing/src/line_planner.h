@@ -26,7 +26,8 @@ class LinePlanner {
     }
 
   private:
-    void carry_over(const CarState &car);
+    // Returns how many nodes the last plan reaches.
+    int carry_over(const CarState &car);
 
     // Offset and speed in turn, from the car's own.
     std::vector<double> unknowns_;

@@ -10,8 +10,8 @@ constexpr double kTrustRangeM = 12;
 constexpr double kWellSeenM = 20;
 // Less than any view's, so that a foreseen road stays free of doubt.
 constexpr double kForeseenDistrust = 0.5;
-// The foreseen road counts as much as a view from kForesightFromM. It is placed a little early,
-// since braking too soon costs less than too late.
+// The foreseen road's shape counts as much as a view from kForesightFromM. It is placed a little
+// early, since braking too soon costs less than too late.
 constexpr double kForesightM = 700, kForesightFromM = 30, kForesightEarlyM = 2,
                  kForeseenErrorRad = 0.02;
 // From when the first wheel meets the kerb until the last has crossed it.
