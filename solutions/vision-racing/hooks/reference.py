@@ -6,8 +6,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from racegame.program import children_cpu_s, run_program
-from racegame.race import CUT_OFF, race_driver
+from racegame.program import race_program
+from racegame.race import CUT_OFF
 from vrverifier.circuits import Circuit
 
 SOLVER_DIR = Path(__file__).resolve().parents[3] / "solvers/racing"
@@ -33,10 +33,6 @@ def build(folder: Path, *programs: str, flags: str = "") -> None:
 
 def race_reference(built: Path, circuit: Circuit) -> Result:
     """Run one at a time in a process, which the CPU time is counted for."""
-    before_s, oracle_s = children_cpu_s(), circuit.oracle.time_s
-    with run_program(["./driver"], built, patience_s=3600) as program:
-        race = race_driver(
-            circuit.track, lambda frame, *_: program.ask(frame.tobytes()), CUT_OFF * oracle_s
-        )
-    cpu_s = children_cpu_s() - before_s - race.game_cpu_s
+    oracle_s = circuit.oracle.time_s
+    race, cpu_s = race_program(built, circuit.track, CUT_OFF * oracle_s)
     return Result(circuit.name, 100 * race.time_s / oracle_s, race.damage, len(race.states), cpu_s)

@@ -6,12 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
-from racegame.program import DriverError, children_cpu_s, run_program
-from racegame.race import CUT_OFF, Race, race_driver, race_oracle, race_robot
+from racegame.program import DriverError, race_program
+from racegame.race import CUT_OFF, Race, race_oracle, race_robot
 from racegame.recording import Recording, replay
-from racegame.records import Controls, Frame, Road
+from racegame.records import Frame
 from racegame.torcs import ROBOTS, GameError, Track
 from racegame.tracks import make_track
 
@@ -20,15 +18,15 @@ def practise(options: argparse.Namespace) -> int:
     subprocess.run(["make", "--silent", "-C", options.driver], check=True)
     losses = 0
     for name in options.tracks:
+        frames: list[Frame] = []
         with tempfile.TemporaryDirectory() as folder:
             track, oracle = _find(name, Path(folder))
-            before_s = children_cpu_s()
-            recording = _drive(options.driver, track, oracle, keep_frames=bool(options.record))
-            cpu_s = children_cpu_s() - before_s - recording.race.game_cpu_s
+            watch = frames.append if options.record else None
+            race, cpu_s = race_program(options.driver, track, CUT_OFF * oracle.time_s, watch)
         if options.record:
             options.record.mkdir(parents=True, exist_ok=True)
-            recording.save(options.record / f"{track.name}.npz")
-        race, last = recording.race, recording.race.states[-1]
+            Recording(race, frames).save(options.record / f"{track.name}.npz")
+        last = race.states[-1]
         losses += (lost := race.time_s > oracle.time_s)
         ours = f"{race.time_s:.2f} s" if last["finished"] else f"stopped at {last['raced_m']:.0f} m"
         verdict = "lost" if lost else "won"
@@ -59,18 +57,6 @@ def _find(name: str, scratch: Path) -> tuple[Track, Race]:
     if not oracle.states[-1]["finished"]:
         raise GameError(f"neither of TORCS's drivers finishes {name}, so there is no time to beat")
     return track, oracle
-
-
-def _drive(folder: Path, track: Track, oracle: Race, *, keep_frames: bool) -> Recording:
-    frames: list[Frame] = []
-
-    def take_turn(frame: Frame, _state: np.void, _road: Road) -> Controls:
-        if keep_frames:
-            frames.append(frame)
-        return program.ask(frame.tobytes())
-
-    with run_program(["./driver"], folder, patience_s=3600) as program:
-        return Recording(race_driver(track, take_turn, CUT_OFF * oracle.time_s), frames)
 
 
 def main() -> int:

@@ -3,16 +3,17 @@
 import fcntl
 import math
 import os
-import resource
 import select
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from racegame.records import Controls
+from racegame.race import Race, race_driver
+from racegame.records import Controls, Frame
+from racegame.torcs import Track
 
 MAX_LINE_BYTES = 200
 _PIPE_BYTES = 1 << 18
@@ -85,7 +86,19 @@ def run_program(
             process.kill()
 
 
-def children_cpu_s() -> float:
-    """Of the processes that this one has waited for."""
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def race_program(
+    folder: Path, track: Track, limit_s: float, watch: Callable[[Frame], None] | None = None
+) -> tuple[Race, float]:
+    """Races the `driver` in `folder`, and gives its CPU time. No other child may end meanwhile."""
+
+    def take_turn(frame: Frame, *_: object) -> Controls:
+        if watch:
+            watch(frame)
+        return program.ask(frame.tobytes())
+
+    before = os.times()
+    with run_program(["./driver"], folder, patience_s=3600) as program:
+        race = race_driver(track, take_turn, limit_s)
+    after = os.times()
+    user_s = after.children_user - before.children_user
+    return race, user_s + after.children_system - before.children_system - race.game_cpu_s
