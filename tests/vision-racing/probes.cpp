@@ -26,7 +26,12 @@ int main(int, char **arguments) {
         expected.motion = {{std::stod(arguments[2]), 0.05}, {0, 0.05}, {0, 0.01}};
         perception.look(read_frame(), expected);
         const Motion motion = perception.look(read_frame(), expected).motion;
-        std::printf("%g %g %g\n", motion.ahead_m.value, motion.left_m.value, motion.turn_rad.value);
+        std::printf("%g %g %g %g\n", motion.ahead_m.value, motion.left_m.value,
+                    motion.turn_rad.value, motion.turn_rad.error);
+    } else if (part == "recovery") {
+        const CarState car{0, std::stod(arguments[2]), 0, {}};
+        const Controls controls = Recovery().steer(car, std::stod(arguments[3]), 10, {});
+        std::printf("%g %d\n", controls.steer, controls.gear);
     } else {
         std::vector<double> headings_rad;
         for (double heading_rad; std::fread(&heading_rad, sizeof heading_rad, 1, stdin) == 1;) {

@@ -8,6 +8,8 @@ from bench.true_state import race_with_true_state
 from training.collect import ROWS
 from training.labels import MIRROR, MIRROR_ORDER, NAMES, PROBE_M, RANGES_M, SPREAD, USUAL, Labeller
 from training.network import RoadNetwork, save_weights, standardise
+from training.racing_line import line_curvatures_per_m
+from training.train import loss
 
 import reference
 from racegame.program import run_program
@@ -68,6 +70,29 @@ def test_mirrored_labels_are_those_of_the_mirrored_road_or_of_looking_back():
     assert Labeller(ring(50))(10, 2, np.pi - 0.2) == pytest.approx(mirrored)
 
 
+def test_the_gentlest_line_runs_straight_through_a_slight_slalom_and_not_a_wide_one():
+    wave_per_m = 2 * np.pi / 200
+    slalom = wave_per_m**2 * np.sin(wave_per_m * np.arange(0, 1000, 2.0))
+    assert line_curvatures_per_m(3 * slalom, 2, 4) == pytest.approx(0, abs=2e-4)
+    sharpest_per_m = np.abs(line_curvatures_per_m(10 * slalom, 2, 4)).max()
+    # A cubic spline that swings 6 m each way every 100 m, but for the 5% that k^2 n adds.
+    assert sharpest_per_m == pytest.approx(12 * 6 / 100**2, rel=0.06)
+
+
+def test_the_loss_is_least_at_the_80th_and_98th_percentiles_of_sharpness():
+    labels = torch.linspace(0, 1, 1001)[:, None].repeat(1, len(NAMES))
+    sharpness = np.flatnonzero(NAMES == "sharpness")[0]
+
+    def slopes(value, highest):
+        outputs = torch.tensor([value, np.log(highest - value)], requires_grad=True)
+        rows = outputs.repeat_interleave(len(NAMES)).expand(len(labels), -1)
+        by_output = torch.autograd.grad(loss(rows, labels), rows)[0].sum(dim=0)
+        return by_output[sharpness :: len(NAMES)].sign().tolist()
+
+    assert slopes(0.79, 0.97) == [-1, -1]
+    assert slopes(0.81, 0.99) == [1, 1]
+
+
 def test_the_network_in_cpp_agrees_with_pytorch(probes, tmp_path):
     torch.manual_seed(0)
     network = RoadNetwork()
@@ -88,9 +113,20 @@ def test_odometry_finds_a_known_move_even_from_a_wrong_guess(
 ):
     with run_torcs(circuit.track, "look", camera=True) as game:
         frames = game.look(30, 0, 0).tobytes() + game.look(30 + run_m, 0.1, turn_rad).tobytes()
-    ahead_m, left_m, turned_rad = probes("odometry", guess_m, given=frames)
+    ahead_m, left_m, turned_rad, _ = probes("odometry", guess_m, given=frames)
     assert [ahead_m, left_m] == pytest.approx([run_m, 0.1], abs=0.08)
     assert turned_rad == pytest.approx(turn_rad, abs=0.002)
+
+
+@pytest.mark.parametrize("station_m", [30, 400, 800])
+def test_under_a_bare_sky_a_turn_is_within_its_stated_error(probes, circuit, station_m):
+    with run_torcs(circuit.track, "look", camera=True) as game:
+        frames = np.array([game.look(station_m, 2, 0), game.look(station_m + 2.5, 2, 0)])
+        headings_rad = np.unwrap(game.road.points["heading_rad"])
+        true_rad = np.diff(game.road.along(headings_rad, station_m + np.array([0, 2.5])))[0]
+    frames[:, :86] = 170
+    *_, turned_rad, error_rad = probes("odometry", 2.5, given=frames.tobytes())
+    assert abs(turned_rad - true_rad) < 3 * error_rad
 
 
 def test_a_lap_is_found_only_after_a_bend_repeats(probes, circuit):
@@ -126,6 +162,12 @@ def test_it_recovers_from_a_spin(built, circuit):
     assert np.abs(states["angle_rad"]).max() > 1.2
     assert states["raced_m"][-1] > 150
     assert abs(states["offset_m"][-1]) < circuit.oracle.road.points["width_m"][0] / 2
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_across_the_road_it_backs_up_only_if_a_turn_would_meet_the_barrier(probes, side):
+    assert list(probes("recovery", 3 * side, 1.5 * side)) == [side, -1]
+    assert list(probes("recovery", -4 * side, 1.5 * side)) == [-side, 1]
 
 
 def test_frames_of_nothing_get_sound_answers(built):

@@ -13,7 +13,7 @@ import pytest
 
 from racegame.program import DriverError, parse_controls
 from racegame.torcs import run_torcs
-from solvable.kit import Gate, Sandbox, Verifier
+from solvable.kit import Gate, Sandbox, Verifier, measure_slowdown
 from solvable.kit.data import DataError
 from vrverifier.gates import judge
 from vrverifier.racing import Outcome, OverBudgetError, race_all
@@ -120,7 +120,7 @@ def test_work_in_a_child_that_nobody_waits_for_is_counted(checks_of):
         {EACH_FRAME}
             done, working = os.pipe()
             if os.fork() == 0:
-                while time.process_time() < 0.03: pass
+                while time.process_time() < {0.02 * measure_slowdown().cpu}: pass
                 os._exit(0)
             os.close(working), os.read(done, 1), os.close(done)
             print(0, 0, 1, 1, flush=True)

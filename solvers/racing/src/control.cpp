@@ -5,9 +5,9 @@ namespace {
 using namespace car;
 
 // The car is turned until it slides as the wanted force needs. This also catches a spin.
-constexpr double kSlideGainPerS = 4;
+constexpr double kSlideGainPerS = 5;
 // The share of the error in yaw rate to remove in one frame.
-constexpr double kYawGain = 0.7;
+constexpr double kYawGain = 0.85;
 constexpr double kMostFrontSlipRad = 0.25;
 // Of the front tyres' grip.
 constexpr double kMostDemand = 1.15;
@@ -102,30 +102,4 @@ Controls follow_plan(Demand demand, const Velocity &velocity, const Ground &grou
     controls.steer =
         steer_for(std::lerp(velocity.yaw_rad_s, yaw_rad_s, kYawGain), velocity, controls, ground);
     return controls;
-}
-
-Controls Recovery::steer(const CarState &car, double angle_rad, const Ground &ground) {
-    constexpr double kAimAheadM = 12, kStuckSpeed = 0.7, kPatienceS = 1.0, kReverseS = 1.6;
-    const Velocity &velocity = car.velocity;
-    const double astray_rad = angle_rad + std::atan(car.offset_m / kAimAheadM);
-    const double lock = std::clamp(-1.5 * astray_rad, -1.0, 1.0);
-    stuck_s_ = std::abs(velocity.ahead) < kStuckSpeed && reversing_s_ <= 0 ? stuck_s_ + kFrameS : 0;
-    if (stuck_s_ > kPatienceS) {
-        reversing_s_ = kReverseS;
-    }
-    if (reversing_s_ > 0) {
-        reversing_s_ -= kFrameS;
-        return {.steer = -lock, .throttle = velocity.ahead > -4 ? 1.0 : 0, .gear = -1};
-    }
-    const Axles<double> grip = grip_n(velocity.ahead, 0.0, 0.0, ground);
-    const bool aligned = std::abs(astray_rad) < 0.7;
-    const double wanted_speed = aligned ? 20 : 7;
-    if (velocity.ahead < -1 || std::abs(velocity.left) > 4 || velocity.ahead > wanted_speed + 2) {
-        return {.steer = velocity.ahead > 0 ? lock / 2 : 0,
-                .brake = grip.front / (kFrontBrakeShare * kBrakesN),
-                .gear = 1};
-    }
-    const double most_throttle = std::min(grip.rear / (drive(velocity.ahead, 1).full_n + 1), 1.0);
-    const double throttle = std::clamp(wanted_speed - velocity.ahead, 0.0, most_throttle);
-    return {.steer = lock, .throttle = throttle, .gear = 1};
 }

@@ -1,7 +1,7 @@
 // How sharp the road ahead might turn out to be, given what one view shows of it.
 //
 // The planner treats this as a soft limit on speed, so the factors weigh a risk against time and
-// are not quantiles. They were tuned on the first laps of practice tracks 0 to 99.
+// are not quantiles. They were tuned on the first laps of about a hundred circuits.
 #pragma once
 
 #include <algorithm>
@@ -27,8 +27,12 @@ inline double doubt_per_m(const RoadView &view, double range_m) {
     constexpr double kCurvatureDeviations = 4;
     const double suspected_per_m =
         kCurvatureDeviations * at_range(view.curvature_per_m, range_m).error;
+    // It also tells how sharp the racing line could be, though not for a car that is off that line.
+    constexpr double kOffLine = 2;
+    const Reading sharpness = at_range(view.sharpness_per_m, range_m);
     // Now and then it misses a far bend and is sure that there is none.
     constexpr double kSureSightM = 20, kFadingSightM = 60;
     const double unseen = std::clamp((range_m - kSureSightM) / kFadingSightM, 0.0, 1.0);
-    return std::max({turn_rad / kBendM, suspected_per_m, unseen * kUnseenDoubtPerM});
+    return std::max({turn_rad / kBendM, suspected_per_m,
+                     kOffLine * (sharpness.value + sharpness.error), unseen * kUnseenDoubtPerM});
 }

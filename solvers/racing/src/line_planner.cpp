@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "banded.h"
+#include "barrier.h"
 
 namespace {
 
@@ -13,12 +14,11 @@ constexpr double kNodeM = 4, kShortestStepM = 3;
 constexpr int kMostIterations = 40;
 constexpr double kSettledS = 1e-4;
 
-// The share of each axle's grip to plan with. The rest is for corrections.
-constexpr double kFrontUse = 0.96, kRearUse = 0.92;
-// And less of it for braking, since a car that has braked too late cannot catch up.
-constexpr double kBrakingUse = 0.9;
+// The share of each axle's grip to plan with. A tyre gives 6% more if it slips further, and the
+// barriers keep a few percent back. That is for corrections: from about 1.1 the car spins.
+constexpr double kFrontUse = 1.02, kRearUse = 0.98;
 // From the car's centre to the road's edge. Its wheels are 0.84 m out.
-constexpr double kEdgeMarginM = 1.0;
+constexpr double kEdgeMarginM = 0.9;
 // A road in doubt is given a wider berth, which leaves room to correct.
 constexpr double kWaryM2 = 10, kMostWaryM = 1.0;
 // Doubt counts only from this far ahead, where there is still time to slow down for it.
@@ -31,25 +31,8 @@ constexpr double kPowerW = 450e3;
 constexpr double kSwerveCost = 8e-6, kSurgeCost = 4e-7;
 constexpr double kSlowestSpeed = 5, kRejoinNodes = 8, kLeastRunM = 0.5;
 // The car must yaw before its rear tyres push sideways, so it is steered this far ahead.
-constexpr double kLeadS = 0.04;
+constexpr double kLeadS = 0.09;
 
-// Costs `weight_s` times -log(slack), and continues as a parabola below `knee`.
-struct Barrier {
-    double weight_s, knee;
-
-    struct Cost {
-        double value, slope, bend;
-    };
-
-    Cost operator()(double slack) const {
-        if (slack > knee) {
-            return {-weight_s * std::log(slack), -weight_s / slack, weight_s / (slack * slack)};
-        }
-        const double depth = slack / knee - 2;
-        return {weight_s * ((depth * depth - 1) / 2 - std::log(knee)), weight_s * depth / knee,
-                weight_s / (knee * knee)};
-    }
-};
 // The edge's slack is in metres, and the others' in shares. A surprise is only a risk, so its
 // barrier is soft: it is traded against time.
 constexpr Barrier kEdge{2e-3, 0.08}, kGrip{4e-4, 0.03}, kPower{3e-4, 0.02}, kSurprise{3e-4, 0.1};
@@ -210,7 +193,7 @@ class Problem {
             // Braking and driving load different axles. The change between them is rounded off.
             const Scalar &push = pushes[step];
             const Scalar braking = (push - sqrt(push * push + 4)) / 2;
-            stage.front.along[step] = per_front * kFrontBraking / kBrakingUse * braking;
+            stage.front.along[step] = per_front * kFrontBraking * braking;
             stage.rear.along[step] = per_rear * (push - kFrontBraking * braking);
         }
         stage.front.across = per_front * kFrontShare * side;

@@ -2,8 +2,7 @@
 //
 // The unknowns are an offset and a speed at each node. Three nodes give a curvature and two an
 // acceleration, so the car's limits are functions of neighbours and the Newton system is banded.
-// Limits are relaxed logarithmic barriers (Feller and Ebenbauer, 2017), which also give the
-// least bad plan when the car is already past them.
+// Limits are relaxed barriers, which also give the least bad plan when the car is past them.
 #pragma once
 
 #include <vector>

@@ -6,7 +6,8 @@ namespace {
 constexpr double kAskewRad = 0.8;
 // Beyond this, the network cannot tell which way the road runs.
 constexpr double kCrosswiseRad = 1.2;
-constexpr double kSlowestPlannedSpeed = 8, kMostPlannedSlideRad = 0.5, kFarOffRoadM = 3;
+// The planner knows the verge's grip, and leaves it sooner than recovery does.
+constexpr double kSlowestPlannedSpeed = 6, kMostPlannedSlideRad = 0.5, kFarOffRoadM = 8;
 constexpr double kLeastSlopeRunM = 0.3;
 // About a second of views must contradict the map before it is dropped.
 constexpr double kMismatchGain = 0.05, kMostMismatch = 0.35;
@@ -44,7 +45,7 @@ Controls Pilot::drive(const RoadView &view, const Motion &motion) {
         controls_ = follow_plan(planner_.plan(car, map_), car.velocity, ground(), last_gear);
     } else {
         planner_.forget();
-        controls_ = recovery_.steer(car, angle_rad(), ground());
+        controls_ = recovery_.steer(car, angle_rad(), map_.width_m(), ground());
     }
     if (controls_.gear != last_gear) {
         declutched_s_ = car::kShiftS;

@@ -4,6 +4,7 @@
 
 #include "attitude.h"
 #include "control.h"
+#include "recovery.h"
 
 // What the pilot expects of the next frame, before seeing it.
 struct Expectation {

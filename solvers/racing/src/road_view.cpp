@@ -6,8 +6,8 @@
 RoadView::RoadView(std::span<const Reading> readings)
     : at_car{readings[0], readings[1]}, at_probe{readings[2], readings[3]}, width_m(readings[4]) {
     readings = readings.subspan(5);
-    for (Profile *profile :
-         {&heading_rad, &curvature_per_m, &grade, &sag_per_m, &bank_rad, &friction}) {
+    for (Profile *profile : {&heading_rad, &curvature_per_m, &grade, &sag_per_m, &bank_rad,
+                             &friction, &sharpness_per_m}) {
         std::copy_n(readings.begin(), profile->size(), profile->begin());
         readings = readings.subspan(profile->size());
     }
@@ -30,7 +30,8 @@ void RoadView::blend_mirrored(const RoadView &mirrored) {
              {&RoadView::heading_rad, &RoadView::curvature_per_m, &RoadView::bank_rad}) {
             blend((this->*sided)[range], (mirrored.*sided)[range], -1);
         }
-        for (const auto even : {&RoadView::grade, &RoadView::sag_per_m, &RoadView::friction}) {
+        for (const auto even : {&RoadView::grade, &RoadView::sag_per_m, &RoadView::friction,
+                                &RoadView::sharpness_per_m}) {
             blend((this->*even)[range], (mirrored.*even)[range], 1);
         }
     }

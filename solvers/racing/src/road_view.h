@@ -14,7 +14,7 @@ constexpr std::array<double, 22> kRangesM = {0,  4,  8,  12, 16, 20, 25,  30,  3
 constexpr double kProbeM = 9;
 
 struct RoadView {
-    static constexpr int kReadings = 5 + 6 * kRangesM.size();
+    static constexpr int kReadings = 5 + 7 * kRangesM.size();
     using Profile = std::array<Reading, kRangesM.size()>;
 
     explicit RoadView(std::span<const Reading> readings);
@@ -31,6 +31,9 @@ struct RoadView {
     Reading width_m;
     // The heading is relative to the car's. Sag is vertical curvature, negative on a crest.
     Profile heading_rad, curvature_per_m, grade, sag_per_m, bank_rad, friction;
+    // The size of the racing line's curvature. It is under the value four times in five, and under
+    // the value plus the error 49 times in 50.
+    Profile sharpness_per_m;
 };
 
 // Between the two nearest ranges.

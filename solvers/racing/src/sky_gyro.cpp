@@ -109,7 +109,10 @@ Rotation measure_rotation(const Pyramid &before, const Pyramid &now, double expe
             break;
         }
         const Rotation other = fit_rotation(before, now, expected_rad + surprise_rad);
-        best = other.yaw_error_rad < 0.7 * best.yaw_error_rad ? other : best;
+        best =
+            other.yaw_error_rad < std::min(0.7 * best.yaw_error_rad, kGoodErrorRad) ? other : best;
     }
+    // A poor fit, under a bare sky or among trees, rests on near things and so is also biased.
+    best.yaw_error_rad *= std::max(std::pow(best.yaw_error_rad / kGoodErrorRad, 3), 1.0);
     return best;
 }

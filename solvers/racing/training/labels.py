@@ -4,6 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from racegame.records import Array, Road
+from training.racing_line import line_curvatures_per_m
 
 # Along the centre line, from abreast of the car.
 RANGES_M = np.array(
@@ -22,6 +23,7 @@ AT_EACH_RANGE = {
     "sag": (0, 0.001, 1),
     "bank": (0, 0.04, -1),
     "friction": (1.15, 0.12, 1),
+    "sharpness": (0.01, 0.01, 1),
 }
 NAMES = np.array([*AT_THE_CAR, *np.repeat(list(AT_EACH_RANGE), len(RANGES_M))])
 USUAL, SPREAD, MIRROR = np.array([(AT_THE_CAR | AT_EACH_RANGE)[name] for name in NAMES]).T
@@ -29,13 +31,20 @@ MIRROR_ORDER = np.r_[1, 0, 3, 2, 4 : len(NAMES)]
 
 
 class Labeller:
-    """`heading` is relative to the car. `sag` is vertical curvature, negative on a crest."""
+    """`heading` is relative to the car. `sag` is vertical curvature, negative on a crest.
+
+    `sharpness` is the size of the racing line's curvature, which sets the speed there.
+    """
 
     def __init__(self, road: Road) -> None:
         self._road = road
         points, step_m = road.points, road.length_m / len(road.points)
         turns = np.diff(np.unwrap(np.r_[points["heading_rad"], points["heading_rad"][0]]))
         self._curvature = gaussian_filter1d(turns / step_m, 2, mode="wrap")
+        coarse_m = np.linspace(0, road.length_m, len(points) // 3, endpoint=False)
+        centre_per_m = road.along(self._curvature, coarse_m)
+        line_per_m = line_curvatures_per_m(centre_per_m, coarse_m[1], points["width_m"][0] / 2 - 1)
+        self._sharpness = np.interp(points["station_m"], coarse_m, np.abs(line_per_m))
         self._lap_turn = turns.sum()
         steady_turn = self._lap_turn * points["station_m"] / road.length_m
         self._heading_wave = np.unwrap(points["heading_rad"]) - steady_turn
@@ -59,6 +68,7 @@ class Labeller:
             road.along(self._sag, stations_m),
             way * road.along(road.points["bank_rad"], stations_m),
             road.along(road.points["friction"], stations_m),
+            road.along(self._sharpness, stations_m),
         ]
         return labels
 

@@ -9,7 +9,11 @@ from torch import Tensor, nn
 from training.labels import NAMES, SPREAD, USUAL
 
 # Channels, kernel and stride. A layer that keeps the shape adds its input to its output.
-LAYERS = [(32, 4, 4), (48, 3, 2), (48, 3, 1), (96, 3, 2), (96, 3, 1), (128, 3, 2), (48, 1, 1)]
+LAYERS = [
+    *((32, 4, 4), (48, 3, 2), (48, 3, 1)),
+    *((96, 3, 2), (96, 3, 1)),
+    *((128, 3, 2), (128, 3, 1), (128, 3, 1), (48, 1, 1)),
+]
 CELLS = 3 * 10
 HIDDEN = 320
 _MAGIC = b"ROADNET1"
