@@ -101,7 +101,7 @@ Rotation fit_rotation(const Pyramid &before, const Pyramid &now, double guess_ra
 } // namespace
 
 Rotation measure_rotation(const Pyramid &before, const Pyramid &now, double expected_rad) {
-    constexpr double kGoodErrorRad = 0.0012;
+    constexpr double kGoodErrorRad = 0.0012, kFairErrorRad = 0.0018;
     Rotation best = fit_rotation(before, now, expected_rad);
     // A knock can turn the car by more than the tracker reaches.
     for (const double surprise_rad : {0.1, -0.1, 0.2, -0.2, 0.3, -0.3}) {
@@ -110,7 +110,7 @@ Rotation measure_rotation(const Pyramid &before, const Pyramid &now, double expe
         }
         const Rotation other = fit_rotation(before, now, expected_rad + surprise_rad);
         best =
-            other.yaw_error_rad < std::min(0.7 * best.yaw_error_rad, kGoodErrorRad) ? other : best;
+            other.yaw_error_rad < std::min(0.7 * best.yaw_error_rad, kFairErrorRad) ? other : best;
     }
     // A poor fit, under a bare sky or among trees, rests on near things and so is also biased.
     best.yaw_error_rad *= std::max(std::pow(best.yaw_error_rad / kGoodErrorRad, 3), 1.0);

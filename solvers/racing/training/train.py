@@ -23,7 +23,7 @@ _IMPORTANCE = {
     **{"width": 4, "heading": 2, "curvature": 0.5, "sag": 0.4, "sharpness": 0.7},
 }
 _WEIGHTS = torch.tensor([_IMPORTANCE.get(name, 0.2) for name in NAMES])
-_IS_CURVATURE, _IS_SHARPNESS = (torch.tensor(NAMES == it) for it in ("curvature", "sharpness"))
+_IS_CURVATURE, _IS_SHARPNESS = (torch.tensor(it == NAMES) for it in ("curvature", "sharpness"))
 
 
 def loss(outputs: Tensor, labels: Tensor) -> Tensor:
