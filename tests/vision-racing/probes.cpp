@@ -29,9 +29,9 @@ int main(int, char **arguments) {
         std::printf("%g %g %g %g\n", motion.ahead_m.value, motion.left_m.value,
                     motion.turn_rad.value, motion.turn_rad.error);
     } else if (part == "recovery") {
-        const CarState car{0, std::stod(arguments[2]), 0, {}};
+        const CarState car{0, std::stod(arguments[2]), 0, {std::stod(arguments[4])}};
         const Controls controls = Recovery().steer(car, std::stod(arguments[3]), 10, {});
-        std::printf("%g %d\n", controls.steer, controls.gear);
+        std::printf("%g %d %d\n", controls.steer, controls.gear, controls.brake > 0);
     } else {
         std::vector<double> headings_rad;
         for (double heading_rad; std::fread(&heading_rad, sizeof heading_rad, 1, stdin) == 1;) {

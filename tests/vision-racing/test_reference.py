@@ -113,9 +113,10 @@ def test_odometry_finds_a_known_move_even_from_a_wrong_guess(
 ):
     with run_torcs(circuit.track, "look", camera=True) as game:
         frames = game.look(30, 0, 0).tobytes() + game.look(30 + run_m, 0.1, turn_rad).tobytes()
-    ahead_m, left_m, turned_rad, _ = probes("odometry", guess_m, given=frames)
+    ahead_m, left_m, turned_rad, error_rad = probes("odometry", guess_m, given=frames)
     assert [ahead_m, left_m] == pytest.approx([run_m, 0.1], abs=0.08)
     assert turned_rad == pytest.approx(turn_rad, abs=0.002)
+    assert error_rad < 0.01
 
 
 @pytest.mark.parametrize("station_m", [30, 400, 800])
@@ -166,8 +167,12 @@ def test_it_recovers_from_a_spin(built, circuit):
 
 @pytest.mark.parametrize("side", [1, -1])
 def test_across_the_road_it_backs_up_only_if_a_turn_would_meet_the_barrier(probes, side):
-    assert list(probes("recovery", 3 * side, 1.5 * side)) == [side, -1]
-    assert list(probes("recovery", -4 * side, 1.5 * side)) == [-side, 1]
+    def steer_gear_and_braking(offset_m, speed):
+        return list(probes("recovery", offset_m * side, 1.5 * side, speed))
+
+    assert steer_gear_and_braking(3, 0) == [side, -1, False]
+    assert steer_gear_and_braking(3, 6)[1:] == [1, True]
+    assert steer_gear_and_braking(-4, 6) == [-side, 1, False]
 
 
 def test_frames_of_nothing_get_sound_answers(built):

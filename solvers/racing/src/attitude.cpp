@@ -11,12 +11,16 @@ constexpr double kMostErrorRad = 0.02, kSteepestRad = 0.5;
 
 } // namespace
 
+bool Attitude::can_follow(const Motion &motion) {
+    return motion.turn_rad.error < kMostErrorRad;
+}
+
 // The rates of Euler angles, from those about the body's axes.
 Reading Attitude::turn(const Motion &motion) {
     const double sine = std::sin(lean_rad()), cosine = std::cos(lean_rad());
     const auto [turn_rad, error_rad] = motion.turn_rad;
     const double heading_rad = (motion.dip_rad * sine + turn_rad * cosine) / std::cos(climb_rad());
-    if (error_rad < kMostErrorRad) {
+    if (can_follow(motion)) {
         lean_.value_rad += motion.roll_rad - heading_rad * std::sin(climb_rad());
         climb_.value_rad += turn_rad * sine - motion.dip_rad * cosine;
     }

@@ -8,6 +8,8 @@ class Attitude {
   public:
     // Returns the turn as a change of compass heading.
     Reading turn(const Motion &motion);
+    // Whether `turn` can follow the climb and the lean by this motion.
+    static bool can_follow(const Motion &motion);
     // For a car that runs along the road.
     void correct(const RoadView &view);
 

@@ -15,7 +15,7 @@ constexpr double kMostDemand = 1.15;
 constexpr double kSlideBeginsRad = 0.16;
 constexpr double kSlideEndsRad = 0.3;
 // The driven wheels turn faster than the road, and reach the limiter first.
-constexpr double kUpshiftRpm = 8700;
+constexpr double kUpshiftRpm = 8850;
 constexpr double kDownshiftRpm = 7800;
 // First gear has more torque than the tyres can use, and leaving it takes a shift.
 constexpr double kFirstGearSpeed = 12;

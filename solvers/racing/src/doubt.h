@@ -30,9 +30,13 @@ inline double doubt_per_m(const RoadView &view, double range_m) {
     // It also tells how sharp the racing line could be, though not for a car that is off that line.
     constexpr double kOffLine = 2;
     const Reading sharpness = at_range(view.sharpness_per_m, range_m);
+    // A small surprise fits within the road's width. Without this, fast bends cost the whole lead.
+    constexpr double kHarmlessPerM = 0.012;
+    const double seen_per_m = std::max({turn_rad / kBendM, suspected_per_m,
+                                        kOffLine * (sharpness.value + sharpness.error)}) -
+                              kHarmlessPerM;
     // Now and then it misses a far bend and is sure that there is none.
-    constexpr double kSureSightM = 20, kFadingSightM = 60;
+    constexpr double kSureSightM = 20, kFadingSightM = 120;
     const double unseen = std::clamp((range_m - kSureSightM) / kFadingSightM, 0.0, 1.0);
-    return std::max({turn_rad / kBendM, suspected_per_m,
-                     kOffLine * (sharpness.value + sharpness.error), unseen * kUnseenDoubtPerM});
+    return std::max(seen_per_m, unseen * kUnseenDoubtPerM);
 }

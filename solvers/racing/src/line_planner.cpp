@@ -15,8 +15,8 @@ constexpr int kMostIterations = 40;
 constexpr double kSettledS = 1e-4;
 
 // The share of each axle's grip to plan with. A tyre gives 6% more if it slips further, and the
-// barriers keep a few percent back. That is for corrections: from about 1.1 the car spins.
-constexpr double kFrontUse = 1.02, kRearUse = 0.98;
+// barriers keep a few percent back. That is for corrections: from about 1.07 it runs wide.
+constexpr double kFrontUse = 1.04, kRearUse = 0.98;
 // From the car's centre to the road's edge. Its wheels are 0.84 m out.
 constexpr double kEdgeMarginM = 0.9;
 // A road in doubt is given a wider berth, which leaves room to correct.
@@ -24,7 +24,7 @@ constexpr double kWaryM2 = 10, kMostWaryM = 1.0;
 // Doubt counts only from this far ahead, where there is still time to slow down for it.
 constexpr double kNearM = 8, kNearFadeM = 15;
 // Tyres slip by about this angle at their limit, and so drag.
-constexpr double kLimitSlipRad = 0.1;
+constexpr double kLimitSlipRad = 0.08;
 // A little over the engine's, so that the throttle is wide open whenever power is the limit.
 constexpr double kPowerW = 450e3;
 // The cost in seconds of the integral of squared jerk, across and along.

@@ -63,7 +63,8 @@ void Pilot::fuse_odometry(Motion motion) {
     motion.turn_rad = attitude_.turn(motion);
     estimator_.fuse_motion(motion);
     const double run_m = estimator_.motion().ahead_m.value;
-    if (!map_.is_closed() && run_m > kLeastSlopeRunM && std::abs(angle_rad()) < kAskewRad) {
+    if (!map_.is_closed() && Attitude::can_follow(motion) && run_m > kLeastSlopeRunM &&
+        std::abs(angle_rad()) < kAskewRad) {
         const double sag_per_m = (attitude_.climb_rad() - climb_before_rad) / run_m;
         map_.add_slopes({attitude_.climb_rad(), sag_per_m, attitude_.lean_rad()},
                         estimator_.state().station_m - run_m / 2, run_m);

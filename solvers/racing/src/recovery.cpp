@@ -13,21 +13,30 @@ constexpr double kTurnRadiusM = 7.5, kRoomM = 1.5;
 constexpr double kStuckSpeed = 0.7, kPatienceS = 0.7, kLeastReverseS = 1.0, kMostReverseS = 3;
 constexpr double kWalkingSpeed = 3, kReverseSpeed = 6, kSkidSpeed = 4;
 
+// How far out the car is, on the side that it points to.
+double outwards_m(const CarState &car, double angle_rad) {
+    return std::copysign(1.0, angle_rad) * car.offset_m;
+}
+
+// Whether a turn at full lock would meet the barrier.
+bool is_blocked(const CarState &car, double angle_rad, double width_m) {
+    const double furthest_m = outwards_m(car, angle_rad) + kTurnRadiusM * (1 - std::cos(angle_rad));
+    return std::abs(angle_rad) > kAlignedRad && furthest_m > width_m / 2 + kRoomM;
+}
+
 } // namespace
 
-// It backs up when it is stuck, or when a turn at full lock would meet the barrier.
+// It backs up when it is stuck, or when it is blocked and has slowed to a walk.
 bool Recovery::should_reverse(const CarState &car, double angle_rad, double width_m) {
-    const double outwards_m = std::copysign(1.0, angle_rad) * car.offset_m;
-    const double furthest_m = outwards_m + kTurnRadiusM * (1 - std::cos(angle_rad));
-    const bool blocked = std::abs(angle_rad) > kAlignedRad && furthest_m > width_m / 2 + kRoomM;
-    const bool room_behind = outwards_m > -width_m / 2;
+    const bool blocked = is_blocked(car, angle_rad, width_m);
+    const bool room_behind = outwards_m(car, angle_rad) > -width_m / 2;
     stuck_s_ = std::abs(car.velocity.ahead) < kStuckSpeed ? stuck_s_ + kFrameS : 0;
     if (reversing_s_ > 0) {
         const bool done = reversing_s_ > kLeastReverseS && !(blocked && room_behind);
         reversing_s_ = done || reversing_s_ > kMostReverseS ? 0 : reversing_s_ + kFrameS;
         stuck_s_ = 0;
-    } else if (stuck_s_ > kPatienceS ||
-               (blocked && outwards_m > 0 && std::abs(car.velocity.ahead) < kWalkingSpeed)) {
+    } else if (stuck_s_ > kPatienceS || (blocked && outwards_m(car, angle_rad) > 0 &&
+                                         std::abs(car.velocity.ahead) < kWalkingSpeed)) {
         reversing_s_ = kFrameS;
     }
     return reversing_s_ > 0;
@@ -49,7 +58,10 @@ Controls Recovery::steer(const CarState &car, double angle_rad, double width_m,
     const double turning = (std::abs(astray_rad) - kAlignedRad) / (kTurningRad - kAlignedRad);
     const double wanted_speed =
         std::lerp(kAlignedSpeed, kTurningSpeed, std::clamp(turning, 0.0, 1.0));
-    if (velocity.ahead < -1 || std::abs(velocity.left) > kSkidSpeed ||
+    // A glancing blow costs less than a stop, but one head on does not.
+    const bool head_on =
+        turning > 1 && outwards_m(car, angle_rad) > 0 && is_blocked(car, angle_rad, width_m);
+    if (head_on || velocity.ahead < -1 || std::abs(velocity.left) > kSkidSpeed ||
         velocity.ahead > wanted_speed + 2) {
         return {.steer = velocity.ahead > 0 ? lock / 2 : 0, .brake = brake, .gear = 1};
     }

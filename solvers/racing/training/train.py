@@ -129,6 +129,8 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=22_000)
     options = parser.parse_args()
     labels = torch.tensor((np.load(options.folder / "labels.npy") - USUAL) / SPREAD).float()
+    if len(labels) <= HELD_OUT_TRACKS * FRAMES_PER_TRACK:
+        parser.error(f"{HELD_OUT_TRACKS} tracks are held out; collect more than that")
     pictures = np.load(options.folder / "pictures.npy", mmap_mode="r")
     train(pictures, labels, options.steps, options.weights)
 
