@@ -2,7 +2,6 @@
 
 #include <complex>
 #include <unsupported/Eigen/AutoDiff>
-#include <utility>
 
 #include "banded.h"
 #include "barrier.h"
@@ -324,5 +323,7 @@ int LinePlanner::carry_over(const CarState &car) {
         unknowns_[index] = old[2 * node + index % 2];
     }
     unknowns_[0] = car.offset_m, unknowns_[1] = speed;
-    return kNodes - (next_node - std::exchange(next_node_, next_node));
+    const int passed = next_node - next_node_;
+    next_node_ = next_node;
+    return kNodes - passed;
 }

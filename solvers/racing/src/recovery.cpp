@@ -24,6 +24,11 @@ bool is_blocked(const CarState &car, double angle_rad, double width_m) {
     return std::abs(angle_rad) > kAlignedRad && furthest_m > width_m / 2 + kRoomM;
 }
 
+// Whether it is blocked, and already on the half of the road that the barrier bounds.
+bool is_cornered(const CarState &car, double angle_rad, double width_m) {
+    return outwards_m(car, angle_rad) > 0 && is_blocked(car, angle_rad, width_m);
+}
+
 } // namespace
 
 // It backs up when it is stuck, or when it is blocked and has slowed to a walk.
@@ -35,7 +40,7 @@ bool Recovery::should_reverse(const CarState &car, double angle_rad, double widt
         const bool done = reversing_s_ > kLeastReverseS && !(blocked && room_behind);
         reversing_s_ = done || reversing_s_ > kMostReverseS ? 0 : reversing_s_ + kFrameS;
         stuck_s_ = 0;
-    } else if (stuck_s_ > kPatienceS || (blocked && outwards_m(car, angle_rad) > 0 &&
+    } else if (stuck_s_ > kPatienceS || (is_cornered(car, angle_rad, width_m) &&
                                          std::abs(car.velocity.ahead) < kWalkingSpeed)) {
         reversing_s_ = kFrameS;
     }
@@ -59,8 +64,7 @@ Controls Recovery::steer(const CarState &car, double angle_rad, double width_m,
     const double wanted_speed =
         std::lerp(kAlignedSpeed, kTurningSpeed, std::clamp(turning, 0.0, 1.0));
     // A glancing blow costs less than a stop, but one head on does not.
-    const bool head_on =
-        turning > 1 && outwards_m(car, angle_rad) > 0 && is_blocked(car, angle_rad, width_m);
+    const bool head_on = turning > 1 && is_cornered(car, angle_rad, width_m);
     if (head_on || velocity.ahead < -1 || std::abs(velocity.left) > kSkidSpeed ||
         velocity.ahead > wanted_speed + 2) {
         return {.steer = velocity.ahead > 0 ? lock / 2 : 0, .brake = brake, .gear = 1};
