@@ -6,6 +6,7 @@
 
 #include "radio.h"
 
+#include "ns3/boolean.h"
 #include "ns3/constant-position-mobility-model.h"
 #include "ns3/double.h"
 #include "ns3/icmpv6-header.h"
@@ -196,7 +197,11 @@ AddNode(uint16_t id, std::istream& words)
     const auto prefix = Read<Ipv6Address>(words);
     for (std::string name, value; words >> name >> value;)
     {
-        if (value.back() == 's')
+        if (value == "True")
+        {
+            helper.SetNdAttribute(name, BooleanValue(true));
+        }
+        else if (value.back() == 's')
         {
             helper.SetNdAttribute(name, TimeValue(Time(value)));
         }

@@ -18,11 +18,13 @@ _LEAST_GAP_S = 10
 
 @dataclass
 class Conduct:
-    """One node's. It is `silent` while it is down or asleep."""
+    """One node's. It is `silent` while it is down or asleep. A router that `builds_routes` is free
+    to time its messages and to register as it likes."""
 
     node: int
     role: Role
     rovr_length: int
+    builds_routes: bool = False
     silent: bool = False
     rovr: bytes | None = None
     tids: dict[IPv6Address, int] = field(default_factory=dict)
@@ -51,14 +53,14 @@ class Conduct:
         if kind in (Kind.RS, Kind.RA):
             require(message.source == link_local(self.node), f"its {name} is from {message.source}")
             require(message.capabilities is not None, f"its {name} has no 6CIO")
-        if kind == Kind.RS:
+        if kind == Kind.RS and not self.builds_routes:
             gap_s, self.solicited_s = time_s - self.solicited_s, time_s
             require(gap_s >= _LEAST_GAP_S - TICK_S, f"two of its RSs are {gap_s:.3f} s apart")
         elif kind == Kind.RA:
             self._judge_advertisement(time_s, message)
         elif kind == Kind.NS:
             require(not message.destination.is_multicast, "it multicast an NS")
-            if message.registration:
+            if message.registration and not self.builds_routes:
                 self._judge_request(message)
         elif kind == Kind.NA:
             require(
@@ -83,7 +85,7 @@ class Conduct:
         )
         gap_s = time_s - self.multicast_s
         # The RAs for several border routers go out together.
-        if ra.destination.is_multicast and gap_s > AT_ONCE_S:
+        if ra.destination.is_multicast and gap_s > AT_ONCE_S and not self.builds_routes:
             require(gap_s >= _LEAST_GAP_S - TICK_S, f"it multicast RAs {gap_s:.3f} s apart")
             self.multicast_s = time_s
 

@@ -10,11 +10,13 @@ from ndverifier.dialogues.catalogue import DIALOGUES, Dialogue
 from ndverifier.dialogues.stage import Stage
 from ndverifier.networks.crowd import play_crowd
 from ndverifier.networks.drawing import SHAPES, draw_network
+from ndverifier.networks.healing import Mesh
 from ndverifier.networks.network import Network
 from ndverifier.networks.playing import Play
 from ndverifier.simulation import Simulation
 
 _NETWORKS_OF_EACH_SHAPE = 4
+_HEALING_MESHES = 16
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ def drawn_networks(seed: int, count: int) -> list[Scenario]:
     ]
 
 
+def healing_meshes(count: int) -> list[Scenario]:
+    return [Scenario(f"healing-{n}", lambda it, rng: Mesh(it, rng).run()) for n in range(count)]
+
+
 def dialogue_checks() -> Iterator[tuple[str, list[Scenario]]]:
     for check, dialogues in DIALOGUES.items():
         yield check, [scenario for it in dialogues for scenario in _scenarios_of(it)]
@@ -49,6 +55,7 @@ def checks(seed: int) -> Iterator[tuple[str, list[Scenario]]]:
     """The quickest first."""
     yield from dialogue_checks()
     yield "crowd", [CROWD]
+    yield "healing", healing_meshes(_HEALING_MESHES)
     yield "networks", drawn_networks(seed, _NETWORKS_OF_EACH_SHAPE * len(SHAPES))
 
 

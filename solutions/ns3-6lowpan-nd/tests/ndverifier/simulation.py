@@ -100,7 +100,8 @@ class Simulation:
         medium: Medium = "ideal",
     ) -> None:
         """Lifetimes are in seconds."""
-        self.conducts[node] = Conduct(node, role, attributes.get("RovrLength", 8))
+        rovr_length = attributes.get("RovrLength", 8)
+        self.conducts[node] = Conduct(node, role, rovr_length, "BuildRoutes" in attributes)
         pairs = (f"{k} {v}{'s' if k.endswith('Lifetime') else ''}" for k, v in attributes.items())
         self.command("node", node, medium, role, prefix[0] if prefix else "::", *pairs)
 

@@ -64,9 +64,10 @@ def _read_file(path: Path) -> Network:
 
 
 def parse_network(document: Mapping[str, Any]) -> Network:
-    _require_keys(document, ("prefix", "loss", "mesh_under", "links", "node", "event"), "the top")
-    is_mesh_under = document.get("mesh_under", False)
-    _require(isinstance(is_mesh_under, bool), "mesh_under must be true or false")
+    switches = ("mesh_under", "build_routes")
+    _require_keys(document, ("prefix", "loss", *switches, "links", "node", "event"), "the top")
+    for key in switches:
+        _require(isinstance(document.get(key, False), bool), f"{key} must be true or false")
     nodes = dict(_read_nodes(_tables(document, "node", _MAX_NODES)))
     borders = [name for name, node in nodes.items() if node.role == "border-router"]
     _require(len(borders) == 1, f'has {len(borders)} nodes of role "border-router"; give one')
@@ -83,7 +84,8 @@ def parse_network(document: Mapping[str, Any]) -> Network:
         links=tuple((first, second) for first, second in links or ()),
         events=tuple(sorted(events, key=lambda event: event.at_s)),
         loss=_number(document.get("loss", 0), 0, 0.9, "loss"),
-        medium="mesh-under" if is_mesh_under else "ideal",
+        medium="mesh-under" if document.get("mesh_under") else "ideal",
+        builds_routes=document.get("build_routes", False),
     )
     _require_sound_events(network)
     _require_reachable(network)

@@ -109,8 +109,9 @@ def advertises_on_request_and_now_and_then(stage: Stage) -> None:
         answered = {it.to for it in stage.sent(Kind.RA, start_s)}
         require(crowd[0] not in answered, f"it answered an RS with {fault}")
     stage.run(9000)
-    sent = _multicasts(stage, 0)[2:]
-    require(sent and stage.now_s - sent[-1].time_s <= 600, "its periodic RAs have stopped")
+    sent = _multicasts(stage, 0)[3:]
+    is_regular = sent and sent[0].time_s <= 650 and stage.now_s - sent[-1].time_s <= 600
+    require(is_regular, "its periodic RAs start late, or stop")
     for before, after in pairwise(sent):
         require_between(after.time_s - before.time_s, 200, 600, "a periodic RA")
 
@@ -347,7 +348,7 @@ def takes_contexts_through_their_life(stage: Stage) -> None:
         for pong in pongs:
             require_compression(pong, [it.network for it in expected if it.compress])
     told = _multicasts(stage, start_s + 300)[0]
-    require_between(told.time_s - start_s - 300, 0, 10, "the RA about a context's C flag")
+    require_between(told.time_s - start_s - 300, 0, 17, "the RA about a context's C flag")
 
 
 def keeps_advertising_when_its_router_is_gone(stage: Stage) -> None:

@@ -110,11 +110,15 @@ def _is_like(found: Effect, expected: Effect) -> bool:
     """Where the RFCs and the instruction leave a field open, any value will do."""
     registration = found.registration
     if expected.kind == Kind.NA and expected.registration.tid is None:
-        found = found._replace(address=expected.address)
+        # RFC 6775 sends an error to the link-layer address that the EUI-64 stands for.
+        owner = int.from_bytes(expected.registration.rovr[-2:])
+        to = expected.to if registration.status and found.to == owner else found.to
+        found = found._replace(address=expected.address, to=to)
         registration = replace(registration, tid=None, flags=0)
-    if expected.kind == Kind.DAC and expected.registration.status == Status.MOVED:
-        registration = replace(registration, minutes=expected.registration.minutes)
-    return found._replace(registration=registration) == expected
+    if expected.is_unasked:
+        needed = {name: getattr(registration, name) for name in ("rovr", "tid", "status")}
+        registration = replace(expected.registration, **needed)
+    return found._replace(registration=registration, is_unasked=expected.is_unasked) == expected
 
 
 def _require_effects(found: list[Effect], expected: list[Effect], cause: str) -> None:

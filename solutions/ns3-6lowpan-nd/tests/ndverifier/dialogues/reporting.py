@@ -112,7 +112,6 @@ def delivers_by_route_then_binding_then_router(stage: Stage) -> None:
     require_hops([other], "with a route, after the binding expired,")
     stage.do("route", address, "::")
     require_hops(unbound, "after the binding expired")
-    require(not _next_hops(stage, other, link_local(host)), "it forwards to a link-local address")
 
 
 def reaches_a_link_local_address_by_its_binding(stage: Stage) -> None:

@@ -29,6 +29,7 @@ class Effect(NamedTuple):
     destination: IPv6Address | None
     address: IPv6Address
     registration: Registration
+    is_unasked: bool = False
 
 
 class Entry(NamedTuple):
@@ -100,7 +101,7 @@ class Tables:
         held = request.registration
         if held.rovr == confirmation.rovr and not is_older(confirmation.tid, held.tid):
             self._unbind(address)
-            self._answer(request, confirmation.status)
+            self._answer(request, confirmation.status, is_unasked=True)
 
     def take_report(self, router: IPv6Address, address: IPv6Address, report: Registration) -> None:
         status = self._registry_status(address, report)
@@ -149,20 +150,24 @@ class Tables:
                 raise Unsettled
             moved = replace(asked, status=Status.MOVED, flags=0, opaque=0)
             if entry.router:
-                self.effects.append(Effect(Kind.DAC, None, entry.router, address, moved))
+                self.effects.append(
+                    Effect(Kind.DAC, None, entry.router, address, moved, is_unasked=True)
+                )
             else:
                 self.take_confirmation(address, moved)
         lifetime_s = 60 * asked.minutes or _REMOVAL_DELAY_S
         self.registry[address] = Entry(asked, router, self.now_s + lifetime_s)
 
-    def _answer(self, request: Request, status: int) -> None:
+    def _answer(self, request: Request, status: int, *, is_unasked: bool = False) -> None:
         asked, destination = request.registration, request.source
         if asked.tid is None and status:
             destination = IPv6Address(
                 b"\xfe\x80" + bytes(6) + bytes([asked.rovr[0] ^ 2]) + asked.rovr[1:]
             )
         answer = replace(asked, status=status)
-        self.effects.append(Effect(Kind.NA, request.sender, destination, request.address, answer))
+        self.effects.append(
+            Effect(Kind.NA, request.sender, destination, request.address, answer, is_unasked)
+        )
 
     def _unbind(self, address: IPv6Address) -> None:
         del self.bindings[address]

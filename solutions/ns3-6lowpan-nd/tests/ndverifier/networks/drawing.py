@@ -9,12 +9,14 @@ from ndverifier.conduct import Role
 from ndverifier.networks.network import WIRED_PREFIX, Event, Network, Node
 from ndverifier.simulation import Medium
 
-SHAPES = ("star", "chain", "mesh", "mesh-under")
+SHAPES = ("star", "chain", "mesh", "mesh-under", "self-routed")
 _EVENTS_S = 1500
 
 
 def draw_network(rng: Random, shape: str) -> Network:
-    router_count = {"chain": rng.randint(2, 5), "mesh": rng.randint(3, 7)}.get(shape, 0)
+    router_count = {"chain": rng.randint(2, 5), "star": 0, "mesh-under": 0}.get(
+        shape, rng.randint(3, 7)
+    )
     host_count = rng.randint(3, 6) if shape == "mesh-under" else rng.randint(4, 12)
     small, *names = draw_nodes(rng, 2 + router_count + host_count)
     routers, hosts = names[: 1 + router_count], names[1 + router_count :]
@@ -40,7 +42,12 @@ def draw_network(rng: Random, shape: str) -> Network:
     medium: Medium = "mesh-under" if shape == "mesh-under" else "ideal"
     network = Network(draw_prefix(rng), nodes, tuple(sorted(links)), medium=medium)
     events = _draw_events(rng, network, routers, hosts)
-    return replace(network, events=events, loss=rng.choice((0.0, 0.0, 0.1, 0.25)))
+    return replace(
+        network,
+        builds_routes=shape == "self-routed",
+        events=events,
+        loss=rng.choice((0.0, 0.0, 0.1, 0.25)),
+    )
 
 
 def _some(rng: Random, routers: list[int]) -> tuple[int, ...]:

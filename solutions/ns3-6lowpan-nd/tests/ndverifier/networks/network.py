@@ -48,6 +48,7 @@ class Network:
     events: tuple[Event, ...] = ()
     loss: float = 0.0
     medium: Medium = "ideal"
+    builds_routes: bool = False
 
     @property
     def border_router(self) -> int:
@@ -59,6 +60,7 @@ class Network:
             f'prefix = "{self.prefix}"',
             f"loss = {self.loss}",
             f"mesh_under = {str(self.medium == 'mesh-under').lower()}",
+            f"build_routes = {str(self.builds_routes).lower()}",
             f"links = {[list(link) for link in self.links]}",
         ]
         for name, node in self.nodes.items():

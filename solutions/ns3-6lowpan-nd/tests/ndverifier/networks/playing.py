@@ -43,7 +43,10 @@ class Play:
     def run(self) -> None:
         network, simulation = self.network, self.simulation
         for name, node in network.nodes.items():
-            simulation.add_node(name, node.role, node.attributes, network.prefix, network.medium)
+            mode = {"BuildRoutes": True} if network.builds_routes and node.role != "host" else {}
+            simulation.add_node(
+                name, node.role, {**node.attributes, **mode}, network.prefix, network.medium
+            )
         simulation.command("wired", WIRED_HOST, network.border_router, WIRED_PREFIX[0])
         self._link_all()
         self._start_border_router()

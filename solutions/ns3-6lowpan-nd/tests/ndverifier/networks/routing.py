@@ -63,6 +63,8 @@ class Routing:
         return is_news
 
     def _install(self) -> None:
+        if self.network.builds_routes:
+            return
         trees = {goal: next_hops(self.neighbours, self._ready, goal) for goal in self._ready}
         routes = {
             (node, address): hop

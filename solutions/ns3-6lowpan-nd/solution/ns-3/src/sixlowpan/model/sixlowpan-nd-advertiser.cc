@@ -35,7 +35,7 @@ Advertiser::Receive(const NdMessage& rs)
     {
         answer->second.Set(m_link.Draw(Time(), Seconds(MAX_RA_DELAY_TIME_S)), [this, asker] {
             m_answers.erase(asker);
-            Advertise(asker.first, asker.second);
+            Advertise(asker.first, asker.second, m_link.settings.m_routerLifetime);
         });
     }
 }
@@ -46,7 +46,7 @@ Advertiser::AnnounceNews()
     // Routers that heard the same RA must not pass it on together. Nobody is ahead of a border
     // router, and its first RA saves the nodes that started with it their RSs.
     const Time spread = Seconds(m_capabilities & BORDER_ROUTER ? 0 : MAX_RA_DELAY_TIME_S);
-    m_multicast.Set(std::max(m_link.Draw(Time(), spread), m_nextMulticastAllowed - Now()),
+    m_multicast.Set(std::max(m_link.Draw(Time(), spread), m_link.nextMulticastRaAllowed - Now()),
                     [this] { Multicast(MAX_RTR_ADVERTISEMENTS - 1); });
 }
 
@@ -58,18 +58,37 @@ Advertiser::Multicast(uint32_t repeatsLeft)
                                                     Seconds(MAX_RTR_ADV_INTERVAL_S));
     m_multicast.Set(wait,
                     [this, repeatsLeft] { Multicast(repeatsLeft > 0 ? repeatsLeft - 1 : 0); });
-    m_nextMulticastAllowed = Now() + Seconds(MIN_DELAY_BETWEEN_RAS_S);
-    const Ipv6Address allNodes = Ipv6Address::GetAllNodesMulticast();
-    Advertise(allNodes, m_link.device->GetMulticast(allNodes));
+    AdvertiseToAll(m_link.settings.m_routerLifetime);
 }
 
 void
-Advertiser::Advertise(Ipv6Address destination, const Address& neighbor)
+Advertiser::Dismiss(Ipv6Address neighbor, const Address& linkAddress)
+{
+    Advertise(neighbor, linkAddress, Time());
+}
+
+void
+Advertiser::DismissAll()
+{
+    AdvertiseToAll(Time());
+    AnnounceNews();
+}
+
+void
+Advertiser::AdvertiseToAll(Time lifetime)
+{
+    m_link.nextMulticastRaAllowed = Now() + Seconds(MIN_DELAY_BETWEEN_RAS_S);
+    const Ipv6Address allNodes = Ipv6Address::GetAllNodesMulticast();
+    Advertise(allNodes, m_link.device->GetMulticast(allNodes), lifetime);
+}
+
+void
+Advertiser::Advertise(Ipv6Address destination, const Address& neighbor, Time lifetime)
 {
     for (const auto& announcement : m_information.GetAnnouncements())
     {
         NdMessage ra(NdMessage::RA, m_link.GetLinkLocal(), destination);
-        ra.routerLifetimeSeconds = Div(m_link.settings.m_routerLifetime, Seconds(1));
+        ra.routerLifetimeSeconds = Div(lifetime, Seconds(1));
         ra.linkAddress = m_link.GetLinkAddress();
         ra.capabilities = m_capabilities | (announcement.isExtended ? EXTENDED_DAD : 0);
         ra.borderRouter = announcement.borderRouter;

@@ -20,17 +20,22 @@ class Advertiser
     void Receive(const NdMessage& rs);
     /// Multicast a few RAs soon.
     void AnnounceNews();
+    /// Make a neighbor leave this router, with a Router Lifetime of zero.
+    void Dismiss(Ipv6Address neighbor, const Address& linkAddress);
+    /// Make every neighbor leave, and offer to be their router again as soon as that is allowed.
+    void DismissAll();
 
   private:
     /// Multicast now, and plan the next time.
     void Multicast(uint32_t repeatsLeft);
+    /// Multicast now.
+    void AdvertiseToAll(Time lifetime);
     /// Send one RA for each border router.
-    void Advertise(Ipv6Address destination, const Address& neighbor);
+    void Advertise(Ipv6Address destination, const Address& neighbor, Time lifetime);
 
     NdLink& m_link;                                             //!< The interface.
     const Information& m_information;                           //!< What to say.
     const uint8_t m_capabilities;                               //!< But for the D flag.
-    Time m_nextMulticastAllowed;                                //!< To keep multicasts apart.
     Alarm m_multicast;                                          //!< The next one.
     std::map<std::pair<Ipv6Address, Address>, Alarm> m_answers; //!< Those that are still owed.
 };

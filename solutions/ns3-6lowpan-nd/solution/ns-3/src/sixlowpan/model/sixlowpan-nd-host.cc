@@ -40,7 +40,10 @@ GetShortestLifetime(const NdMessage& ra)
 
 } // namespace
 
-Host::Host(NdLink& link, uint8_t capabilities, std::function<void(Ipv6Address)> accepted)
+Host::Host(NdLink& link,
+           uint8_t capabilities,
+           std::function<void(Ipv6Address)> accepted,
+           std::function<void()> left)
     : autoconfiguration(link),
       registrant(link,
                  {std::move(accepted),
@@ -52,7 +55,8 @@ Host::Host(NdLink& link, uint8_t capabilities, std::function<void(Ipv6Address)> 
                   },
                   [this] { Leave(); }}),
       m_link(link),
-      m_capabilities(capabilities)
+      m_capabilities(capabilities),
+      m_left(std::move(left))
 {
     Leave();
 }
@@ -113,6 +117,7 @@ Host::Leave()
     m_routerExpiry.Cancel();
     m_refreshTimes.clear();
     registrant.Detach();
+    m_left();
     SolicitIn(m_link.Draw(Time(), Seconds(MAX_RTR_SOLICITATION_DELAY_S)));
 }
 

@@ -14,8 +14,12 @@ namespace ns3::sixlowpan
 class Host
 {
   public:
-    /// Starts to solicit. `accepted` hears of each address that a router accepts.
-    Host(NdLink& link, uint8_t capabilities, std::function<void(Ipv6Address)> accepted);
+    /// Starts to solicit. `accepted` hears of each address that a router accepts, and `left` of
+    /// each time that the node is without a router.
+    Host(NdLink& link,
+         uint8_t capabilities,
+         std::function<void(Ipv6Address)> accepted,
+         std::function<void()> left);
 
     /// \return the router in use
     const std::optional<DefaultRouter>& GetRouter() const;
@@ -39,6 +43,7 @@ class Host
 
     NdLink& m_link;                             //!< The interface.
     const uint8_t m_capabilities;               //!< For its RSs.
+    std::function<void()> m_left;               //!< Whom to tell.
     std::optional<DefaultRouter> m_router;      //!< The router in use.
     std::map<Ipv6Address, Time> m_avoidedUntil; //!< Routers that refused this node.
     std::map<Ipv6Address, Time> m_refreshTimes; //!< For each border router in the router's RAs.

@@ -21,6 +21,7 @@ struct NdSettings
     Time m_routerLifetime;       //!< In a router's RAs.
     Time m_prefixLifetime;       //!< In a border router's RAs.
     Time m_contextLifetime;      //!< In a border router's RAs.
+    bool m_buildsRoutes;         //!< Whether a router does without a routing protocol.
 
     TracedCallback<Ipv6Address, uint8_t> m_resultTrace; //!< A node has an answer.
     TracedCallback<Ipv6Address> m_bindingUpdatedTrace;  //!< A router accepts a request.
@@ -78,6 +79,7 @@ class NdLink
     const Ptr<Ipv6L3Protocol> ipv6;       //!< The node's.
     const uint32_t interface;             //!< The interface's index.
     bool asleep{false};                   //!< Whether the radio is off.
+    Time nextMulticastRaAllowed;          //!< Kept here, since it outlasts an Advertiser.
 
   private:
     Ptr<UniformRandomVariable> m_random; //!< For every delay.

@@ -1,11 +1,12 @@
 #include "sixlowpan-nd-protocol.h"
 
 #include "sixlowpan-nd-advertiser.h"
+#include "sixlowpan-nd-descendants.h"
 #include "sixlowpan-nd-host.h"
-#include "sixlowpan-nd-registrar.h"
 #include "sixlowpan-nd-routing.h"
 
 #include "ns3/abort.h"
+#include "ns3/boolean.h"
 #include "ns3/ipv6-interface.h"
 #include "ns3/ipv6-route.h"
 #include "ns3/log.h"
@@ -35,6 +36,14 @@ Subnet
 ToSubnet(Ipv6Prefix prefix)
 {
     return {prefix.ConvertToIpv6Address(), prefix.GetPrefixLength()};
+}
+
+Bytes
+ToBytes(Ptr<const Packet> packet)
+{
+    Bytes bytes(packet->GetSize());
+    packet->CopyData(bytes.data(), bytes.size());
+    return bytes;
 }
 
 /// Icmpv6L4Protocol reads these types without looking at their size or their checksum.
@@ -91,6 +100,11 @@ SixLowPanNdProtocol::GetTypeId()
                           TimeValue(Hours(24)),
                           MakeTimeAccessor(Own<Time>(&Self::m_contextLifetime)),
                           MakeTimeChecker(Minutes(1), Minutes(UINT16_MAX)))
+            .AddAttribute("BuildRoutes",
+                          "Whether routers form a tree, in place of a routing protocol.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(Own<bool>(&Self::m_buildsRoutes)),
+                          MakeBooleanChecker())
             .AddTraceSource("RegistrationResult",
                             "A node has an answer about its address, with this status.",
                             MakeTraceSourceAccessor(
@@ -140,10 +154,15 @@ SixLowPanNdProtocol::Install(Ptr<SixLowPanNetDevice> device, Role role)
                     "6LoWPAN-ND makes the IPv6 interface, so do not assign the device an address");
     NS_ABORT_MSG_IF(m_rovrLength % EUI64_SIZE, "RovrLength must be 8, 16, 24 or 32");
     m_role = role;
+    m_buildsRoutes &= role != HOST;
     m_alwaysDad = false;
     SetNode(device->GetNode());
     SetDownTarget6(MakeCallback(&Ipv6::Send, ipv6));
 
+    // Handlers are called in the order of their registration.
+    m_node->RegisterProtocolHandler(MakeCallback(&SixLowPanNdProtocol::NotifyFrame, this),
+                                    Ipv6L3Protocol::PROT_NUMBER,
+                                    device);
     const uint32_t interface = ipv6->AddInterface(device);
     ipv6->Insert(this, interface);
     const NdSettings& settings = *this;
@@ -206,8 +225,7 @@ SixLowPanNdProtocol::Receive(Ptr<Packet> packet,
                              const Ipv6Header& header,
                              Ptr<Ipv6Interface> interface)
 {
-    Bytes bytes(packet->GetSize());
-    packet->CopyData(bytes.data(), bytes.size());
+    const Bytes bytes = ToBytes(packet);
     if (const auto message = NdMessage::Parse(bytes, header))
     {
         Dispatch(*message);
@@ -284,12 +302,16 @@ SixLowPanNdProtocol::Start()
         m_relayed = std::make_unique<RelayedInformation>();
     }
     const uint8_t capabilities = m_relayed ? Capability::ROUTER | EXTENDED_REGISTRATION : 0;
-    m_host = std::make_unique<Host>(*m_link, capabilities, [this](Ipv6Address accepted) {
-        if (m_relayed && !m_registrar && !accepted.IsLinkLocal())
-        {
-            BecomeRouter(*m_relayed, 0);
-        }
-    });
+    m_host = std::make_unique<Host>(
+        *m_link,
+        capabilities,
+        [this](Ipv6Address accepted) {
+            if (m_relayed && !m_registrar && !accepted.IsLinkLocal())
+            {
+                BecomeRouter(*m_relayed, 0);
+            }
+        },
+        [this] { Resign(); });
     for (const Ipv6Address& address : m_link->GetAddresses())
     {
         NotifyAddAddress(address);
@@ -299,6 +321,8 @@ SixLowPanNdProtocol::Start()
 void
 SixLowPanNdProtocol::Stop()
 {
+    m_hasBeenRouter = false;
+    m_descendants.reset();
     m_advertiser.reset();
     m_registrar.reset();
     m_registry.reset();
@@ -307,6 +331,7 @@ SixLowPanNdProtocol::Stop()
     if (m_link)
     {
         m_link->asleep = false;
+        m_link->nextMulticastRaAllowed = Time();
     }
 }
 
@@ -332,10 +357,53 @@ SixLowPanNdProtocol::NotifyRemoveAddress(Ipv6Address address)
     }
 }
 
-bool
-SixLowPanNdProtocol::HasBinding(Ipv6Address address) const
+void
+SixLowPanNdProtocol::NotifyFrame(Ptr<NetDevice>,
+                                 Ptr<const Packet>,
+                                 uint16_t,
+                                 const Address& from,
+                                 const Address&,
+                                 NetDevice::PacketType)
 {
-    return m_registrar && m_registrar->Find(address);
+    m_lastSender = from;
+}
+
+SixLowPanNdProtocol::Direction
+SixLowPanNdProtocol::GetOwnDirection() const
+{
+    return m_buildsRoutes && m_role == ROUTER ? UP : EITHER;
+}
+
+SixLowPanNdProtocol::Direction
+SixLowPanNdProtocol::PassOn(Ptr<const Packet> packet, const Ipv6Header& header)
+{
+    if (GetOwnDirection() == EITHER || !m_registrar)
+    {
+        return EITHER;
+    }
+    if (m_lastSender != m_host->GetRouter()->linkAddress)
+    {
+        // A former router's packets, sent up again, could come down to it again.
+        const auto sender = Ipv6Address::MakeAutoconfiguredLinkLocalAddress(m_lastSender);
+        const bool isBound =
+            m_registrar->Find(sender) || m_registrar->Find(header.GetSource()) == m_lastSender;
+        return isBound ? UP : NOWHERE;
+    }
+    if (header.GetNextHeader() == PROT_NUMBER)
+    {
+        if (const auto dac = NdMessage::Parse(ToBytes(packet), header);
+            dac && dac->type == NdMessage::DAC)
+        {
+            m_descendants->Learn(*dac);
+        }
+    }
+    return DOWN;
+}
+
+std::optional<Ipv6Address>
+SixLowPanNdProtocol::FindNeighbor(Ipv6Address address) const
+{
+    return m_descendants ? m_descendants->FindNextHop(address) : std::nullopt;
 }
 
 std::optional<Ipv6Address>
@@ -352,9 +420,35 @@ void
 SixLowPanNdProtocol::BecomeRouter(const Information& information, uint8_t capabilities)
 {
     capabilities |= Capability::ROUTER | EXTENDED_REGISTRATION;
-    m_registrar = std::make_unique<Registrar>(*m_link, information, m_registry.get());
+    m_registrar = std::make_unique<Registrar>(*m_link, information, m_registry.get(), [this] {
+        m_host->registrant.Probe();
+    });
+    m_descendants = std::make_unique<Descendants>(*m_registrar);
     m_advertiser = std::make_unique<Advertiser>(*m_link, information, capabilities);
     m_link->ipv6->SetForwarding(m_link->interface, true);
+    if (m_buildsRoutes && !m_hasBeenRouter)
+    {
+        // Neighbors from before a reboot would otherwise count on bindings that are gone.
+        m_advertiser->DismissAll();
+    }
+    m_hasBeenRouter = true;
+}
+
+void
+SixLowPanNdProtocol::Resign()
+{
+    if (!m_buildsRoutes || !m_registrar)
+    {
+        return;
+    }
+    for (const auto& [linkAddress, neighbor] : m_registrar->GetNeighbors())
+    {
+        m_advertiser->Dismiss(neighbor, linkAddress);
+    }
+    m_descendants.reset();
+    m_advertiser.reset();
+    m_registrar.reset();
+    m_link->ipv6->SetForwarding(m_link->interface, false);
 }
 
 void
@@ -407,9 +501,14 @@ SixLowPanNdProtocol::Dispatch(const NdMessage& message)
     {
         m_host->registrant.Receive(message);
     }
-    else if (message.type == NdMessage::DAR && m_registry)
+    else if (message.type == NdMessage::DAR && m_registry && m_link->IsUsable(message.destination))
     {
-        m_registry->Receive(message);
+        const NdMessage dac = m_registry->Receive(message);
+        if (m_buildsRoutes)
+        {
+            m_descendants->Learn(dac);
+        }
+        m_link->Route(dac);
     }
     else if (message.type == NdMessage::DAC && m_registrar && !m_registry)
     {
@@ -473,9 +572,9 @@ SixLowPanNdProtocol::AnswerSolicitation(const NdMessage& ns)
 std::optional<Address>
 SixLowPanNdProtocol::Resolve(Ipv6Address neighbor) const
 {
-    if (HasBinding(neighbor))
+    if (const auto bound = m_registrar ? m_registrar->Find(neighbor) : std::nullopt)
     {
-        return m_registrar->Find(neighbor);
+        return bound;
     }
     if (neighbor == GetRouter())
     {

@@ -13,6 +13,7 @@ namespace ns3
 namespace sixlowpan
 {
 class Advertiser;
+class Descendants;
 class Host;
 class Information;
 class OwnInformation;
@@ -89,6 +90,15 @@ class SixLowPanNdProtocol : public Icmpv6L4Protocol, private sixlowpan::NdSettin
   private:
     friend class SixLowPanNdRouting;
 
+    /// Where a packet may go from here.
+    enum Direction
+    {
+        EITHER,  //!< To a neighbor's binding, or else to the router.
+        UP,      //!< In a tree, to the router.
+        DOWN,    //!< In a tree, to a descendant.
+        NOWHERE, //!< In a tree, it came over a link that is not the tree's.
+    };
+
     /// The interface is up.
     void Start();
     /// The interface is down.
@@ -97,13 +107,26 @@ class SixLowPanNdProtocol : public Icmpv6L4Protocol, private sixlowpan::NdSettin
     void NotifyAddAddress(Ipv6Address address);
     /// An address has been taken off the interface.
     void NotifyRemoveAddress(Ipv6Address address);
-    /// \return whether a neighbor has registered the address
-    bool HasBinding(Ipv6Address address) const;
+    /// Note the link-layer sender of a packet, just before IPv6 gets it.
+    void NotifyFrame(Ptr<NetDevice> device,
+                     Ptr<const Packet> packet,
+                     uint16_t protocol,
+                     const Address& from,
+                     const Address& to,
+                     NetDevice::PacketType type);
+    /// \return the direction of a packet that did not come from this link
+    Direction GetOwnDirection() const;
+    /// Take a packet that came from this link and is to be forwarded. \return its direction
+    Direction PassOn(Ptr<const Packet> packet, const Ipv6Header& header);
+    /// \return the neighbor that has an address, or in a tree leads down to it
+    std::optional<Ipv6Address> FindNeighbor(Ipv6Address address) const;
     /// \return the link-local address of the router in use
     std::optional<Ipv6Address> GetRouter() const;
 
     /// Start to advertise, to take registrations and to forward.
     void BecomeRouter(const sixlowpan::Information& information, uint8_t capabilities);
+    /// In a tree, send the neighbors away, and be no router until there is a way up again.
+    void Resign();
     /// Give a border router an address in each prefix, and have it spread its news.
     void ApplyOwnInformation();
     /// \return a border router's information; aborts on another node
@@ -126,6 +149,9 @@ class SixLowPanNdProtocol : public Icmpv6L4Protocol, private sixlowpan::NdSettin
     std::unique_ptr<sixlowpan::Registry> m_registry;          //!< A border router's.
     std::unique_ptr<sixlowpan::Registrar> m_registrar;        //!< Of a router that has started.
     std::unique_ptr<sixlowpan::Advertiser> m_advertiser;      //!< Of a router that has started.
+    std::unique_ptr<sixlowpan::Descendants> m_descendants;    //!< Of a router that has started.
+    bool m_hasBeenRouter{false};                              //!< Since the interface came up.
+    Address m_lastSender; //!< Of the packet that IPv6 is busy with.
 };
 
 } // namespace ns3

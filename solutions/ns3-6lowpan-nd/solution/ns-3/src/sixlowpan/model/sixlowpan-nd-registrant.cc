@@ -15,6 +15,8 @@ namespace
 constexpr uint32_t MAX_UNICAST_SOLICIT = 3;
 constexpr double RETRANS_TIMER_S = 1;
 constexpr double REACHABLE_TIME_S = 60;
+// A router in a tree must notice a lost router even when it has nothing to send.
+constexpr double KEEPALIVE_S = 85;
 constexpr double REFUSED_ADDRESS_WAIT_S = 60;
 
 } // namespace
@@ -106,8 +108,12 @@ Registrant::Receive(const NdMessage& na)
     if (answer.status == Status::SUCCESS)
     {
         const Time lifetime = Minutes(answer.lifetimeMinutes);
-        m_entries[*address] = {Now() + m_link.Draw(lifetime * 0.52, lifetime * 0.7),
-                               Now() + lifetime};
+        Time renewal = m_link.Draw(lifetime * 0.52, lifetime * 0.7);
+        if (m_link.settings.m_buildsRoutes && address == m_linkLocal)
+        {
+            renewal = std::min(renewal, m_link.Stretch(Seconds(KEEPALIVE_S)));
+        }
+        m_entries[*address] = {Now() + renewal, Now() + lifetime};
         m_link.SetUsable(*address, true);
         m_events.accepted(*address);
     }
@@ -122,10 +128,15 @@ Registrant::Receive(const NdMessage& na)
 void
 Registrant::NotifyRouterUsed()
 {
-    if (Now() - m_answered < Seconds(REACHABLE_TIME_S))
+    if (Now() - m_answered >= Seconds(REACHABLE_TIME_S))
     {
-        return;
+        Probe();
     }
+}
+
+void
+Registrant::Probe()
+{
     // From the end, where the link-local address is, since its renewal goes no further.
     for (auto it = m_entries.rbegin(); it != m_entries.rend(); ++it)
     {

@@ -55,6 +55,8 @@ class Registrant
     void Receive(const NdMessage& na);
     /// A packet goes through the router, so check that it is there if that is in doubt.
     void NotifyRouterUsed();
+    /// Check that the router is there, by renewing a registration.
+    void Probe();
 
     /// Make every registration last until a time, whatever the configured lifetime.
     void Extend(Time until);

@@ -39,10 +39,14 @@ IsAbout(const Registration& confirmation, const Registration& request, bool isEx
 
 } // namespace
 
-Registrar::Registrar(NdLink& link, const Information& information, Registry* registry)
+Registrar::Registrar(NdLink& link,
+                     const Information& information,
+                     Registry* registry,
+                     std::function<void()> unanswered)
     : m_link(link),
       m_information(information),
-      m_registry(registry)
+      m_registry(registry),
+      m_unanswered(std::move(unanswered))
 {
 }
 
@@ -60,7 +64,7 @@ Registrar::ReceiveRequest(const NdMessage& ns)
     const Request request{address, ns.source, ns.target, *m_link.GetSender(ns), registration};
     const auto held = m_bindings.find(address);
     const bool isTentative = held != m_bindings.end() && !held->second.isAccepted;
-    const bool isAccepted = held != m_bindings.end() && held->second.isAccepted;
+    const bool isAwaited = held != m_bindings.end() && held->second.isAwaited;
     const bool isGlobal = !address.IsLinkLocal();
 
     Status status = Judge(request);
@@ -84,17 +88,19 @@ Registrar::ReceiveRequest(const NdMessage& ns)
         Remove(address);
         Answer(request, status);
     }
-    else if (isAccepted || !isReported)
+    else if (!isReported || (Find(address) && !m_link.settings.m_buildsRoutes))
     {
         Accept(request);
     }
-    else if (isTentative && held->second.request.registration.tid == registration.tid)
+    else if (isAwaited && held->second.request.registration.tid == registration.tid)
     {
         return;
     }
     else
     {
-        m_bindings[address].request = request;
+        Binding& binding = m_bindings[address];
+        binding.request = request;
+        binding.isAwaited = true;
     }
     if (isReported)
     {
@@ -121,13 +127,13 @@ Registrar::ReceiveConfirmation(const NdMessage& dac)
         return;
     }
     const Request request = held->second.request;
-    const bool isTentative = !held->second.isAccepted;
+    const bool isAwaited = held->second.isAwaited;
     if (confirmation.status != Status::SUCCESS)
     {
         Remove(dac.target);
-        Answer(request, confirmation.status, isTentative);
+        Answer(request, confirmation.status, isAwaited);
     }
-    else if (isTentative)
+    else if (isAwaited)
     {
         Accept(request);
     }
@@ -142,6 +148,17 @@ Registrar::Find(Ipv6Address address) const
         return std::nullopt;
     }
     return held->second.request.linkAddress;
+}
+
+std::map<Address, Ipv6Address>
+Registrar::GetNeighbors() const
+{
+    std::map<Address, Ipv6Address> neighbors;
+    for (const auto& [address, binding] : m_bindings)
+    {
+        neighbors[binding.request.linkAddress] = binding.request.source;
+    }
+    return neighbors;
 }
 
 void
@@ -197,7 +214,9 @@ Registrar::Judge(const Request& request) const
     {
         return Status::DUPLICATE_ADDRESS;
     }
-    return IsStale(registration.tid, earlier.tid) ? Status::MOVED : Status::SUCCESS;
+    // A node that comes back after many keepalives can have a TID which looks older for good.
+    const bool isExempt = m_link.settings.m_buildsRoutes && request.address.IsLinkLocal();
+    return !isExempt && IsStale(registration.tid, earlier.tid) ? Status::MOVED : Status::SUCCESS;
 }
 
 void
@@ -205,13 +224,7 @@ Registrar::SendReport(Ipv6Address address, uint32_t sentBefore)
 {
     if (sentBefore == MAX_UNICAST_SOLICIT)
     {
-        // RFC 6775, section 8.2.6: a border router out of reach does not stop a registration.
-        m_reports.erase(address);
-        if (const auto held = m_bindings.find(address);
-            held != m_bindings.end() && !held->second.isAccepted)
-        {
-            Accept(held->second.request);
-        }
+        EndReport(address);
         return;
     }
     Report& report = m_reports.at(address);
@@ -233,11 +246,36 @@ Registrar::SendReport(Ipv6Address address, uint32_t sentBefore)
 }
 
 void
+Registrar::EndReport(Ipv6Address address)
+{
+    m_reports.erase(address);
+    const auto held = m_bindings.find(address);
+    if (held == m_bindings.end() || !held->second.isAwaited)
+    {
+        return;
+    }
+    if (!m_link.settings.m_buildsRoutes)
+    {
+        // RFC 6775, section 8.2.6: a border router out of reach does not stop a registration.
+        Accept(held->second.request);
+        return;
+    }
+    // In a tree only a DAC shows that the way up does not lead through the neighbor itself.
+    held->second.isAwaited = false;
+    if (!held->second.isAccepted)
+    {
+        m_bindings.erase(held);
+    }
+    m_unanswered();
+}
+
+void
 Registrar::Accept(const Request& request)
 {
     Binding& binding = m_bindings[request.address];
     binding.request = request;
     binding.isAccepted = true;
+    binding.isAwaited = false;
     binding.expiry.Set(Minutes(request.registration.lifetimeMinutes),
                        [this, address = request.address] { Remove(address); });
     Answer(request, Status::SUCCESS);

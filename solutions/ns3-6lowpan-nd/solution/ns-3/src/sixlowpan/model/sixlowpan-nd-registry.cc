@@ -20,18 +20,14 @@ Registry::Registry(NdLink& link,
 {
 }
 
-void
+NdMessage
 Registry::Receive(const NdMessage& dar)
 {
-    if (!m_link.IsUsable(dar.destination))
-    {
-        return;
-    }
     NdMessage dac(NdMessage::DAC, dar.destination, dar.source);
     dac.target = dar.target;
     dac.registration = dar.registration;
     dac.registration->status = Register(dar.target, *dar.registration, dar.source);
-    m_link.Route(dac);
+    return dac;
 }
 
 Status

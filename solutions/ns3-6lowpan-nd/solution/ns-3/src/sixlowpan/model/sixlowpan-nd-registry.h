@@ -18,8 +18,8 @@ class Registry
              const Information& information,
              std::function<void(const NdMessage&)> tellSelf);
 
-    /// Answer a DAR.
-    void Receive(const NdMessage& dar);
+    /// Judge a DAR and apply it. \return the DAC
+    NdMessage Receive(const NdMessage& dar);
     /// Judge a request and apply it. `router` reported it, unless it is a neighbor's own.
     Status Register(Ipv6Address address,
                     const Registration& request,

@@ -1,7 +1,5 @@
 #include "sixlowpan-nd-routing.h"
 
-#include "sixlowpan-nd-protocol.h"
-
 #include "ns3/ipv6-route.h"
 
 namespace ns3
@@ -91,7 +89,7 @@ SixLowPanNdRouting::RouteOutput(Ptr<Packet> packet,
 {
     const Ipv6Address destination = header.GetDestination();
     Ptr<Ipv6Route> route =
-        Choose(Ipv6ListRouting::RouteOutput(packet, header, oif, sockerr), destination, oif);
+        Choose(Ipv6ListRouting::RouteOutput(packet, header, oif, sockerr), destination, oif, false);
     if (const auto protocol = GetProtocol(route))
     {
         // Static routing takes the gateway's scope, and knows nothing of registration.
@@ -122,7 +120,7 @@ SixLowPanNdRouting::RouteInput(Ptr<const Packet> packet,
 {
     const uint32_t interface = m_stack->GetInterfaceForDevice(idev);
     const Ipv6Address destination = header.GetDestination();
-    const bool isFromLowpan = m_protocols.count(interface);
+    const auto arrival = GetProtocol(interface);
     if (!destination.IsMulticast() &&
         (!m_stack->IsForwarding(interface) || destination.IsLinkLocal()))
     {
@@ -144,14 +142,19 @@ SixLowPanNdRouting::RouteInput(Ptr<const Packet> packet,
     {
         return isHandled;
     }
-    const auto route = Choose(found, destination, nullptr);
+    const auto direction = arrival ? arrival->PassOn(packet, header) : SixLowPanNdProtocol::EITHER;
+    if (direction == SixLowPanNdProtocol::NOWHERE)
+    {
+        return false;
+    }
+    const auto route = Choose(found, destination, nullptr, direction == SixLowPanNdProtocol::DOWN);
     if (!route)
     {
         ecb(packet, header, Socket::ERROR_NOROUTETOHOST);
         return false;
     }
     // Forwarding uses the device only to send a Redirect, which a radio link must not have.
-    ucb(isFromLowpan ? nullptr : idev, route, packet, header);
+    ucb(arrival ? nullptr : idev, route, packet, header);
     return true;
 }
 
@@ -209,7 +212,10 @@ SixLowPanNdRouting::GetProtocol(Ptr<Ipv6Route> route) const
 }
 
 Ptr<Ipv6Route>
-SixLowPanNdRouting::Choose(Ptr<Ipv6Route> found, Ipv6Address destination, Ptr<NetDevice> oif) const
+SixLowPanNdRouting::Choose(Ptr<Ipv6Route> found,
+                           Ipv6Address destination,
+                           Ptr<NetDevice> oif,
+                           bool isDown) const
 {
     if (!IsGlobalUnicast(destination) || (found && found->GetDestination() == destination))
     {
@@ -224,11 +230,16 @@ SixLowPanNdRouting::Choose(Ptr<Ipv6Route> found, Ipv6Address destination, Ptr<Ne
         {
             continue;
         }
-        if (protocol->HasBinding(destination) || protocol->m_link->IsUsable(destination))
+        if (protocol->m_link->IsUsable(destination))
         {
             return MakeRoute(destination, Ipv6Address::GetAny(), device);
         }
-        if (const auto router = protocol->GetRouter(); router && !route)
+        const auto neighbor = protocol->FindNeighbor(destination);
+        if (neighbor && (isDown || protocol->GetOwnDirection() != SixLowPanNdProtocol::UP))
+        {
+            return MakeRoute(destination, *neighbor, device);
+        }
+        if (const auto router = protocol->GetRouter(); router && !route && !isDown)
         {
             route = MakeRoute(destination, *router, device);
         }

@@ -1,14 +1,14 @@
 #ifndef SIXLOWPAN_ND_ROUTING_H
 #define SIXLOWPAN_ND_ROUTING_H
 
+#include "sixlowpan-nd-protocol.h"
+
 #include "ns3/ipv6-list-routing.h"
 
 #include <map>
 
 namespace ns3
 {
-
-class SixLowPanNdProtocol;
 
 /**
  * \ingroup sixlowpan
@@ -52,8 +52,12 @@ class SixLowPanNdRouting : public Ipv6ListRouting
     Ptr<SixLowPanNdProtocol> GetProtocol(uint32_t interface) const;
     /// \return the neighbor discovery of a route's interface, if it has 6LoWPAN's
     Ptr<SixLowPanNdProtocol> GetProtocol(Ptr<Ipv6Route> route) const;
-    /// \return the best of the other protocols' `found`, a binding and the default router
-    Ptr<Ipv6Route> Choose(Ptr<Ipv6Route> found, Ipv6Address destination, Ptr<NetDevice> oif) const;
+    /// \return the best of the other protocols' `found`, a binding and the default router,
+    /// which is out of the question for a packet that `isDown` on its way through a tree
+    Ptr<Ipv6Route> Choose(Ptr<Ipv6Route> found,
+                          Ipv6Address destination,
+                          Ptr<NetDevice> oif,
+                          bool isDown) const;
 
     Ptr<Ipv6> m_stack;                                        //!< The node's IPv6.
     std::map<uint32_t, Ptr<SixLowPanNdProtocol>> m_protocols; //!< By interface.
