@@ -8,7 +8,13 @@ import pytest
 
 from ndlab.wireshark import disagreements
 from ndverifier.grading import play
-from ndverifier.scenarios import CROWD, dialogue_checks, drawn_networks, network_scenario
+from ndverifier.scenarios import (
+    CROWD,
+    dialogue_checks,
+    drawn_networks,
+    healing_meshes,
+    network_scenario,
+)
 from ndverifier.user_networks import read_networks
 from solvable.kit.upstream import Runner
 
@@ -59,11 +65,21 @@ def test_the_dialogues_pass(driver, check):
     assert [play(RUNNER, driver, SEED, it).problem for it in scenarios] == [None] * len(scenarios)
 
 
-@pytest.mark.parametrize("scenario", [CROWD, *drawn_networks(SEED, 4)], ids=lambda it: it.name)
+@pytest.mark.parametrize(
+    "scenario", [CROWD, *drawn_networks(SEED, 5), *healing_meshes(1)], ids=lambda it: it.name
+)
 def test_a_network_settles_and_tshark_reads_what_the_verifier_reads(driver, scenario):
     outcome = play(RUNNER, driver, SEED, scenario)
     assert outcome.problem is None
     assert list(disagreements(outcome.record)) == []
+
+
+@pytest.mark.parametrize("check", ["old-neighbours", "bindings"])
+def test_tshark_reads_the_old_forms_and_the_errors_alike(driver, check):
+    for scenario in (it for it in dict(dialogue_checks())[check] if it.name.endswith("-0")):
+        record = play(RUNNER, driver, SEED, scenario).record
+        record.frames = [it for it in record.frames if it.sender == record.sent[0].node]
+        assert list(disagreements(record)) == []
 
 
 def test_the_first_to_claim_an_address_keeps_it_across_three_hops(task, driver):

@@ -48,6 +48,8 @@ def test_a_bom_crlf_and_capitals_change_nothing(task, orchard, tmp_path):
         ("fd00:1::beef", "fd00:2::beef", "must be in fd00:1::/64"),
         ("fd00:1::beef", "fd00:1::ff:fe00:2", "not one that a node forms"),
         ("move = [1]", "move = [10]", "no path"),
+        ("id = 2\n", "id = 2\nMaxBindings = 1\n", r"nodes \[3, 11\] .* routers with room"),
+        ("id = 1\n", "id = 1\nMaxBindings = 1\n", "not the border router, may have"),
         ("move = [1]", "", "event 5: give one of"),
     ],
     ids=lambda text: text[:20],

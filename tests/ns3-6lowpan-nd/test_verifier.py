@@ -10,10 +10,10 @@ import pytest
 from ndlab.wireshark import disagreements
 from ndverifier.addresses import ALL_NODES, can_rebuild, eui64, link_address, link_local
 from ndverifier.capture import Frame
-from ndverifier.conduct import Conduct
-from ndverifier.dialogues.stage import spoil
+from ndverifier.dialogues.testbed import spoil
 from ndverifier.grading import play
 from ndverifier.lowpan import Reassembler, make_frames
+from ndverifier.message_rules import MessageRules
 from ndverifier.messages import (
     Abro,
     Context,
@@ -25,8 +25,9 @@ from ndverifier.messages import (
     read_message,
 )
 from ndverifier.networks.drawing import SHAPES, draw_network
+from ndverifier.networks.pings import Ping, require_answered
 from ndverifier.scenarios import CROWD
-from ndverifier.simulation import Record, Sent
+from ndverifier.simulation import Record, Sent, Trace
 from ndverifier.tids import is_older, next_tid
 from solvable.kit.upstream import Runner
 
@@ -88,7 +89,7 @@ def test_the_comparison_with_tshark_notices_another_value_and_a_malformed_frame(
 def test_the_decoder_refuses_every_spoiled_copy(message):
     for fault, packet in spoil(message).items():
         with pytest.raises(Violation):
-            Conduct(2, "host", 16).judge(0, 1, read_message(packet))
+            MessageRules(2, "host", 16).judge(0, 1, read_message(packet))
             pytest.fail(fault)
 
 
@@ -140,9 +141,9 @@ def test_a_context_rebuilds_only_what_it_and_64_bits_hold(context, address, expe
     ],
 )
 def test_a_host_is_held_to_the_rules_of_every_message(change, to, complaint):
-    Conduct(2, "host", 16).judge(0, 1, NS)
+    MessageRules(2, "host", 16).judge(0, 1, NS)
     with pytest.raises(Violation, match=complaint):
-        Conduct(2, "host", 16).judge(0, to, replace(NS, **change))
+        MessageRules(2, "host", 16).judge(0, to, replace(NS, **change))
 
 
 def test_networks_follow_from_the_seed_and_hold_every_kind_of_event():
@@ -158,7 +159,8 @@ def test_networks_follow_from_the_seed_and_hold_every_kind_of_event():
         ("echo boom; kill -SEGV $$", "crashed: boom"),
         ("exec sleep 30", "hangs"),
         ('echo "frame x" >&"$1"; exec sleep 30', "reported 'frame x'"),
-        ('echo "frame 0 1 1 7b" >&"$1"; exec sleep 30', "reported|cannot be read"),
+        ('echo "paused -5 0" >&"$1"; exec sleep 30', "reported"),
+        (f'echo "paused {10**400} 0" >&"$1"; exec sleep 30', "reported"),
         ('echo "frame 0 1 1" >&"$1"; exec sleep 30', "reported"),
         ('yes "pong 0 1 ::1 1" >&"$1"', "floods"),
     ],
@@ -169,4 +171,28 @@ def test_whatever_a_driver_does_is_a_failed_scenario(tmp_path, monkeypatch, scri
     driver.write_text(f"#!/bin/bash\n{script}\n")
     driver.chmod(0o755)
     problem = play(Runner(command_limit_s=1), driver, 1, CROWD).problem
-    assert any(part in problem for part in complaint.split("|"))
+    assert complaint in problem
+
+
+def test_a_mesh_header_hides_a_frame_only_under_mesh_under():
+    passed_on = b"\xb5\0\7\0\1\x50\0" + make_frames(NS.packet(), 5)[0]
+    assert Reassembler({}, is_mesh_under=True).read(2, 0xFFFF, passed_on) is None
+    with pytest.raises(Violation, match="not IPHC"):
+        Reassembler({}).read(2, 0xFFFF, passed_on)
+
+
+def test_a_private_message_or_option_is_refused():
+    packet = NS.packet()
+    for payload in (b"\x9b" + packet.payload[1:], packet.payload + b"\x63\1" + bytes(6)):
+        with pytest.raises(Violation, match="of type"):
+            read_message(packet.with_payload(payload))
+
+
+def test_a_reply_counts_only_if_the_owner_sent_it():
+    pong = Message(Kind.PONG, PREFIX[9], PREFIX[2], raw=b"\0\2\0\7")
+    record = Record(
+        sent=[Sent(1, 9, 2, pong, None, None)], traces=[Trace(1, 2, "pong", PREFIX[9], 7)]
+    )
+    require_answered(record, [Ping(2, PREFIX[9], 9, 7)], 0, "now")
+    with pytest.raises(Violation, match="cannot ping"):
+        require_answered(record, [Ping(2, PREFIX[9], 8, 7)], 0, "now")

@@ -1,7 +1,7 @@
 """Usage: run.sh survey SEED NETWORKS
 
-Plays that many networks on the reference, and has tshark read each capture. Also plays the crowd
-and every dialogue, on one seed for each 25 networks.
+Plays that many networks on the reference, and has tshark read each capture. For each 25 networks it
+also plays the crowd, five healing meshes and every dialogue.
 """
 
 import sys
@@ -11,12 +11,13 @@ from pathlib import Path
 
 from ndlab.wireshark import disagreements
 from ndverifier.grading import play
-from ndverifier.scenarios import CROWD, dialogue_checks, drawn_networks
+from ndverifier.scenarios import CROWD, dialogue_checks, drawn_networks, healing_meshes
 from solvable.kit.cpus import usable_cpus
 from solvable.kit.upstream import Runner
 
 DRIVER = Path("/app/driver")
 _NETWORKS_OF_A_SEED = 25
+_MESHES = 5
 
 
 def survey_seed(seed: int) -> tuple[int, int, list[str]]:
@@ -24,7 +25,7 @@ def survey_seed(seed: int) -> tuple[int, int, list[str]]:
     dialogues = [it for _, scenarios in dialogue_checks() for it in scenarios]
     problems = [play(Runner(), DRIVER, seed, it).problem for it in dialogues]
     frame_count = 0
-    for scenario in (CROWD, *drawn_networks(seed, _NETWORKS_OF_A_SEED)):
+    for scenario in (CROWD, *drawn_networks(seed, _NETWORKS_OF_A_SEED), *healing_meshes(_MESHES)):
         outcome = play(Runner(), DRIVER, seed, scenario)
         frame_count += len(outcome.record.frames)
         problems.append(outcome.problem)
@@ -43,6 +44,7 @@ def main(first_seed: int, network_count: int) -> int:
             print(
                 *problems,
                 f"{done * _NETWORKS_OF_A_SEED} networks, {done} crowds, "
+                f"{done * _MESHES} healing meshes, "
                 f"{dialogue_count} dialogues, {frame_count} frames read by tshark: "
                 f"{problem_count} problems",
                 sep="\n",

@@ -70,7 +70,7 @@ def _value(name: str, text: str) -> object:
 
 
 def _expected(message: Message) -> dict[str, list[object]]:
-    if message.kind == Kind.OTHER:
+    if message.kind == Kind.ERROR:
         return {}
     registrations = [message.request] if message.kind in (Kind.NS, Kind.NA) else []
     reports = [message.request] if message.kind in (Kind.DAR, Kind.DAC) else []
@@ -86,11 +86,11 @@ def _expected(message: Message) -> dict[str, list[object]]:
         "icmpv6.nd.na.target_address": [message.target] * (message.kind == Kind.NA),
         "icmpv6.opt.aro.status": [it.status for it in registrations],
         "icmpv6.opt.aro.registration_lifetime": [it.minutes for it in registrations],
-        "icmpv6.opt.earo.tid": [it.tid for it in registrations],
+        "icmpv6.opt.earo.tid": [it.tid or 0 for it in registrations],
         "icmpv6.opt.aro.eui64": [it.rovr[:8] for it in registrations],
         "icmpv6.unknown_data": [it.rovr[8:] for it in registrations if it.rovr[8:]],
         "icmpv6.6lowpannd.da.status": [it.status for it in reports],
-        "icmpv6.6lowpannd.da.rsv": [it.tid for it in reports],
+        "icmpv6.6lowpannd.da.rsv": [it.tid or 0 for it in reports],
         "icmpv6.6lowpannd.da.lifetime": [it.minutes for it in reports],
         "icmpv6.6lowpannd.da.eui64": [it.rovr[:8] for it in reports],
         "icmpv6.6lowpannd.da.reg_addr": [

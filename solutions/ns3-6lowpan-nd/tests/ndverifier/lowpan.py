@@ -23,13 +23,18 @@ class Received:
     destination_cid: int | None
 
 
-def make_frames(packet: Packet, tag: int, source_cid: int | None = None) -> list[bytes]:
-    """With a CID, only the source's last 64 bits are sent. Nothing else is compressed."""
-    source_mode = 0x00 if source_cid is None else 0xD0
+def make_frames(
+    packet: Packet, tag: int, source_cid: int | None = None, sender: int = 0
+) -> list[bytes]:
+    """With a CID, only the source's last 64 bits are sent, and none if they are the sender's
+    interface ID. Nothing else is compressed."""
+    source_mode, source = 0x00, packet.source.packed
+    if source_cid is not None:
+        is_implied = int.from_bytes(source[8:]) == interface_id(sender)
+        source_mode, source = (0xF0, b"") if is_implied else (0xD0, source[8:])
     header = bytes([0x78, source_mode | packet.destination.is_multicast << 3])
     header += b"" if source_cid is None else bytes([source_cid << 4])
-    header += bytes([packet.next_header, packet.hop_limit])
-    header += packet.source.packed[0 if source_cid is None else 8 :] + packet.destination.packed
+    header += bytes([packet.next_header, packet.hop_limit]) + source + packet.destination.packed
     if len(header) + len(packet.payload) <= MTU:
         return [header + packet.payload]
     size, step = _HEADER_SIZE + len(packet.payload), 64
@@ -45,6 +50,7 @@ class Reassembler:
     """Reads frames as they leave their senders, so that none is lost or out of order."""
 
     contexts: Mapping[int, IPv6Network]
+    is_mesh_under: bool = False
     _partial: dict[tuple[int, int], tuple[int, bytes]] = field(default_factory=dict)
 
     def read(self, sender: int, to: int, frame: bytes) -> Received | None:
@@ -55,7 +61,7 @@ class Reassembler:
             raise Violation(f"a frame cannot be read ({error!r}): {frame.hex()}") from None
 
     def _read(self, sender: int, to: int, frame: bytes) -> Received | None:
-        if frame[0] & 0xF0 == 0xB0:
+        if self.is_mesh_under and frame[0] & 0xF0 == 0xB0:
             originator, to = struct.unpack_from("!HH", frame, 1)
             if originator != sender:
                 return None

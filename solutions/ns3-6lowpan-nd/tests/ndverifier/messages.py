@@ -9,6 +9,9 @@ from typing import Any
 from ndverifier.addresses import UNSPECIFIED
 
 ICMPV6 = 58
+_ERROR_TYPES = range(1, 5)
+# A link-layer address of the other kind, and the MTU.
+_UNUSED_OPTIONS = (1, 2, 5)
 FOREVER_S = 0xFFFF_FFFF
 WANTS_ROUTING = 0x02
 FROM_ROUTER, SOLICITED = 0x80, 0x40
@@ -24,7 +27,7 @@ def require(holds: object, rule: str) -> None:
 
 
 class Kind(IntEnum):
-    OTHER = 0
+    ERROR = 0
     PING = 128
     PONG = 129
     RS = 133
@@ -186,8 +189,10 @@ def option(kind: int, body: bytes) -> bytes:
 def read_message(packet: Packet) -> Message:
     """Raises Violation for what a sender must not write."""
     data, ends = packet.payload, (packet.source, packet.destination, packet.hop_limit)
-    if packet.next_header != ICMPV6 or not data or data[0] not in Kind:
-        return Message(Kind.OTHER, *ends)
+    require(packet.next_header == ICMPV6 and data, "it sent a packet that is not ICMPv6")
+    if data[0] in _ERROR_TYPES:
+        return Message(Kind.ERROR, *ends)
+    require(data[0] and data[0] in Kind, f"it sent an ICMPv6 message of type {data[0]}")
     kind = Kind(data[0])
     require(
         packet.checksum() == 0,
@@ -259,6 +264,8 @@ def _read_option(kind: Kind, number: int, body: bytes, fields: dict[str, Any]) -
         flags, reserved = struct.unpack("!HI", body)
         _require_zero(reserved | flags & 0xFFC0, "6CIO")
         fields["capabilities"] = flags
+    else:
+        require(number in _UNUSED_OPTIONS, f"an {kind.name} has an option of type {number}")
 
 
 def _require_zero(reserved: int, where: str) -> None:

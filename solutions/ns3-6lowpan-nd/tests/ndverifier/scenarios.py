@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from random import Random
 
-from ndverifier.conduct import Role
 from ndverifier.dialogues.catalogue import DIALOGUES, Dialogue
-from ndverifier.dialogues.stage import Stage
+from ndverifier.dialogues.testbed import Testbed
+from ndverifier.message_rules import Role
 from ndverifier.networks.crowd import play_crowd
 from ndverifier.networks.drawing import SHAPES, draw_network
 from ndverifier.networks.healing import Mesh
 from ndverifier.networks.network import Network
-from ndverifier.networks.playing import Play
+from ndverifier.networks.playing import NetworkRun
 from ndverifier.simulation import Simulation
 
 _NETWORKS_OF_EACH_SHAPE = 4
@@ -29,7 +29,9 @@ class Scenario:
 
 
 def network_scenario(name: str, network: Network) -> Scenario:
-    return Scenario(name, lambda simulation, rng: Play(simulation, network, rng).run(), network)
+    return Scenario(
+        name, lambda simulation, rng: NetworkRun(simulation, network, rng).run(), network
+    )
 
 
 def drawn_networks(seed: int, count: int) -> list[Scenario]:
@@ -67,7 +69,7 @@ def _scenarios_of(dialogue: Dialogue) -> Iterator[Scenario]:
 
 
 def _play_dialogue(dialogue: Dialogue, role: Role, simulation: Simulation, rng: Random) -> None:
-    dialogue.play(Stage(simulation, rng, role))
+    dialogue.play(Testbed(simulation, rng, role))
 
 
 CROWD = Scenario("crowd", play_crowd)

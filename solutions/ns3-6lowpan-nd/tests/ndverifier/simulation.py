@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
 from ndverifier.capture import Frame
-from ndverifier.conduct import Conduct, Role
 from ndverifier.lowpan import Reassembler, make_frames
+from ndverifier.message_rules import MessageRules, Role
 from ndverifier.messages import Kind, Message, Packet, Violation, read_message, require
 from solvable.kit.upstream import Runner
 
@@ -75,12 +75,12 @@ class Simulation:
 
     def __init__(self, channel: socket.socket, runner: Runner, record: Record) -> None:
         self.record = record
-        self.conducts: dict[int, Conduct] = {}
+        self.rules: dict[int, MessageRules] = {}
         self.contexts: dict[int, IPv6Network] = {}
         self.is_judging = True
         self._channel, self._lines, self._runner = channel, channel.makefile("rb"), runner
         self._reassembler = Reassembler(self.contexts)
-        self._unsent = self._event_count = 0
+        self._unsent = self._event_count = self._until_us = 0
         self._states: dict[int, State] = {}
 
     @property
@@ -100,8 +100,9 @@ class Simulation:
         medium: Medium = "ideal",
     ) -> None:
         """Lifetimes are in seconds."""
+        self._reassembler.is_mesh_under = medium == "mesh-under"
         rovr_length = attributes.get("RovrLength", 8)
-        self.conducts[node] = Conduct(node, role, rovr_length, "BuildRoutes" in attributes)
+        self.rules[node] = MessageRules(node, role, rovr_length, "BuildRoutes" in attributes)
         pairs = (f"{k} {v}{'s' if k.endswith('Lifetime') else ''}" for k, v in attributes.items())
         self.command("node", node, medium, role, prefix[0] if prefix else "::", *pairs)
 
@@ -113,16 +114,16 @@ class Simulation:
         # What is due in this same instant may go out before the command.
         if not is_up:
             self.run_to(self.now_s)
-        self.conducts[node].silent = not is_up
-        self.conducts[node].reboot()
+        self.rules[node].silent = not is_up
+        self.rules[node].reboot()
 
     def set_radio(self, node: int, is_on: bool) -> None:
         self.command("radio", node, int(is_on))
-        self.conducts[node].silent = not is_on
+        self.rules[node].silent = not is_on
 
     def inject(self, node: int, sender: int, packet: Packet, source_cid: int | None = None) -> None:
         to = 0xFFFF if packet.destination.is_multicast else node
-        for frame in make_frames(packet, len(self.record.frames) % 0x10000, source_cid):
+        for frame in make_frames(packet, len(self.record.frames) % 0x10000, source_cid, sender):
             self.record.frames.append(Frame(self.now_s, sender, to, frame))
             self.command("inject", node, sender, frame.hex())
 
@@ -134,7 +135,8 @@ class Simulation:
 
     def run_to(self, time_s: float, *, at_frames: bool = False, at_bindings: bool = False) -> None:
         """The flags make it pause early, after a frame or a change of a global binding."""
-        self.command("run", 0, round(time_s * 1e6), int(at_frames), int(at_bindings))
+        self._until_us = round(max(time_s, self.now_s) * 1e6)
+        self.command("run", 0, self._until_us, int(at_frames), int(at_bindings))
         self._flush()
         while True:
             line = self._lines.readline(_MAX_LINE).decode(errors="replace")
@@ -164,9 +166,16 @@ class Simulation:
         if time.monotonic() > self._runner.deadline:
             raise TimeoutError
         kind, microseconds, name, *words = line.split()
-        self.record.now_s, node = int(microseconds) / 1e6, int(name)
+        node = int(name)
+        if not 0 <= int(microseconds) <= self._until_us or not (
+            node in self.rules or kind != "frame"
+        ):
+            raise ValueError
+        self.record.now_s = int(microseconds) / 1e6
         if kind == "frame":
-            self._take_frame(Frame(self.now_s, node, int(words[0]), bytes.fromhex(words[1])))
+            self._take_frame(
+                Frame(self.now_s, node, int(words[0]) & 0xFFFF, bytes.fromhex(words[1]))
+            )
         elif kind == "address":
             self._states[node].addresses.add(IPv6Address(words[0]))
         elif kind == "binding":
@@ -185,10 +194,10 @@ class Simulation:
             if received is None:
                 return
             message = read_message(received.packet)
-            self.conducts[frame.sender].judge(self.now_s, received.to, message)
+            self.rules[frame.sender].judge(self.now_s, received.to, message)
         except Violation as violation:
             raise Violation(f"node {frame.sender:#x}: {violation}") from None
-        if message.kind == Kind.RA and self.conducts[frame.sender].role == "border-router":
+        if message.kind == Kind.RA and self.rules[frame.sender].role == "border-router":
             self.contexts.update({it.cid: it.network for it in message.contexts})
         cids = (received.source_cid, received.destination_cid)
         self.record.sent.append(Sent(self.now_s, frame.sender, received.to, message, *cids))

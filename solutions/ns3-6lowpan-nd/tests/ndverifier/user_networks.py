@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from ndverifier.addresses import interface_id
-from ndverifier.conduct import Role
+from ndverifier.message_rules import Role
 from ndverifier.networks.network import (
     WIRED_HOST,
     WIRED_PREFIX,
@@ -25,6 +25,7 @@ from solvable.kit.data import DataError, data_files, data_label, read_data_text,
 
 _MAX_FILES, _MAX_BYTES, _MAX_NODES, _MAX_EVENTS = 20, 100_000, 40, 200
 _MAX_MESH_UNDER_NODES, _MAX_PREFIXES, _MAX_CONTEXTS = 10, 3, 16
+_MAX_ROUTERS = 20
 _MAX_TIME_S = 7200
 _ATTRIBUTES = {
     "RegistrationLifetime": range(180, 3601, 60),
@@ -167,16 +168,28 @@ def _require_reachable(network: Network) -> None:
             links = {it for it in links if event.node not in it}
             links |= {(event.node, router) for router in event.value}
     relays = {name for name, node in network.nodes.items() if node.role != "host"}
+    _require(len(relays) <= _MAX_ROUTERS, f"has over {_MAX_ROUTERS} routers; take some out")
+    border = network.border_router
+    added = sum(it.action == "add_address" for it in network.events)
+    ample = (1 + _MAX_PREFIXES) * len(network.nodes) + added
+    small = {it for it in relays if network.nodes[it].attributes.get("MaxBindings", ample) < ample}
+    _require(
+        len(small) <= 1 and border not in small,
+        f"only one router, and not the border router, may have MaxBindings under {ample}",
+    )
     if network.medium == "mesh-under":
         _require(
             len(relays) == 1 and len(network.nodes) <= _MAX_MESH_UNDER_NODES,
             f"with mesh_under, give at most {_MAX_MESH_UNDER_NODES} nodes, and none of role router",
         )
         relays = set(network.nodes)
-    border = network.border_router
-    reached = next_hops(neighbours_of(network.nodes, links), relays, border)
+    reached = next_hops(neighbours_of(network.nodes, links), relays - small, border)
     cut_off = sorted(network.nodes.keys() - reached.keys() - {border})
-    _require(not cut_off, f"nodes {cut_off} end up with no path to the border router; add links")
+    _require(
+        not cut_off,
+        f"nodes {cut_off} end up with no path to the border router "
+        "through routers with room for them; add links",
+    )
 
 
 def _require(holds: object, problem: str) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ndverifier.conduct import Role
 from ndverifier.dialogues import (
     advertising,
     contexts,
@@ -13,7 +12,8 @@ from ndverifier.dialogues import (
     registering,
     reporting,
 )
-from ndverifier.dialogues.stage import Stage
+from ndverifier.dialogues.testbed import Testbed
+from ndverifier.message_rules import Role
 
 _HOST: tuple[Role, ...] = ("host",)
 _ROUTER: tuple[Role, ...] = ("router",)
@@ -22,7 +22,7 @@ _JOINERS, _ROUTERS, _ALL = _HOST + _ROUTER, _ROUTER + _BORDER, _HOST + _ROUTER +
 
 
 class Dialogue(NamedTuple):
-    play: Callable[[Stage], None]
+    play: Callable[[Testbed], None]
     roles: tuple[Role, ...]
     draws: int = 1
 
@@ -62,12 +62,14 @@ DIALOGUES = {
     "contexts": [
         Dialogue(contexts.follows_a_context_through_its_life, _JOINERS, 2),
         Dialogue(contexts.compresses_exactly_what_a_context_can_rebuild, _JOINERS, 2),
+        Dialogue(contexts.reads_addresses_that_a_short_context_leaves_out, _JOINERS),
         Dialogue(advertising.takes_contexts_through_their_life, _BORDER, 2),
     ],
     "advertising": [
         Dialogue(advertising.is_never_a_router, _HOST),
         Dialogue(advertising.is_no_router_until_it_is_registered, _ROUTER),
         Dialogue(advertising.advertises_on_request_and_now_and_then, _ROUTERS, 2),
+        Dialogue(advertising.advertises_the_default_lifetimes, _BORDER),
         Dialogue(advertising.passes_lifetimes_on_as_they_run_down, _ROUTER, 2),
         Dialogue(advertising.follows_the_newest_version, _ROUTER),
         Dialogue(advertising.keeps_the_later_expiry_within_a_version, _ROUTER),
@@ -94,5 +96,6 @@ DIALOGUES = {
         Dialogue(reporting.ignores_invalid_requests, _ROUTERS),
         Dialogue(reporting.ignores_invalid_reports, _BORDER),
         Dialogue(garbage.survives_garbled_messages, _ALL),
+        Dialogue(garbage.survives_being_told_of_a_tiny_mtu, _HOST),
     ],
 }

@@ -5,8 +5,8 @@ from dataclasses import replace
 from ipaddress import IPv6Address, IPv6Network
 from random import Random
 
-from ndverifier.addresses import can_rebuild, covering, draw_address, draw_prefix
-from ndverifier.dialogues.stage import Stage
+from ndverifier.addresses import address_in, can_rebuild, covering, draw_address, draw_prefix
+from ndverifier.dialogues.testbed import Testbed
 from ndverifier.messages import Context, Violation, option, require
 from ndverifier.simulation import Sent
 
@@ -25,8 +25,8 @@ def require_compression(sent: Sent, contexts: Iterable[IPv6Network]) -> None:
         )
 
 
-def _require_ping(stage: Stage, destination: IPv6Address, *contexts: Context) -> None:
-    ping = stage.ping(destination)
+def _require_ping(testbed: Testbed, destination: IPv6Address, *contexts: Context) -> None:
+    ping = testbed.ping(destination)
     if not ping or ping.message.destination != destination:
         raise Violation(f"it could not ping {destination}")
     usable = {it.cid: it.network for it in contexts}
@@ -37,19 +37,19 @@ def _require_ping(stage: Stage, destination: IPv6Address, *contexts: Context) ->
         )
 
 
-def follows_a_context_through_its_life(stage: Stage) -> None:
-    router, network = stage.add_router(), draw_prefix(stage.rng)
+def follows_a_context_through_its_life(testbed: Testbed) -> None:
+    router, network = testbed.add_router(), draw_prefix(testbed.rng)
     router.lifetime_s = 1000
-    stage.join()
-    peer, cid = draw_address(stage.rng, network), stage.rng.randrange(16)
-    context = Context(cid, network, True, stage.rng.randint(3, 9))
+    testbed.join()
+    peer, cid = draw_address(testbed.rng, network), testbed.rng.randrange(16)
+    context = Context(cid, network, True, testbed.rng.randint(3, 9))
 
     def require_use(when: str, compresses: bool, decompresses: bool) -> None:
-        is_read = stage.is_answering(router.node, stage.address, peer, cid)
+        is_read = testbed.is_answering(router.node, testbed.address, peer, cid)
         require(
             is_read == decompresses, f"{when} it {'reads' if is_read else 'drops'} packets with it"
         )
-        _require_ping(stage, peer, *([context] if compresses else []))
+        _require_ping(testbed, peer, *([context] if compresses else []))
 
     require_use("before it knows a context", False, False)
     router.publish([replace(context, compress=False)])
@@ -62,18 +62,18 @@ def follows_a_context_through_its_life(stage: Stage) -> None:
     require_use("after a context lifetime of zero", False, False)
 
     router.publish([context])
-    end_s = stage.now_s + 60 * context.minutes
+    end_s = testbed.now_s + 60 * context.minutes
     # A router would take a context's remaining minutes afresh from each RA, rounded down.
     router.answers_solicitations, router.contexts = False, ()
-    stage.run(end_s - 2 - stage.now_s)
+    testbed.run(end_s - 2 - testbed.now_s)
     require_use("just before a context expires", True, True)
-    stage.run(3)
+    testbed.run(3)
     require_use("just after a context expires", False, True)
     router.answers_solicitations = True
     router.advertise()
-    stage.run(end_s + 2 * router.lifetime_s - 2 - stage.now_s)
+    testbed.run(end_s + 2 * router.lifetime_s - 2 - testbed.now_s)
     require_use("just under two Router Lifetimes after a context expires", False, True)
-    stage.run(3)
+    testbed.run(3)
     require_use("two Router Lifetimes after a context expires", False, False)
 
 
@@ -84,12 +84,12 @@ def _draw_context(rng: Random, near: IPv6Address) -> IPv6Network:
     return covering(base, rng.choice((64, rng.randint(8, 63), rng.randint(65, 127), 128)))
 
 
-def compresses_exactly_what_a_context_can_rebuild(stage: Stage) -> None:
-    rng, router = stage.rng, stage.join()
+def compresses_exactly_what_a_context_can_rebuild(testbed: Testbed) -> None:
+    rng, router = testbed.rng, testbed.join()
     for _ in range(12):
         cids = rng.sample(range(16), rng.randint(1, 4))
         contexts = [
-            Context(it, _draw_context(rng, stage.address), rng.random() < 0.8, 99) for it in cids
+            Context(it, _draw_context(rng, testbed.address), rng.random() < 0.8, 99) for it in cids
         ]
         gone = [
             replace(it, minutes=0) for it in router.contexts if it.cid not in cids and it.minutes
@@ -99,12 +99,23 @@ def compresses_exactly_what_a_context_can_rebuild(stage: Stage) -> None:
             inside = draw_address(rng, covering(network[0], max(network.prefixlen, 64)))
             short = IPv6Address(int(network[0]) | 0xFF_FE00_0000 | rng.getrandbits(16))
             beside = IPv6Address(int(inside) | 1 << rng.randrange(120))
-            for address in {inside, short, beside, draw_address(rng, network)} - {stage.address}:
-                _require_ping(stage, address, *(it for it in contexts if it.compress))
+            for address in {inside, short, beside, draw_address(rng, network)} - {testbed.address}:
+                _require_ping(testbed, address, *(it for it in contexts if it.compress))
 
 
-def skips_malformed_contexts(stage: Stage) -> None:
-    router, network = stage.join(), draw_prefix(stage.rng)
+def reads_addresses_that_a_short_context_leaves_out(testbed: Testbed) -> None:
+    router = testbed.join()
+    for length in testbed.rng.sample(range(2, 13), 11):
+        network = covering(IPv6Address(testbed.rng.choice(("3aa0::", "5550::", "fd50::"))), length)
+        network = network if int(network[0]) else covering(IPv6Address("4000::"), length)
+        router.publish([Context(6, network, False, 99)])
+        peer = address_in(network, router.node)
+        is_read = testbed.is_answering(router.node, testbed.address, peer, 6)
+        require(is_read, f"it does not decompress {peer} with the context {network}")
+
+
+def skips_malformed_contexts(testbed: Testbed) -> None:
+    router, network = testbed.join(), draw_prefix(testbed.rng)
     bits, peer = network[0].packed, network[5]
     for length, body in (
         (65, bits[:8]),
@@ -115,12 +126,12 @@ def skips_malformed_contexts(stage: Stage) -> None:
     ):
         router.abro = router.abro and replace(router.abro, version=router.abro.version + 1)
         malformed = option(34, bytes([length, 0x12, 0, 0, 0, 99]) + body)
-        stage.send(router.node, replace(router.advertisement(), raw=malformed))
-        _require_ping(stage, peer)
+        testbed.send(router.node, replace(router.advertisement(), raw=malformed))
+        _require_ping(testbed, peer)
     # Bits past a context's length mean nothing, and the options after a skipped one still count.
     untidy = option(34, bytes([64, 0xF2, 7, 7, 0, 99]) + bits[:8] + b"\xff" * 8)
     router.abro = router.abro and replace(router.abro, version=router.abro.version + 1)
-    stage.simulation.contexts[2] = network
-    stage.send(router.node, replace(router.advertisement(), raw=malformed + untidy))
-    stage.run(1)
-    _require_ping(stage, peer, Context(2, network, True, 99))
+    testbed.simulation.contexts[2] = network
+    testbed.send(router.node, replace(router.advertisement(), raw=malformed + untidy))
+    testbed.run(1)
+    _require_ping(testbed, peer, Context(2, network, True, 99))

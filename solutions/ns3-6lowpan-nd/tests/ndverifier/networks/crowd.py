@@ -4,6 +4,7 @@ from random import Random
 
 from ndverifier.addresses import address_in, draw_nodes, draw_prefix, link_local
 from ndverifier.messages import require
+from ndverifier.networks.pings import Ping, require_answered
 from ndverifier.simulation import Simulation
 
 HOSTS = 100
@@ -27,10 +28,11 @@ def play_crowd(simulation: Simulation, rng: Random) -> None:
         if {link_local(host), address_in(prefix, host)} <= told & bindings.keys()
     ]
     require(len(done) == HOSTS, f"{len(done)} of {HOSTS} hosts are registered after {DEADLINE_S} s")
-    for number, host in enumerate(rng.sample(hosts, _PINGED)):
-        target = address_in(prefix, rng.choice([it for it in hosts if it != host]))
-        for _ in range(_TRIES):
-            simulation.command("ping", host, target, number, 16)
-            simulation.run_to(simulation.now_s + 0.5)
-        is_answered = any(it.kind == "pong" and it.number == number for it in traces)
-        require(is_answered, f"node {host:#x} cannot ping {target} in {_TRIES} tries")
+    pings = []
+    for number in range(_PINGED):
+        host, other = rng.sample(hosts, 2)
+        pings.append(Ping(host, address_in(prefix, other), other, number))
+    for ping in pings * _TRIES:
+        simulation.command("ping", ping.node, ping.address, ping.number, 16)
+        simulation.run_to(simulation.now_s + 0.5)
+    require_answered(simulation.record, pings, DEADLINE_S, f"in {_TRIES} tries")

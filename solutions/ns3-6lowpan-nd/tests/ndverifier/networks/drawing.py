@@ -5,7 +5,7 @@ from itertools import combinations, pairwise
 from random import Random
 
 from ndverifier.addresses import covering, draw_address, draw_nodes, draw_prefix
-from ndverifier.conduct import Role
+from ndverifier.message_rules import Role
 from ndverifier.networks.network import WIRED_PREFIX, Event, Network, Node
 from ndverifier.simulation import Medium
 

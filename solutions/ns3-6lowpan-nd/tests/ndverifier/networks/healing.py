@@ -6,9 +6,10 @@ from itertools import count, pairwise
 from random import Random
 
 from ndverifier.addresses import address_in, draw_nodes, draw_prefix
-from ndverifier.conduct import Role
+from ndverifier.message_rules import Role
 from ndverifier.messages import Kind, require
 from ndverifier.networks.network import WIRED_HOST, WIRED_PREFIX, next_hops
+from ndverifier.networks.pings import Ping, require_answered
 from ndverifier.simulation import Simulation
 
 HEALING_S = 300
@@ -129,19 +130,19 @@ class Mesh:
 
     def _require_pings(self, when: str) -> None:
         simulation, connected = self.simulation, self._connected()
-        addresses = {node: address_in(self.prefix, node) for node in connected}
-        pairs = [(WIRED_HOST, address) for address in addresses.values()]
-        for node in connected[1:]:
-            pairs.append((node, addresses[self.rng.choice([it for it in connected if it != node])]))
-        numbers = []
-        for node, address in pairs:
-            numbers.append(self._ping(node, address))
+        pairs = [(WIRED_HOST, node) for node in connected]
+        pairs += [
+            (node, self.rng.choice([it for it in connected if it != node]))
+            for node in connected[1:]
+        ]
+        pings, start_s = [], simulation.now_s
+        for node, owner in pairs:
+            address = address_in(self.prefix, owner)
+            replier = None if (node, owner) == pairs[0] else owner
+            pings.append(Ping(node, address, replier, self._ping(node, address)))
             simulation.run_to(simulation.now_s + 0.05)
         simulation.run_to(simulation.now_s + 2)
-        answered = {it.number for it in simulation.record.traces if it.kind == "pong"}
-        for number, (node, address) in zip(numbers, pairs, strict=True):
-            who = "the wired host" if node == WIRED_HOST else f"node {node:#x}"
-            require(number in answered, f"{when}, {who} cannot ping {address}")
+        require_answered(simulation.record, pings, start_s, when)
 
     def _require_quiet(self) -> None:
         simulation = self.simulation
@@ -150,6 +151,6 @@ class Mesh:
         first_sent, connected = len(simulation.record.sent), {*self._connected()}
         simulation.run_to(simulation.now_s + _QUIET_S)
         sent = sum(it.node in connected for it in simulation.record.sent[first_sent:])
-        budget = sum(_HOURLY_MESSAGES[simulation.conducts[it].role] for it in connected)
+        budget = sum(_HOURLY_MESSAGES[simulation.rules[it].role] for it in connected)
         require(sent <= budget, f"a quiet hour took {sent} messages, and may take {budget}")
         self._require_pings("after a quiet hour")

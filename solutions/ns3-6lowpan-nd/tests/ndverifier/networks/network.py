@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ipaddress import IPv6Address, IPv6Network
 from typing import Literal
 
-from ndverifier.conduct import Role
+from ndverifier.message_rules import Role
 from ndverifier.simulation import Medium
 
 SLEEP_NOTICE_S = 5

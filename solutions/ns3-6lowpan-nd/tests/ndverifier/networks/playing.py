@@ -7,8 +7,8 @@ from ipaddress import IPv6Address, IPv6Network
 from random import Random
 
 from ndverifier.addresses import address_in, link_address, link_local
-from ndverifier.conduct import TICK_S
 from ndverifier.dialogues.contexts import require_compression
+from ndverifier.message_rules import TICK_S
 from ndverifier.messages import Kind, require
 from ndverifier.networks.network import (
     SLEEP_NOTICE_S,
@@ -18,17 +18,18 @@ from ndverifier.networks.network import (
     Network,
     neighbours_of,
 )
+from ndverifier.networks.pings import Ping, require_answered
 from ndverifier.networks.routing import Routing
 from ndverifier.simulation import Simulation
 
 # A lost RA is made up for within 600 s, a context takes 300 s, and a TID may need 17 tries.
-_PEACE_S = 1500
+_SETTLING_S = 1500
 _CONTEXT_REMOVAL_S = 700
 _DEFAULT_LIFETIME_S = 3600
 Step = tuple[float, Callable[[], None]]
 
 
-class Play:
+class NetworkRun:
     """`claims` holds the nodes that want each global address."""
 
     def __init__(self, simulation: Simulation, network: Network, rng: Random) -> None:
@@ -57,7 +58,7 @@ class Play:
         self.routing.run_to(max(simulation.now_s, 300 if network.loss else 0))
         self.loss = 0
         self._link_all()
-        self.routing.run_to(simulation.now_s + _PEACE_S + 2 * self._longest_lifetime_s())
+        self.routing.run_to(simulation.now_s + _SETTLING_S + 2 * self._longest_lifetime_s())
         self._judge()
         if self.contexts:
             simulation.change("remove-context", network.border_router, self.contexts.pop(0))
@@ -77,7 +78,7 @@ class Play:
 
     def _start_border_router(self) -> None:
         border = self.network.border_router
-        if not self.simulation.conducts[border].silent:
+        if not self.simulation.rules[border].silent:
             self.routing.start_border_router([address_in(it, border) for it in self.prefixes])
 
     def _steps(self, event: Event) -> Iterator[Step]:
@@ -129,25 +130,22 @@ class Play:
         owners = self._find_owners()
         start_s = self.simulation.now_s
         hosts = [name for name, node in self.network.nodes.items() if node.role == "host"]
-        pings = [(WIRED_HOST, address) for address in owners]
+        border = self.network.border_router
+        trips = [
+            (WIRED_HOST, it, None if owner == border else owner) for it, owner in owners.items()
+        ]
         for host in hosts:
-            others = [address for address, owner in owners.items() if owner != host]
-            pings += [(host, WIRED_PREFIX[2]), (host, self.rng.choice(others))]
+            other = self.rng.choice([address for address, owner in owners.items() if owner != host])
+            trips += [(host, WIRED_PREFIX[2], border), (host, other, owners[other])]
+        pings = [Ping(*trip, number) for number, trip in enumerate(trips)]
         # ns-3's flooding now and then takes a new frame for one that it has seen.
-        tries = 4 if self.network.medium == "mesh-under" else 1
-        for number, (node, address) in [*enumerate(pings)] * tries:
-            self.simulation.command("ping", node, address, number, self.rng.choice((8, 60, 300)))
+        for ping in pings * (4 if self.network.medium == "mesh-under" else 1):
+            size = self.rng.choice((8, 60, 300))
+            self.simulation.command("ping", ping.node, ping.address, ping.number, size)
             self.routing.run_to(self.simulation.now_s + 0.5)
         self.routing.run_to(self.simulation.now_s + 2)
         record = self.simulation.record
-        answered = {
-            (it.node, it.address, it.number)
-            for it in record.traces
-            if it.kind == "pong" and it.time_s >= start_s
-        }
-        for number, (node, address) in enumerate(pings):
-            who = "the wired host" if node == WIRED_HOST else f"node {node:#x}"
-            require((node, address, number) in answered, f"{who} cannot ping {address}")
+        require_answered(record, pings, start_s, "when the network has settled")
         for sent in record.sent:
             if sent.time_s >= start_s and sent.message.kind in (Kind.PING, Kind.PONG):
                 require_compression(sent, self.contexts)

@@ -62,13 +62,13 @@ Advertiser::Multicast(uint32_t repeatsLeft)
 }
 
 void
-Advertiser::Dismiss(Ipv6Address neighbor, const Address& linkAddress)
+Advertiser::SendFinalRa(Ipv6Address neighbor, const Address& linkAddress)
 {
     Advertise(neighbor, linkAddress, Time());
 }
 
 void
-Advertiser::DismissAll()
+Advertiser::MulticastFinalRa()
 {
     AdvertiseToAll(Time());
     AnnounceNews();

@@ -21,9 +21,9 @@ class Advertiser
     /// Multicast a few RAs soon.
     void AnnounceNews();
     /// Make a neighbor leave this router, with a Router Lifetime of zero.
-    void Dismiss(Ipv6Address neighbor, const Address& linkAddress);
+    void SendFinalRa(Ipv6Address neighbor, const Address& linkAddress);
     /// Make every neighbor leave, and offer to be their router again as soon as that is allowed.
-    void DismissAll();
+    void MulticastFinalRa();
 
   private:
     /// Multicast now, and plan the next time.

@@ -231,6 +231,12 @@ IsDuplicateAddressType(uint8_t type)
     return type == NdMessage::DAR || type == NdMessage::DAC;
 }
 
+bool
+IsNdType(uint8_t type)
+{
+    return (type >= NdMessage::RS && type <= NdMessage::NA) || IsDuplicateAddressType(type);
+}
+
 /// Reads what comes before the options. \return its size, unless it is cut short or unknown
 std::optional<size_t>
 ReadFixedPart(const Bytes& bytes, NdMessage& message)
@@ -317,12 +323,6 @@ NdMessage::NdMessage(Type kind, Ipv6Address from, Ipv6Address to)
       source(from),
       destination(to)
 {
-}
-
-bool
-NdMessage::IsNdType(uint8_t type)
-{
-    return (type >= RS && type <= NA) || IsDuplicateAddressType(type);
 }
 
 std::optional<NdMessage>

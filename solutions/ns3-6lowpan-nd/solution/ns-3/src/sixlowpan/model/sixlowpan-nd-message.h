@@ -130,8 +130,6 @@ struct NdMessage
     /// An empty message.
     NdMessage(Type kind, Ipv6Address from, Ipv6Address to);
 
-    /// \return whether Parse knows this ICMPv6 type
-    static bool IsNdType(uint8_t type);
     /// \return the message, unless it fails the validity checks of the RFCs
     static std::optional<NdMessage> Parse(const Bytes& bytes, const Ipv6Header& header);
     /// \return the ICMPv6 message, with its checksum

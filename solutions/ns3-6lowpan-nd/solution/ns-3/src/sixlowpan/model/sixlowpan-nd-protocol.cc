@@ -46,12 +46,15 @@ ToBytes(Ptr<const Packet> packet)
     return bytes;
 }
 
-/// Icmpv6L4Protocol reads these types without looking at their size or their checksum.
+/// Icmpv6L4Protocol trusts the size and the checksum, and a tiny MTU makes fragmentation hang.
 bool
-IsWholeEchoOrError(const Bytes& message, const Ipv6Header& header)
+IsSafeEchoOrError(const Bytes& message, const Ipv6Header& header)
 {
-    return message.size() >= 8 && message[0] != Icmpv6Header::ICMPV6_ND_REDIRECTION &&
-           Icmpv6Checksum(header.GetSource(), header.GetDestination(), message) == 0;
+    const Bytes leastMtu{0, 0, 1280 >> 8, 0};
+    return message.size() >= 8 && message[0] <= Icmpv6Header::ICMPV6_ECHO_REPLY &&
+           Icmpv6Checksum(header.GetSource(), header.GetDestination(), message) == 0 &&
+           (message[0] != Icmpv6Header::ICMPV6_ERROR_PACKET_TOO_BIG ||
+            Bytes(message.begin() + 4, message.begin() + 8) >= leastMtu);
 }
 
 } // namespace
@@ -230,7 +233,7 @@ SixLowPanNdProtocol::Receive(Ptr<Packet> packet,
     {
         Dispatch(*message);
     }
-    else if (IsWholeEchoOrError(bytes, header) && !NdMessage::IsNdType(bytes[0]))
+    else if (IsSafeEchoOrError(bytes, header))
     {
         return Icmpv6L4Protocol::Receive(packet, header, interface);
     }
@@ -311,7 +314,7 @@ SixLowPanNdProtocol::Start()
                 BecomeRouter(*m_relayed, 0);
             }
         },
-        [this] { Resign(); });
+        [this] { CeaseRouting(); });
     for (const Ipv6Address& address : m_link->GetAddresses())
     {
         NotifyAddAddress(address);
@@ -429,13 +432,13 @@ SixLowPanNdProtocol::BecomeRouter(const Information& information, uint8_t capabi
     if (m_buildsRoutes && !m_hasBeenRouter)
     {
         // Neighbors from before a reboot would otherwise count on bindings that are gone.
-        m_advertiser->DismissAll();
+        m_advertiser->MulticastFinalRa();
     }
     m_hasBeenRouter = true;
 }
 
 void
-SixLowPanNdProtocol::Resign()
+SixLowPanNdProtocol::CeaseRouting()
 {
     if (!m_buildsRoutes || !m_registrar)
     {
@@ -443,8 +446,9 @@ SixLowPanNdProtocol::Resign()
     }
     for (const auto& [linkAddress, neighbor] : m_registrar->GetNeighbors())
     {
-        m_advertiser->Dismiss(neighbor, linkAddress);
+        m_advertiser->SendFinalRa(neighbor, linkAddress);
     }
+    m_registrar->RemoveAll();
     m_descendants.reset();
     m_advertiser.reset();
     m_registrar.reset();

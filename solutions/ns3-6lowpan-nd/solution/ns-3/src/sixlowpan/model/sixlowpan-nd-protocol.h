@@ -126,7 +126,7 @@ class SixLowPanNdProtocol : public Icmpv6L4Protocol, private sixlowpan::NdSettin
     /// Start to advertise, to take registrations and to forward.
     void BecomeRouter(const sixlowpan::Information& information, uint8_t capabilities);
     /// In a tree, send the neighbors away, and be no router until there is a way up again.
-    void Resign();
+    void CeaseRouting();
     /// Give a border router an address in each prefix, and have it spread its news.
     void ApplyOwnInformation();
     /// \return a border router's information; aborts on another node

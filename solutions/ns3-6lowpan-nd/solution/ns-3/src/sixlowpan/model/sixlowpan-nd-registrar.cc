@@ -214,7 +214,7 @@ Registrar::Judge(const Request& request) const
     {
         return Status::DUPLICATE_ADDRESS;
     }
-    // A node that comes back after many keepalives can have a TID which looks older for good.
+    // A node that comes back after many keepalives could need 128 tries for a newer TID.
     const bool isExempt = m_link.settings.m_buildsRoutes && request.address.IsLinkLocal();
     return !isExempt && IsStale(registration.tid, earlier.tid) ? Status::MOVED : Status::SUCCESS;
 }
@@ -290,6 +290,15 @@ Registrar::Remove(Ipv6Address address)
     if (wasAccepted)
     {
         m_link.settings.m_bindingRemovedTrace(address);
+    }
+}
+
+void
+Registrar::RemoveAll()
+{
+    while (!m_bindings.empty())
+    {
+        Remove(m_bindings.begin()->first);
     }
 }
 

@@ -32,6 +32,8 @@ class Registrar
     std::map<Address, Ipv6Address> GetNeighbors() const;
     /// End the binding, if there is one.
     void Remove(Ipv6Address address);
+    /// End every binding.
+    void RemoveAll();
     /// Print the accepted bindings.
     void Print(std::ostream& os) const;
 

@@ -15,7 +15,7 @@ from ndverifier.addresses import (
     link_address,
     link_local,
 )
-from ndverifier.conduct import AT_ONCE_S, TICK_S, Role, registered_address
+from ndverifier.message_rules import AT_ONCE_S, TICK_S, Role, registered_address
 from ndverifier.messages import (
     FROM_ROUTER,
     SOLICITED,
@@ -68,7 +68,7 @@ def require_waits(sent: Sequence[Sent], waits_s: Sequence[float], what: str) -> 
 class ScriptedRouter:
     """It stands for its border router too. A policy gives a status, or None to be mute."""
 
-    stage: "Stage"
+    testbed: "Testbed"
     node: int
     abro: Abro | None
     prefixes: tuple[Prefix, ...]
@@ -94,16 +94,16 @@ class ScriptedRouter:
         )
 
     def advertise(self) -> None:
-        self.stage.send(self.node, self.advertisement())
+        self.testbed.send(self.node, self.advertisement())
 
     def publish(self, contexts: Sequence[Context] | None = None) -> None:
         """Advertise as a new version."""
         if contexts is not None:
             self.contexts = tuple(contexts)
-            self.stage.simulation.contexts.update({it.cid: it.network for it in contexts})
+            self.testbed.simulation.contexts.update({it.cid: it.network for it in contexts})
         self.abro = self.abro and replace(self.abro, version=self.abro.version + 1)
         self.advertise()
-        self.stage.run(AT_ONCE_S)
+        self.testbed.run(AT_ONCE_S)
 
     def answer(self, ns: Message, status: int) -> Message:
         request = ns.request
@@ -111,7 +111,7 @@ class ScriptedRouter:
         answer, destination = replace(request, status=status, minutes=minutes), ns.source
         if self.capabilities is None:
             answer = replace(answer, tid=None, flags=0)
-            destination = link_local(self.stage.node) if status else ns.source
+            destination = link_local(self.testbed.node) if status else ns.source
         flags = FROM_ROUTER | SOLICITED
         source = link_local(self.node)
         return Message(Kind.NA, source, destination, 255, ns.target, flags, registration=answer)
@@ -123,16 +123,16 @@ class ScriptedRouter:
 
     def hear(self, message: Message) -> None:
         if message.kind == Kind.RS and self.answers_solicitations:
-            self.stage.send(self.node, self.advertisement(message.source))
+            self.testbed.send(self.node, self.advertisement(message.source))
         elif message.kind == Kind.NS and message.registration:
             if (status := self.on_request(message)) is not None:
-                self.stage.send(self.node, self.answer(message, status))
+                self.testbed.send(self.node, self.answer(message, status))
         elif message.kind == Kind.DAR and (status := self.on_report(message)) is not None:
-            self.stage.send(self.node, self.confirmation(message, status))
+            self.testbed.send(self.node, self.confirmation(message, status))
 
 
 @dataclass
-class Stage:
+class Testbed:
     """`start` makes the node. Scripted routers answer in the instant that they are asked."""
 
     simulation: Simulation
@@ -176,7 +176,9 @@ class Stage:
         self.start(attributes)
         self.run(JOIN_S)
         if self.role != "border-router":
-            require(self.requests(self.address), f"it did not register {self.address}")
+            require(self.sent(Kind.RS), "it sent no RS")
+            for address in (self.link_local, self.address):
+                self.last_request(address)
         return router
 
     def do(self, command: str, *words: object) -> None:
@@ -223,6 +225,11 @@ class Stage:
 
     def requests(self, address: IPv6Address, since_s: float = 0) -> list[Sent]:
         return [it for it in self.sent(Kind.NS, since_s) if is_request(it, address)]
+
+    def last_request(self, address: IPv6Address) -> Sent:
+        requests = self.requests(address)
+        require(requests, f"it did not register {address}")
+        return requests[-1]
 
     def deregistrations(self, since_s: float = 0) -> list[Sent]:
         found = [it for it in self.sent(Kind.NS, since_s) if it.message.registration]

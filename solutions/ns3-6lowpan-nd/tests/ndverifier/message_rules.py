@@ -17,7 +17,7 @@ _LEAST_GAP_S = 10
 
 
 @dataclass
-class Conduct:
+class MessageRules:
     """One node's. It is `silent` while it is down or asleep. A router that `builds_routes` is free
     to time its messages and to register as it likes."""
 
@@ -45,7 +45,7 @@ class Conduct:
         )
         if kind in (Kind.RS, Kind.RA, Kind.NS, Kind.NA):
             require(message.hop_limit == 255, f"its {name} has the hop limit {message.hop_limit}")
-        if kind in (Kind.RS, Kind.RA, Kind.NS):
+        if kind in (Kind.RS, Kind.RA) or (kind == Kind.NS and message.registration):
             require(
                 message.link_address == link_address(self.node),
                 f"its {name} does not hold its link-layer address",
