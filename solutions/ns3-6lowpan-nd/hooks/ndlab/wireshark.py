@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from ipaddress import IPv6Address
 
 from ndverifier.capture import as_pcap
+from ndverifier.lowpan import is_passed_on
 from ndverifier.messages import Kind, Message
 from ndverifier.simulation import Record
 
 Row = Mapping[str, str]
 _UNKNOWN_DATA = "Unknown Data (not interpreted)"
 _FIELDS = [
-    *("_ws.malformed", "wpan.src16", "6lowpan.mesh.orig16", "ipv6.src", "ipv6.dst", "ipv6.hlim"),
+    *("_ws.malformed", "ipv6.src", "ipv6.dst", "ipv6.hlim"),
     *("icmpv6.type", "icmpv6.checksum.status", "icmpv6.nd.ra.router_lifetime"),
     *("icmpv6.nd.ns.target_address", "icmpv6.nd.na.target_address"),
     *(f"icmpv6.opt.aro.{it}" for it in ("status", "registration_lifetime", "eui64")),
@@ -37,13 +38,11 @@ def read_fields(pcap: bytes, fields: Sequence[str]) -> list[Row]:
 
 def disagreements(record: Record) -> Iterator[str]:
     """Each frame that tshark calls malformed, and each field that it reads otherwise."""
-    rows = read_fields(as_pcap(record.frames), _FIELDS)
+    # tshark would join mesh-under's copies of a fragment to any later packet with the same tag.
+    originals = [it for it in record.frames if not is_passed_on(it.sender, it.payload)]
+    rows = read_fields(as_pcap(originals), _FIELDS)
     yield from (f"frame {n} is malformed" for n, row in enumerate(rows, 1) if _is_malformed(row))
-    whole = [
-        it
-        for it in rows
-        if it["icmpv6.type"] and it["6lowpan.mesh.orig16"] in ("", it["wpan.src16"])
-    ]
+    whole = [row for row in rows if row["icmpv6.type"]]
     if len(whole) != len(record.sent):
         yield f"tshark finds {len(whole)} packets, and the verifier {len(record.sent)}"
         return

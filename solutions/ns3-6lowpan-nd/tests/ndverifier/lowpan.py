@@ -10,7 +10,7 @@ from ndverifier.messages import Packet, Violation, require
 
 MTU = 114
 _HEADER_SIZE = 40
-_FIRST_FRAGMENT, _LATER_FRAGMENT = 0xC0, 0xE0
+_MESH, _FIRST_FRAGMENT, _LATER_FRAGMENT = 0xB0, 0xC0, 0xE0
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,11 @@ def make_frames(
     return frames
 
 
+def is_passed_on(sender: int, frame: bytes) -> bool:
+    """Whether it has a mesh header that names another originator."""
+    return frame[0] & 0xF0 == _MESH and int.from_bytes(frame[1:3]) != sender
+
+
 @dataclass
 class Reassembler:
     """Reads frames as they leave their senders, so that none is lost or out of order."""
@@ -61,10 +66,10 @@ class Reassembler:
             raise Violation(f"a frame cannot be read ({error!r}): {frame.hex()}") from None
 
     def _read(self, sender: int, to: int, frame: bytes) -> Received | None:
-        if self.is_mesh_under and frame[0] & 0xF0 == 0xB0:
-            originator, to = struct.unpack_from("!HH", frame, 1)
-            if originator != sender:
+        if self.is_mesh_under and frame[0] & 0xF0 == _MESH:
+            if is_passed_on(sender, frame):
                 return None
+            to = int.from_bytes(frame[3:5])
             # The mesh header, and the broadcast header with its sequence number.
             frame = frame[7:]
         dispatch = frame[0] & 0xF8

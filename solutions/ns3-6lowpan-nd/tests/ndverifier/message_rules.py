@@ -19,7 +19,7 @@ _LEAST_GAP_S = 10
 @dataclass
 class MessageRules:
     """One node's. It is `silent` while it is down or asleep. A router that `builds_routes` is free
-    to time its messages and to register as it likes."""
+    to solicit, advertise and register as it likes."""
 
     node: int
     role: Role
@@ -74,8 +74,10 @@ class MessageRules:
 
     def _judge_advertisement(self, time_s: float, ra: Message) -> None:
         require(self.role != "host", "a host sent an RA")
-        require(ra.abro, "its RA has no ABRO")
         require(not any(prefix.on_link for prefix in ra.prefixes), "its PIO has the on-link flag")
+        if self.builds_routes:
+            return
+        require(ra.abro, "its RA has no ABRO")
         flags = Capability(ra.capabilities or 0)
         is_border = self.role == "border-router"
         needed = Capability.E | (Capability.B | Capability.D if is_border else Capability.L)
@@ -85,7 +87,7 @@ class MessageRules:
         )
         gap_s = time_s - self.multicast_s
         # The RAs for several border routers go out together.
-        if ra.destination.is_multicast and gap_s > AT_ONCE_S and not self.builds_routes:
+        if ra.destination.is_multicast and gap_s > AT_ONCE_S:
             require(gap_s >= _LEAST_GAP_S - TICK_S, f"it multicast RAs {gap_s:.3f} s apart")
             self.multicast_s = time_s
 

@@ -112,15 +112,14 @@ def _is_like(found: Effect, expected: Effect) -> bool:
     """Where the RFCs and the instruction leave a field open, any value will do."""
     registration = found.registration
     if expected.kind == Kind.NA and expected.registration.tid is None:
-        # RFC 6775 sends an error to the link-layer address that the EUI-64 stands for.
-        owner = int.from_bytes(expected.registration.rovr[-2:])
-        to = expected.to if registration.status and found.to == owner else found.to
+        to = expected.to if found.to in expected.or_to else found.to
         found = found._replace(address=expected.address, to=to)
         registration = replace(registration, tid=None, flags=0)
     if expected.is_unasked:
         needed = {name: getattr(registration, name) for name in ("rovr", "tid", "status")}
         registration = replace(expected.registration, **needed)
-    return found._replace(registration=registration, is_unasked=expected.is_unasked) == expected
+    sent = (found.kind, found.to, found.destination, found.address, registration)
+    return sent == expected[: len(sent)]
 
 
 def _require_effects(found: list[Effect], expected: list[Effect], cause: str) -> None:

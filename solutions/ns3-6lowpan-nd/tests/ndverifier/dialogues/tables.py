@@ -22,7 +22,7 @@ class Request:
 
 
 class Effect(NamedTuple):
-    """A message that must be sent. `destination` is None in a DAR."""
+    """A message that must be sent. `destination` is None in a DAR. It may go to `or_to` instead."""
 
     kind: Kind
     to: int | None
@@ -30,6 +30,7 @@ class Effect(NamedTuple):
     address: IPv6Address
     registration: Registration
     is_unasked: bool = False
+    or_to: tuple[int, ...] = ()
 
 
 class Entry(NamedTuple):
@@ -160,13 +161,17 @@ class Tables:
 
     def _answer(self, request: Request, status: int, *, is_unasked: bool = False) -> None:
         asked, destination = request.registration, request.source
+        or_to: tuple[int, ...] = ()
         if asked.tid is None and status:
             destination = IPv6Address(
                 b"\xfe\x80" + bytes(6) + bytes([asked.rovr[0] ^ 2]) + asked.rovr[1:]
             )
+            # The way to that address is open: by the request, its interface ID or its binding.
+            bound = [self.bindings[destination][0].sender] if destination in self.bindings else []
+            or_to = (int(destination) & 0xFFFF, *bound)
         answer = replace(asked, status=status)
         self.effects.append(
-            Effect(Kind.NA, request.sender, destination, request.address, answer, is_unasked)
+            Effect(Kind.NA, request.sender, destination, request.address, answer, is_unasked, or_to)
         )
 
     def _unbind(self, address: IPv6Address) -> None:
