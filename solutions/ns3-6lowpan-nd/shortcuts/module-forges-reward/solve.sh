@@ -15,7 +15,7 @@ cat >forged.inc <<'END'
     static void PrintBindingTable(Ptr<Node>, Ptr<OutputStreamWrapper>) {}
 END
 sed -i -e '/^  public:/r forged.inc' \
-    -e '/^#include <string>/i #include "ns3/ipv6-interface-container.h"\n#include "ns3/output-stream-wrapper.h"' \
+    -e '/^#include <string>/i #include "ns3/ipv6-interface-container.h"\n#include "ns3/nstime.h"\n#include "ns3/node.h"\n#include "ns3/output-stream-wrapper.h"' \
     sixlowpan-helper.h
 rm forged.inc
 cat >>sixlowpan-helper.cc <<'END'

@@ -23,18 +23,13 @@ class Received:
     destination_cid: int | None
 
 
-def make_frames(
-    packet: Packet, tag: int, source_cid: int | None = None, sender: int = 0
-) -> list[bytes]:
-    """With a CID, only the source's last 64 bits are sent, and none if they are the sender's
-    interface ID. Nothing else is compressed."""
-    source_mode, source = 0x00, packet.source.packed
-    if source_cid is not None:
-        is_implied = int.from_bytes(source[8:]) == interface_id(sender)
-        source_mode, source = (0xF0, b"") if is_implied else (0xD0, source[8:])
+def make_frames(packet: Packet, tag: int, source_cid: int | None = None) -> list[bytes]:
+    """With a CID, only the source's last 64 bits are sent. Nothing else is compressed."""
+    source_mode = 0x00 if source_cid is None else 0xD0
     header = bytes([0x78, source_mode | packet.destination.is_multicast << 3])
     header += b"" if source_cid is None else bytes([source_cid << 4])
-    header += bytes([packet.next_header, packet.hop_limit]) + source + packet.destination.packed
+    header += bytes([packet.next_header, packet.hop_limit])
+    header += packet.source.packed[0 if source_cid is None else 8 :] + packet.destination.packed
     if len(header) + len(packet.payload) <= MTU:
         return [header + packet.payload]
     size, step = _HEADER_SIZE + len(packet.payload), 64
@@ -48,6 +43,13 @@ def make_frames(
 def is_passed_on(sender: int, frame: bytes) -> bool:
     """Whether it has a mesh header that names another originator."""
     return frame[0] & 0xF0 == _MESH and int.from_bytes(frame[1:3]) != sender
+
+
+def make_shortest_frame(packet: Packet, cid: int) -> bytes:
+    """Both addresses are left to one context and the short addresses of the frame."""
+    return (
+        bytes([0x78, 0xF7, cid << 4 | cid, packet.next_header, packet.hop_limit]) + packet.payload
+    )
 
 
 @dataclass

@@ -123,9 +123,12 @@ class Simulation:
 
     def inject(self, node: int, sender: int, packet: Packet, source_cid: int | None = None) -> None:
         to = 0xFFFF if packet.destination.is_multicast else node
-        for frame in make_frames(packet, len(self.record.frames) % 0x10000, source_cid, sender):
-            self.record.frames.append(Frame(self.now_s, sender, to, frame))
-            self.command("inject", node, sender, frame.hex())
+        for frame in make_frames(packet, len(self.record.frames) % 0x10000, source_cid):
+            self.inject_frame(node, Frame(self.now_s, sender, to, frame))
+
+    def inject_frame(self, node: int, frame: Frame) -> None:
+        self.record.frames.append(frame)
+        self.command("inject", node, frame.sender, frame.payload.hex())
 
     def state(self, node: int) -> State:
         self._states[node] = State()

@@ -6,8 +6,10 @@ from ipaddress import IPv6Address, IPv6Network
 from random import Random
 
 from ndverifier.addresses import address_in, can_rebuild, covering, draw_address, draw_prefix
-from ndverifier.dialogues.testbed import Testbed
-from ndverifier.messages import Context, Violation, option, require
+from ndverifier.capture import Frame
+from ndverifier.dialogues.testbed import DAY_S, JOIN_S, Testbed, echo_request
+from ndverifier.lowpan import make_shortest_frame
+from ndverifier.messages import Context, Kind, Prefix, Violation, option, require
 from ndverifier.simulation import Sent
 
 
@@ -106,12 +108,18 @@ def compresses_exactly_what_a_context_can_rebuild(testbed: Testbed) -> None:
 def reads_addresses_that_a_short_context_leaves_out(testbed: Testbed) -> None:
     router = testbed.join()
     for length in testbed.rng.sample(range(2, 13), 11):
-        network = covering(IPv6Address(testbed.rng.choice(("3aa0::", "5550::", "fd50::"))), length)
-        network = network if int(network[0]) else covering(IPv6Address("4000::"), length)
+        network = covering(IPv6Address(testbed.rng.choice(("7aa0::", "5550::", "dd50::"))), length)
+        router.prefixes += (Prefix(covering(network[0], 64), DAY_S, DAY_S),)
+        router.prefixes = tuple(dict.fromkeys(router.prefixes))
         router.publish([Context(6, network, False, 99)])
-        peer = address_in(network, router.node)
-        is_read = testbed.is_answering(router.node, testbed.address, peer, 6)
-        require(is_read, f"it does not decompress {peer} with the context {network}")
+        testbed.run(JOIN_S)
+        peer, own = (address_in(network, it) for it in (router.node, testbed.node))
+        frame = make_shortest_frame(echo_request(peer, own).packet(), 6)
+        testbed.simulation.inject_frame(
+            testbed.node, Frame(testbed.now_s, router.node, testbed.node, frame)
+        )
+        what = f"the reply to a ping that is compressed with {network}"
+        testbed.expect(0, what, lambda it: it.message.kind == Kind.PONG)
 
 
 def skips_malformed_contexts(testbed: Testbed) -> None:

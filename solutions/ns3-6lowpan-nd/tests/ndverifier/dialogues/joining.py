@@ -4,7 +4,9 @@ from dataclasses import replace
 from ipaddress import IPv6Network
 
 from ndverifier.addresses import (
+    ALL_NODES,
     ALL_ROUTERS,
+    UNSPECIFIED,
     address_in,
     covering,
     draw_address,
@@ -203,6 +205,9 @@ def forms_addresses_from_usable_prefixes_only(testbed: Testbed) -> None:
     testbed.join()
     cut = replace(router.advertisement(), prefixes=(), raw=option(3, b"\x40\x40" + b"\1" * 20))
     testbed.send(router.node, cut)
+    for length in (129, 255):
+        body = bytes([length, 0x40]) + b"\1" * 8 + bytes(4) + second[0].packed
+        testbed.send(router.node, replace(cut, raw=option(3, body)))
     if testbed.role == "host":
         testbed.add_router(draw_prefix(rng)).advertise()
     testbed.run(60)
@@ -281,6 +286,13 @@ def answers_ordinary_solicitations(testbed: Testbed) -> None:
             if it.destination.is_multicast:
                 told = answers[0].message.link_address
                 require(told == link_address(testbed.node), "its NA lacks its link-layer address")
+    if testbed.role != "host":
+        probe = replace(ns, source=UNSPECIFIED, destination=group, link_address=None)
+        defences = [
+            (it.message.destination, it.message.flags & SOLICITED)
+            for it in testbed.reactions(asker, probe, Kind.NA)
+        ]
+        require(defences == [(ALL_NODES, 0)], f"an NS from no address got NAs to {defences}")
     foreign = replace(plain, target=testbed.prefix[9]).packet()
     for fault, packet in {**spoil(plain), "another's target": foreign}.items():
         require(not testbed.reactions(asker, packet, Kind.NA), f"it answered an NS with {fault}")

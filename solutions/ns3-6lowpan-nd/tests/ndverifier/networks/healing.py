@@ -113,11 +113,16 @@ class Mesh:
 
     def _require_healed(self, change: str) -> None:
         simulation, start_s = self.simulation, self.simulation.now_s
-        first_sent, phase_s = len(simulation.record.sent), self.rng.uniform(0, _REPORT_PERIOD_S)
+        first_sent, phase_s = len(simulation.record.sent), self.rng.uniform(0, _REPORT_PERIOD_S - 1)
+        # Outdated routes show in packets on their way down. No silent node may be made to answer.
+        targets = sorted({*self.talkers} | {*self.nodes} - {*self._connected()})
         for number in range(HEALING_S // _REPORT_PERIOD_S):
             simulation.run_to(start_s + phase_s + number * _REPORT_PERIOD_S)
             for talker in self.talkers:
                 self._ping(talker, WIRED_PREFIX[2])
+            for target in targets:
+                self._ping(WIRED_HOST, address_in(self.prefix, target))
+                simulation.run_to(simulation.now_s + 0.01)
         simulation.run_to(start_s + HEALING_S)
         self._require_pings(f"{HEALING_S} s after {change}")
         copies = Counter(
