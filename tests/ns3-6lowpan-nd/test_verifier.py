@@ -157,6 +157,7 @@ def test_networks_follow_from_the_seed_and_hold_every_kind_of_event():
     ("script", "complaint"),
     [
         ("echo boom; kill -SEGV $$", "crashed: boom"),
+        ("sleep 3 & echo boom; exit 1", "crashed: boom"),
         ("exec sleep 30", "hangs"),
         ('echo "frame x" >&"$1"; exec sleep 30', "reported 'frame x'"),
         ('echo "paused -5 0" >&"$1"; exec sleep 30', "reported"),

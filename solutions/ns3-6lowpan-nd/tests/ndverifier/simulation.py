@@ -5,6 +5,7 @@ import re
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -229,19 +230,28 @@ def simulate(runner: Runner, driver: Path, seed: int, record: Record) -> Iterato
                 pass_fds=[theirs.fileno()],
                 cwd="/",
             )
+        watcher = threading.Thread(target=_hang_up_after, args=(process, ours))
+        watcher.start()
         try:
             simulation = Simulation(ours, runner, record)
             yield simulation
             simulation.end()
-            if process.wait(runner.command_limit_s):
-                raise ConnectionResetError
-        except (TimeoutError, subprocess.TimeoutExpired):
+            watcher.join(runner.command_limit_s)
+            if process.returncode != 0:
+                raise TimeoutError if watcher.is_alive() else ConnectionResetError
+        except TimeoutError:
             raise Violation("the simulation hangs, or the time for tests has run out") from None
         except ConnectionError:
             raise Violation(f"the simulation crashed: {_tail(output)}") from None
         finally:
             process.kill()
-            process.wait()
+            watcher.join()
+
+
+def _hang_up_after(process: subprocess.Popen[bytes], channel: socket.socket) -> None:
+    """A child of the driver could hold the channel open, and turn a crash into a long wait."""
+    process.wait()
+    channel.shutdown(socket.SHUT_RDWR)
 
 
 def _tail(output: IO[bytes]) -> str:
