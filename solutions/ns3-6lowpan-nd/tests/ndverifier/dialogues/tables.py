@@ -146,6 +146,8 @@ class Tables:
         entry = self.registry.get(address)
         if entry is None and asked.minutes == 0:
             return
+        if entry and entry.registration.minutes == asked.minutes == 0:
+            raise Unsettled  # Whether the 20 s start again.
         if entry and entry.router != router and entry.registration.tid != asked.tid:
             if entry.registration.tid is None:
                 raise Unsettled
