@@ -171,9 +171,8 @@ class Simulation:
             raise TimeoutError
         kind, microseconds, name, *words = line.split()
         node = int(name)
-        if not 0 <= int(microseconds) <= self._until_us or not (
-            node in self.rules or kind != "frame"
-        ):
+        is_from_stranger = kind == "frame" and node not in self.rules
+        if is_from_stranger or not 0 <= int(microseconds) <= self._until_us:
             raise ValueError
         self.record.now_s = int(microseconds) / 1e6
         if kind == "frame":

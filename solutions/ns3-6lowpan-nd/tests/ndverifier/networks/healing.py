@@ -64,8 +64,10 @@ class Mesh:
     def _set_link(self, first: int, second: int, exists: bool) -> None:
         for near, far in ((first, second), (second, first)) if first != second else ():
             self.simulation.command("link" if exists else "unlink", near, far, 0)
-            self.neighbours[near].discard(far)
-            self.neighbours[near] |= {far} if exists else set()
+            if exists:
+                self.neighbours[near].add(far)
+            else:
+                self.neighbours[near].discard(far)
 
     def _change(self) -> str:
         rng, simulation = self.rng, self.simulation
@@ -73,7 +75,8 @@ class Mesh:
         router = rng.choice(
             [it for it in self.routers[kind != "reboot" :] if it not in self.failed]
         )
-        if len(self._connected()) < len(self.nodes) / 2 or len(self.failed) > 1:
+        connected = self._connected()
+        if len(connected) < len(self.nodes) / 2 or len(self.failed) > 1:
             kind = "mend"
         if kind == "cut" and (others := sorted(self.neighbours[router] & {*self.routers})):
             self._set_link(router, other := rng.choice(others), False)
@@ -97,7 +100,7 @@ class Mesh:
             self.failed.remove(router := min(self.failed))
             simulation.set_up(router, True)
             return f"router {router:#x} came back"
-        cut_off = [it for it in self.routers if it not in self._connected()]
+        cut_off = [it for it in self.routers if it not in connected]
         first, second = rng.choice(cut_off or self.routers), self.routers[0]
         self._set_link(first, second, True)
         return f"{first:#x} got a link to {second:#x}"

@@ -123,7 +123,8 @@ class NetworkRun:
             "prefix" if is_prefix else "add-context", self.network.border_router, network
         )
         advertised = self.prefixes if is_prefix else self.contexts
-        advertised += [] if network in advertised else [network]
+        if network not in advertised:
+            advertised.append(network)
         self._start_border_router()
 
     def _judge(self) -> None:
@@ -163,7 +164,8 @@ class NetworkRun:
                 len(keepers) == 1 or (not keepers and not is_orderly),
                 f"{address} has {len(keepers)} owners",
             )
-            owners |= dict.fromkeys([address] if keepers else [], *keepers)
+            if keepers:
+                owners[address] = keepers[0]
         for name, state in states.items():
             expected = {link_local(name), *(it for it, owner in owners.items() if owner == name)}
             require(
