@@ -1,0 +1,70 @@
+"""Cases for what a converted synth shares with the server: its node count, offsets and trace."""
+
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+
+from scverifier.cases import Case
+from scverifier.graph import Graph
+from scverifier.inside.own_server import Part, Piece, noise
+from scverifier.score import FIRST_BLOCK, TAIL, Command, Samples
+from scverifier.servers import Server
+from scverifier.synthdef import Timing
+from scverifier.timings import draw_converted
+
+_BLOCK_SIZE = 64
+_BLOCKS = 12
+
+
+def fact_cases(rng: Random) -> Iterator[Case]:
+    yield _counts_and_offsets(rng)
+    yield _traces(rng)
+
+
+def _piece(parts: list[Part]) -> Piece:
+    return Piece(_BLOCK_SIZE, 48000, _BLOCKS, parts, noise(0, 16), input_bus=200)
+
+
+def _counts_and_offsets(rng: Random) -> Case:
+    """Truth is what ordinary synths give, with the offsets times the factor."""
+    parts = []
+    for number in range(8):
+        graph, name, node = Graph(), f"facts{number}", 1000 + number
+        facts = graph.kr("NumRunningSynths"), graph.ir("SubsampleOffset")
+        graph.out(2 * number, *map(graph.held, facts))
+        start = rng.randrange(FIRST_BLOCK, _BLOCKS - 2)
+        commands = (
+            Command(start, ("/s_new", name, node, TAIL, 0), rng.randrange(_BLOCK_SIZE)),
+            Command(start + rng.randint(2, 6), ("/n_free", node)),
+        )
+        channels, timing = range(2 * number, 2 * number + 2), draw_converted(rng, _BLOCK_SIZE, 256)
+        label = "NumRunningSynths and SubsampleOffset"
+        parts.append(Part(graph.definition(name), timing, commands, channels, label))
+    piece = _piece(parts)
+
+    def truth(unpatched: Server) -> Samples:
+        scales = np.array([it for part in parts for it in (1, part.timing.factor)], np.float32)
+        return unpatched.render(piece.score(version=2)).samples * scales
+
+    return Case("counts-and-offsets", piece.score(), truth, piece.labels())
+
+
+def _traces(rng: Random) -> Case:
+    """A trace shows the first sub-block, once, and changes no sample."""
+    parts, printed = [], []
+    for number in range(3):
+        timing = Timing(rng.choice((1, 4, 16)), rng.choice((1, 2)))
+        graph, name, node = Graph(), f"traced{number}", 1000 + number
+        base, block = 10_000 * (number + 1), rng.randrange(FIRST_BLOCK + 1, _BLOCKS - 2)
+        count = graph.kr("Phasor", 0, 1, base, 1e6, 0)
+        graph.out(number, graph.held(count))
+        start = Command(FIRST_BLOCK, ("/s_new", name, node, TAIL, 0))
+        commands = (start, Command(block, ("/n_trace", node)))
+        parts.append(
+            Part(graph.definition(name), timing, commands, range(number, number + 1), name)
+        )
+        first = base + (block - FIRST_BLOCK) * timing.sub_blocks(_BLOCK_SIZE)
+        printed += [f"TRACE {node} ", f"in  0 0 0 {first}\n"]
+    piece = _piece(parts)
+    return Case("traces", piece.score(), piece.truth, piece.labels(), printed)
