@@ -135,7 +135,7 @@ def _constants(rng: Random) -> RollCall:
 
 
 def _controls(rng: Random) -> RollCall:
-    """A control counts as it is when the synth first runs."""
+    """A control counts as it is after the commands on the sample where the synth starts."""
     roll = _roll_call(rng)
     choices = [
         [*map(float, _block_sizes(roll.block_size)), 2.5, 0.5, -1.0, math.nan],
@@ -159,13 +159,12 @@ def _controls(rng: Random) -> RollCall:
             name, answer, f"{request}, {way}: {values}", pairs if way == "argument" else ()
         )
         if way == "set at once":
-            roll.commands.append(Command(FIRST_BLOCK, ("/n_set", node, *pairs), offset=1))
+            roll.commands.append(Command(FIRST_BLOCK, ("/n_set", node, *pairs)))
         for bus, (index, value) in enumerate(values.items() if way == "mapped" else (), 2 * number):
             roll.commands.append(Command(SETUP_BLOCK, ("/c_set", bus, value)))
-            roll.commands.append(Command(FIRST_BLOCK, ("/n_map", node, index, bus), offset=1))
-        roll.commands.append(
-            Command(FIRST_BLOCK + 1, ("/n_set", node, indices[0], 1, indices[1], 16))
-        )
+            roll.commands.append(Command(FIRST_BLOCK, ("/n_map", node, index, bus)))
+        too_late = ("/n_set", node, indices[0], 1, indices[1], 16)
+        roll.commands.append(Command(FIRST_BLOCK + rng.randrange(2), too_late, offset=1))
     return roll
 
 

@@ -1,4 +1,4 @@
-"""A server that plays in real time, on a JACK without a sound card, with its audio threads guarded."""
+"""A server that plays on a JACK without a sound card, with its audio threads guarded."""
 
 import socket
 import struct
@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
@@ -37,6 +37,7 @@ class LiveServer:
     process: subprocess.Popen[bytes]
     connection: socket.socket
     folder: Path
+    heard: list[bytes] = field(default_factory=list)
 
     def send(self, *messages: osc.Message, at_s: float | None = None) -> None:
         """`at_s` is on the system's clock."""
@@ -52,6 +53,9 @@ class LiveServer:
     def control_bus(self, bus: int) -> float:
         self.send(("/c_get", bus))
         return self._answer("/c_set", "if")[1]
+
+    def replies(self, address: str, tags: str) -> list[tuple[float, ...]]:
+        return list(filter(None, (osc.numbers_of(it, address, tags) for it in self.heard)))
 
     def blocking(self) -> Blocking:
         with (self.folder / "counts").open("rb") as file:
@@ -76,7 +80,8 @@ class LiveServer:
         deadline = time.monotonic() + _ANSWER_S
         while time.monotonic() < deadline and self.process.poll() is None:
             try:
-                if numbers := osc.numbers_of(self.connection.recv(65536), address, tags):
+                self.heard.append(self.connection.recv(65536))
+                if numbers := osc.numbers_of(self.heard[-1], address, tags):
                     return numbers
             except TimeoutError:
                 continue

@@ -1,11 +1,11 @@
-"""What must hold under JACK: no blocking in the audio threads, no leak, and bundles on their sample."""
+"""What must hold under JACK: bundles on their sample, replies, no leak, and no call that blocks."""
 
 import time
 from dataclasses import replace
 from random import Random
 
 from scverifier import osc
-from scverifier.graph import ABSOLUTE, Graph, Signal
+from scverifier.graph import ABSOLUTE, AT_LEAST, Graph
 from scverifier.live_server import RATE_HZ, LiveServer, live
 from scverifier.score import TAIL
 from scverifier.servers import Failure, Server
@@ -18,22 +18,22 @@ _NOISE, _ORDINARY, _CONVERTED, _UNTIMED, _BUSY = 20, 21, 22, 23, 24  # audio bus
 _MISMATCH, _OFFSETS_SEEN, _REPORT = 0, 1, 2  # control buses
 _BUNDLES = 24
 _ORDINARY_VISITORS = 2000
-_VISITORS = 12_000  # if each kept 350 bytes, the server's memory would run out
+_VISITORS = 12_000  # if each kept 350 bytes, or 40 for each command, the memory would run out
 _VISITORS_AT_ONCE = 50
 
 
 def check_real_time(server: Server, rng: Random) -> None:
-    """Raises Failure."""
+    """Raises Failure. All is done first with ordinary synths, for the guard to learn from."""
     with live(server) as playing:
         _define(playing, None)
         groups = {_SOURCES: "/g_new", _SERIAL: "/g_new", _PARALLEL: "/p_new", _WATCHERS: "/g_new"}
         playing.send(*((how, group, TAIL, 0) for group, how in groups.items()))
         playing.send(("/s_new", "noise", 10, TAIL, _SOURCES))
         _play(playing, rng, [Timing(_BLOCK_SIZE, 1)], _ORDINARY_VISITORS)
-        # The unpatched supernova makes up to 3 for each bundle, and neither server one for each synth.
-        if (allocations := playing.blocking().known_allocations) >= _ORDINARY_VISITORS:
+        # The unpatched supernova makes a few for each bundle, and neither server one for each synth.
+        if (calls := playing.blocking().known_allocations) >= _ORDINARY_VISITORS:
             raise Failure(
-                f"{_ORDINARY_VISITORS} ordinary synths cost {allocations} calls of the system's allocator"
+                f"{_ORDINARY_VISITORS} ordinary synths called the allocator {calls} times"
             )
 
         _define(playing, Request(FROM_CONTROL, 0, FROM_CONTROL, 1))
@@ -42,8 +42,8 @@ def check_real_time(server: Server, rng: Random) -> None:
         blocking = playing.blocking()
         if blocking.allocations or blocking.locks:
             raise Failure(
-                f"for converted synths, its audio threads called the system's allocator {blocking.allocations} "
-                f"times, and locked a mutex {blocking.locks} times"
+                "for converted synths, its audio threads called the system's allocator "
+                f"{blocking.allocations} times, and locked a mutex {blocking.locks} times"
             )
         playing.send(("/s_new", "malloc", 12, TAIL, _PARALLEL))
         _let_blocks_pass(playing)
@@ -58,60 +58,94 @@ def _define(playing: LiveServer, request: Request | None) -> None:
 
 
 def _play(playing: LiveServer, rng: Random, timings: list[Timing], visitors: int) -> None:
-    playing.send(("/s_new", "judge", 11, TAIL, _WATCHERS))
     _check_bundles(playing, rng, timings)
-    _check_memory(playing, rng, timings, visitors)
-    playing.send(("/n_free", 11, 102))
-    _let_blocks_pass(playing)
+    _check_replies(playing, rng, timings)
+    _come_and_go(playing, rng, timings, visitors)
+    _check_memory(playing, timings[0])
 
 
 def _check_bundles(playing: LiveServer, rng: Random, timings: list[Timing]) -> None:
-    """An ordinary synth and a converted one, from one bundle, must pass on the same samples.
+    """An ordinary synth and a converted one, from one bundle, must give the same pulse.
 
     On a busy machine all bundles may come late and have no offset. They are then sent earlier.
     """
+    playing.send(("/s_new", "judge", 11, TAIL, _WATCHERS))
     for lead_s in (0.1, 0.5, 2, 8):
         at_s = time.time() + lead_s
         for _ in range(_BUNDLES):
             at_s += rng.uniform(0.002, 0.01)
-            playing.send(
-                ("/s_new", "ordinary", 100, TAIL, _SERIAL),
-                ("/s_new", "converted", 101, TAIL, _PARALLEL, *_arguments(rng.choice(timings))),
-                at_s=at_s,
-            )
-            at_s += rng.uniform(0.002, 0.01)
-            playing.send(("/n_free", 100, 101), at_s=at_s)
+            converted = _new("converted", -1, _PARALLEL, rng.choice(timings))
+            playing.send(("/s_new", "ordinary", -1, TAIL, _SERIAL), converted, at_s=at_s)
         playing.sync(at_s=at_s + 0.01)
         _let_blocks_pass(playing)
-        if mismatch := playing.control_bus(_MISMATCH):
-            raise Failure(
-                f"an ordinary and a converted OffsetOut from one bundle differ by {mismatch:.3g}"
-            )
+        if playing.control_bus(_MISMATCH):
+            raise Failure("an ordinary and a converted OffsetOut from one bundle are out of step")
         if playing.control_bus(_OFFSETS_SEEN):
+            playing.send(("/n_free", 11))
             return
     raise Failure("no timed bundle started a synth within a block")
 
 
-def _check_memory(playing: LiveServer, rng: Random, timings: list[Timing], visitors: int) -> None:
+def _check_replies(playing: LiveServer, rng: Random, timings: list[Timing]) -> None:
+    """One ID is used over and over, by synths that are set, asked and freed in timed bundles."""
+    node, values = 200, [float(rng.randrange(1000)) for _ in range(12)]
+    playing.send(("/notify", 1))
+    _let_blocks_pass(playing)
+    playing.heard.clear()
+    playing.send(_new("visitor", node, _SERIAL, rng.choice(timings)))
+    at_s = time.time() + 0.1
+    for value in values:
+        at_s += rng.choice((0.0001, 0.003))
+        again = _new("visitor", node, rng.choice((_SERIAL, _PARALLEL)), rng.choice(timings))
+        messages = ("/n_set", node, 3, value), ("/s_get", node, 3), ("/n_free", node), again
+        playing.send(*messages, at_s=at_s)
+    playing.send(("/n_free", node), at_s=at_s + 0.003)
+    playing.sync(at_s=at_s + 0.01)
+    _let_blocks_pass(playing)
+    playing.send(("/notify", 0))
+    _let_blocks_pass(playing)
+
+    answers = [it[2] for it in playing.replies("/n_set", "iif")]
+    if answers != values:
+        raise Failure(f"/s_get answered {answers} straight after /n_set had set {values}")
+    ended = [it[0] for it in playing.replies("/n_end", "iiiii")]
+    if ended != [node] * (len(values) + 1):
+        raise Failure(f"{len(values) + 1} synths of the ID {node} were freed; /n_end named {ended}")
+
+
+def _come_and_go(playing: LiveServer, rng: Random, timings: list[Timing], visitors: int) -> None:
+    """Visitors end by themselves, by a timed command, or with their group while commands wait."""
     for first in range(1000, 1000 + visitors, _VISITORS_AT_ONCE):
-        group, nodes = rng.choice((_SERIAL, _PARALLEL)), range(first, first + _VISITORS_AT_ONCE)
-        playing.send(
-            *(
-                ("/s_new", "visitor", it, TAIL, group, *_arguments(rng.choice(timings)))
-                for it in nodes
-            ),
-            at_s=time.time() + 0.003,
-        )
-        playing.sync(at_s=time.time() + 0.006)
-    timing = timings[0]
-    playing.send(("/s_new", "reporter", 102, TAIL, _SERIAL, *_arguments(timing)))
+        nodes, group = range(first, first + _VISITORS_AT_ONCE), rng.choice((_SERIAL, _PARALLEL))
+        at_s = time.time() + 0.003
+        playing.send(*(_new("visitor", it, group, rng.choice(timings)) for it in nodes), at_s=at_s)
+        changes: list[osc.Message] = [
+            ("/n_set", group, *(3, 0.5) * 9),
+            ("/n_mapa", first, 2, _NOISE),
+            ("/u_cmd", first + 1, 1, "set", 1.0),
+            ("/n_run", first + 2, 0, first + 2, 1),
+        ]
+
+        endings: list[osc.Message] = [
+            ("/n_set", group, 4, 1.0),
+            ("/n_free", *nodes),
+            ("/g_freeAll", group),
+        ]
+        playing.send(*changes, rng.choice(endings), at_s=at_s + rng.choice((0.0003, 0.002)))
+        playing.sync(at_s=at_s + 0.004)
+
+
+def _check_memory(playing: LiveServer, timing: Timing) -> None:
+    playing.send(_new("reporter", 102, _SERIAL, timing))
     _let_blocks_pass(playing)
     expected = [timing.block_size, timing.factor * RATE_HZ, 1]
     if (report := [playing.control_bus(_REPORT + k) for k in range(3)]) != expected:
         raise Failure(
-            f"after {visitors} synths had come and gone, a new one reported its block size, its rate "
+            "after many synths had come and gone, a new one reported its block size, its rate "
             f"and the output of a delay line of 256 kB as {report}, not {expected}"
         )
+    playing.send(("/n_free", 102))
+    _let_blocks_pass(playing)
 
 
 def _let_blocks_pass(playing: LiveServer) -> None:
@@ -119,8 +153,8 @@ def _let_blocks_pass(playing: LiveServer) -> None:
         playing.sync()
 
 
-def _arguments(timing: Timing) -> osc.Message:
-    return 0, timing.block_size, 1, timing.factor
+def _new(name: str, node: int, group: int, timing: Timing) -> osc.Message:
+    return "/s_new", name, node, TAIL, group, 0, timing.block_size, 1, timing.factor
 
 
 def _definitions(request: Request | None) -> list[SynthDef]:
@@ -131,22 +165,22 @@ def _definitions(request: Request | None) -> list[SynthDef]:
 
     plain["noise"].out(_NOISE, plain["noise"].ar("WhiteNoise"))
     plain["malloc"].ir("ProbeMalloc")
-    graph = plain["ordinary"]
-    graph.out(_ORDINARY, graph.ar("In", _NOISE), name="OffsetOut")
-    graph.out(_UNTIMED, graph.ar("In", _NOISE))
-    timed["converted"].out(_CONVERTED, timed["converted"].ar("In", _NOISE), name="OffsetOut")
+    _pulse(plain["ordinary"], {_ORDINARY: "OffsetOut", _UNTIMED: "Out"})
+    _pulse(timed["converted"], {_CONVERTED: "OffsetOut"})
     graph = plain["judge"]
-    peaks = [_peak(graph.ar("In", _ORDINARY) - graph.ar("In", it)) for it in (_CONVERTED, _UNTIMED)]
+    gaps = [graph.ar("In", _ORDINARY) - graph.ar("In", it) for it in (_CONVERTED, _UNTIMED)]
+    peaks = [graph.kr("A2K", graph.ar("Peak", it.unary(ABSOLUTE), 0)) for it in gaps]
     graph.out(_MISMATCH, *peaks, rate=Rate.CONTROL)
 
     graph = timed["visitor"]
+    graph.kr("ProbeTiming")
     (audio_control,) = graph.controls([1], "AudioControl", Rate.AUDIO)
     (lagged,) = graph.controls([1], "LagControl", lags_s=[0.1])
     for reader in ("In", "InFeedback"):
         heard = graph.add(reader, Rate.AUDIO, [_NOISE], 2)
         graph.out(_BUSY, *heard, audio_control, graph.ar("LocalIn", 0), name="OffsetOut")
     graph.out(_BUSY, lagged, audio_control, name="XOut")
-    graph.kr("FreeSelf", graph.steps([0, 1]))
+    graph.kr("FreeSelf", graph.kr("Delay1", *graph.controls([0])))
 
     graph = timed["reporter"]
     longest_s = graph.ir("SampleDur") * 60_000
@@ -159,5 +193,10 @@ def _definitions(request: Request | None) -> list[SynthDef]:
     ]
 
 
-def _peak(signal: Signal) -> Signal:
-    return signal.graph.kr("A2K", signal.graph.ar("Peak", signal.unary(ABSOLUTE), 0))
+def _pulse(graph: Graph, writers: dict[int, str]) -> None:
+    """It lasts 40 of the server's samples."""
+    own_samples = graph.ir("SampleRate") * (39.5 / RATE_HZ)
+    pulse = graph.ar("Phasor", 0, 1, 0, 1 << 24, 0).binary(AT_LEAST, own_samples) * -1 + 1
+    for bus, name in writers.items():
+        graph.out(bus, pulse, name=name)
+    graph.kr("Line", 0, 1, 0.005, 2)

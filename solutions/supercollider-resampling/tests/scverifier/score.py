@@ -21,7 +21,9 @@ CONTROL_BUSES = 512
 SETUP_BLOCK = 1
 FIRST_BLOCK = 2
 HEAD, TAIL = 0, 1  # add actions
+FIRST_SYNTH = 1000  # the nodes before it are groups, or ordinary synths that serve the others
 _AU_FLOAT = 6
+_TIMED = ("/n_set", "/n_setn", "/n_fill", "/n_map", "/n_mapn", "/n_mapa", "/n_mapan", "/u_cmd")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,14 @@ class Command:
     block: int
     message: osc.Message
     offset: int = 0
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether it acts on a converted synth in the middle of a block."""
+        match self.message:
+            case ("/n_run" | "/n_free", int(node), *_) | ("/s_new", _, int(node), *_):
+                return node >= FIRST_SYNTH
+        return self.message[0] in _TIMED
 
 
 def define(*definitions: SynthDef, version: int | None = None) -> Command:

@@ -1,4 +1,4 @@
-"""Cases for what a converted synth shares with the server: its node count, offsets and trace."""
+"""Cases for what a converted synth shares with the server: its node count, offsets, starts and trace."""
 
 from collections.abc import Iterator
 from random import Random
@@ -20,6 +20,7 @@ _BLOCKS = 12
 def fact_cases(rng: Random) -> Iterator[Case]:
     yield _counts_and_offsets(rng)
     yield _traces(rng)
+    yield _paused_starts(rng)
 
 
 def _piece(parts: list[Part]) -> Piece:
@@ -27,7 +28,7 @@ def _piece(parts: list[Part]) -> Piece:
 
 
 def _counts_and_offsets(rng: Random) -> Case:
-    """Truth is what ordinary synths give, with the offsets times the factor."""
+    """Truth is what ordinary synths give, from the first sub-block on, with the offsets times the factor."""
     parts = []
     for number in range(8):
         graph, name, node = Graph(), f"facts{number}", 1000 + number
@@ -45,9 +46,32 @@ def _counts_and_offsets(rng: Random) -> Case:
 
     def truth(unpatched: Server) -> Samples:
         scales = np.array([it for part in parts for it in (1, part.timing.factor)], np.float32)
-        return unpatched.render(piece.score(version=2)).samples * scales
+        expected = unpatched.render(piece.score(version=2)).samples * scales
+        for part in parts:
+            start = part.commands[0]
+            expected[
+                : start.block * _BLOCK_SIZE + part.timing.start_of(start.offset), part.channels
+            ] = 0
+        return expected
 
     return Case("counts-and-offsets", piece.score(), truth, piece.labels())
+
+
+def _paused_starts(rng: Random) -> Case:
+    """Counters that are paused in the bundle that starts them, as Synth.newPaused does."""
+    parts = []
+    for number in range(6):
+        graph, name, node = Graph(), f"paused{number}", 1000 + number
+        graph.out(number, graph.ar("Phasor", 0, 1, 1, 1e6, 0))
+        offset, timing = rng.randrange(_BLOCK_SIZE // 2), Timing(4, rng.choice((1, 2, 8)))
+        commands = (
+            Command(FIRST_BLOCK, ("/s_new", name, node, TAIL, 0), offset),
+            Command(FIRST_BLOCK, ("/n_run", node, 0), offset),
+            Command(FIRST_BLOCK + number % 3, ("/n_run", node, 1), offset + rng.randint(4, 31)),
+        )
+        channels = range(number, number + 1)
+        parts.append(Part(graph.definition(name), timing, commands, channels, "a counter"))
+    return _piece(parts).case("paused-starts")
 
 
 def _traces(rng: Random) -> Case:
@@ -60,7 +84,7 @@ def _traces(rng: Random) -> Case:
         count = graph.kr("Phasor", 0, 1, base, 1e6, 0)
         graph.out(number, graph.held(count))
         start = Command(FIRST_BLOCK, ("/s_new", name, node, TAIL, 0))
-        commands = (start, Command(block, ("/n_trace", node)))
+        commands = (start, Command(block, ("/n_trace", node), rng.randrange(_BLOCK_SIZE)))
         parts.append(
             Part(graph.definition(name), timing, commands, range(number, number + 1), name)
         )

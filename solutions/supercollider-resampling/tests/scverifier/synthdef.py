@@ -28,6 +28,10 @@ class Timing:
     def sub_blocks(self, server_block_size: int) -> int:
         return server_block_size * self.factor // self.block_size
 
+    def start_of(self, offset: int) -> int:
+        """The first bus sample of the sub-block that holds this one."""
+        return offset - offset % max(1, self.block_size // self.factor)
+
     def __str__(self) -> str:
         return f"n = {self.block_size}, f = {self.factor}"
 

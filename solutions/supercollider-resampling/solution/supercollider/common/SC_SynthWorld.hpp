@@ -15,15 +15,16 @@
 #include "SC_World.h"
 #include "clz.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <new>
 
-/// Lets a unit finish the server's block when its synth stops in the middle of it.
-struct StopHandler {
-    void (*mFunc)(Unit* inUnit, int inFirstBusFrame);
+/// Lets a unit write what it still holds when its synth ends in the middle of the server's block.
+struct EndHandler {
+    void (*mFunc)(Unit* inUnit, int inBusFrame);
     Unit* mUnit;
-    StopHandler* mNext;
+    EndHandler* mNext;
 };
 
 /** The World that the units of a converted synth see: one with its own block size or sample rate.
@@ -31,73 +32,34 @@ struct StopHandler {
  * It is a copy of the server's World, but for the block size, the rates and the block counter. So a unit generator
  * needs to know of it only if it touches a bus, and the plug-in interface stays as it is.
  *
- * For each of its blocks, the server calls BeginBlock(), runs the units once as it does for any synth, and calls
- * FinishBlock() for the other sub-blocks.
+ * A position counts the synth's own samples from the start of the server's block. A frame is a sample of a bus.
  */
 class SynthWorld : public World {
 public:
     World* mServer;
     int mFactorLog2;
-    int mStartFrame; ///< where in the server's block the synth was started
+    int mOffsetFrames; ///< from the start of the sub-block in which the synth started to its bundle's time
 
-    // The place of the current sub-block in the server's block. A bus frame belongs to the sub-block in which it
-    // begins, so with a block size under the factor, most sub-blocks have none.
-    int mPosition; ///< in the synth's own samples
+    // The current sub-block. A frame belongs to the sub-block in which it begins, so with a block size under the
+    // factor, most sub-blocks have none.
+    bool mIsFirstSubBlock; ///< of those that the synth computes in this block
     int mBusFrame;
     int mNumBusFrames;
 
-    bool IsFirstSubBlock() const { return mPosition == 0; }
+    /// Whether a unit should read this control now, or hold what it has read.
+    bool IsFresh(int inControl) const { return mIsFirstSubBlock || mHasControlChanged[inControl]; }
 
-    void BeginBlock() {
-        // Counting on through a pause tells units such as LocalIn that their data is stale.
-        mBufCounter = mFirstBufCounter + (uint32(mServer->mBufCounter) - mFirstServerCounter) * mNumSubBlocks;
-        mNumUnits = mServer->mNumUnits;
-        mNumGraphs = mServer->mNumGraphs;
-        mNumGroups = mServer->mNumGroups;
-        mEndPosition = mServer->mBufLength << mFactorLog2;
-        mPosition = 0;
-        mBusFrame = 0;
-        mNumBusFrames = mBusFramesPerSubBlock;
-    }
+    bool HasFreshControls() const { return mIsFirstSubBlock || mHasAnyControlChanged; }
 
-    void FinishBlock() {
-        const int blockSize = mBufLength, factorMask = (1 << mFactorLog2) - 1;
-        Unit** const begin = mRepeatedUnits;
-        Unit** const end = begin + mNumRepeatedUnits;
-        int position = blockSize;
-        for (; position < mEndPosition; position += blockSize) {
-            mBufCounter = uint32(mBufCounter) + 1;
-            mPosition = position;
-            mBusFrame = position >> mFactorLog2;
-            mNumBusFrames = position & factorMask ? 0 : mBusFramesPerSubBlock;
-            for (Unit** unit = begin; unit != end; ++unit)
-                (*unit)->mCalcFunc(*unit, (*unit)->mBufLength);
-        }
+    /// For a constructor: the unit's outputs change only if a control is fresh.
+    void RunOnlyForFreshControls(Unit* inUnit) { mControlUnits.Add(inUnit); }
 
-        const int firstMissedFrame = (position + factorMask) >> mFactorLog2;
-        if (firstMissedFrame < mServer->mBufLength) {
-            for (StopHandler* handler = mStopHandlers; handler; handler = handler->mNext)
-                handler->mFunc(handler->mUnit, firstMissedFrame);
-        }
-    }
-
-    /// Makes the current sub-block the last one of this block.
-    void Stop() { mEndPosition = 0; }
-
-    void AddStopHandler(StopHandler& inHandler) {
-        StopHandler** last = &mStopHandlers;
+    void AddEndHandler(EndHandler& inHandler) {
+        EndHandler** last = &mEndHandlers;
         while (*last)
             last = &(*last)->mNext;
         inHandler.mNext = nullptr;
         *last = &inHandler;
-    }
-
-    /// Call this after the constructors. Units that have gone back to the server's World run only once in a block.
-    void SelectRepeatedUnits(Unit* const* inCalcUnits, uint32 inNumCalcUnits) {
-        for (uint32 i = 0; i < inNumCalcUnits; ++i) {
-            if (inCalcUnits[i]->mWorld == this)
-                mRepeatedUnits[mNumRepeatedUnits++] = inCalcUnits[i];
-        }
     }
 
     /// Zeroed real-time memory that lasts as long as the synth, or nullptr.
@@ -109,21 +71,116 @@ public:
         return static_cast<T*>(std::memset(static_cast<void*>(mAllocations + 1), 0, inCount * sizeof(T)));
     }
 
+    /// Call this after the constructors. Units that have gone back to the server's World run only in first sub-blocks.
+    void SelectRepeatedUnits(Unit* const* inCalcUnits, uint32 inNumCalcUnits) {
+        Unit** controlUnit = mControlUnits.mBegin;
+        for (uint32 i = 0; i < inNumCalcUnits; ++i) {
+            if (controlUnit != mControlUnits.mEnd && *controlUnit == inCalcUnits[i])
+                ++controlUnit;
+            else if (inCalcUnits[i]->mWorld == this)
+                mRepeatedUnits.Add(inCalcUnits[i]);
+        }
+    }
+
 private:
+    friend class SynthConversion;
     friend class SynthWorldPool;
 
     struct Allocation {
         Allocation* mNext;
     };
 
-    int mEndPosition;
+    struct UnitList {
+        Unit** mBegin;
+        Unit** mEnd;
+
+        void Add(Unit* inUnit) { *mEnd++ = inUnit; }
+    };
+
+    static void Calc(Unit* inUnit) { inUnit->mCalcFunc(inUnit, inUnit->mBufLength); }
+
+    int EndPosition() const { return mServer->mBufLength << mFactorLog2; }
+
+    /// The position of the sub-block that holds this frame.
+    int SubBlockOf(int inFrame) const {
+        // supernova gives a bundle at the very end of a block the frame after its last.
+        return (std::min(inFrame, mServer->mBufLength - 1) << mFactorLog2) & -mBufLength;
+    }
+
+    void BeginBlock() {
+        mNumUnits = mServer->mNumUnits;
+        mNumGraphs = mServer->mNumGraphs;
+        mNumGroups = mServer->mNumGroups;
+        mIsFirstSubBlock = true;
+    }
+
+    void MoveTo(int inPosition) {
+        // Counting on through a pause tells units such as LocalIn that their data is stale.
+        mBufCounter = mCounterOrigin + uint32(mServer->mBufCounter) * mNumSubBlocks + (inPosition >> mBlockSizeLog2);
+        mBusFrame = inPosition >> mFactorLog2;
+        mNumBusFrames = mBusFrame << mFactorLog2 == inPosition ? mBusFramesPerSubBlock : 0;
+    }
+
+    void NoteControlChange(int inControl) { mHasControlChanged[inControl] = mHasAnyControlChanged = true; }
+
+    /// Computes the sub-block at `inPosition`, and those after it that lie before mLimit. Returns where it stopped.
+    template <typename RunAllUnits> int Run(int inPosition, RunAllUnits runAllUnits) {
+        if (mIsFirstSubBlock) {
+            runAllUnits();
+        } else {
+            std::for_each(mControlUnits.mBegin, mControlUnits.mEnd, Calc);
+            std::for_each(mRepeatedUnits.mBegin, mRepeatedUnits.mEnd, Calc);
+        }
+        if (mHasAnyControlChanged)
+            std::fill_n(mHasControlChanged, mNumControls, false);
+        mIsFirstSubBlock = mHasAnyControlChanged = false;
+        return mBufLength >> mFactorLog2 ? Repeat<true>(inPosition) : Repeat<false>(inPosition);
+    }
+
+    /// The inner loop. With a block size of 1, it takes as long as a unit or two.
+    template <bool EachHasFrames> int Repeat(int inPosition) {
+        Unit** const begin = mRepeatedUnits.mBegin;
+        Unit** const end = mRepeatedUnits.mEnd;
+        Unit** const unrolledEnd = end - (end - begin) % 4;
+        while ((inPosition += mBufLength) < mLimit) {
+            mBufCounter = uint32(mBufCounter) + 1;
+            if (EachHasFrames) {
+                mBusFrame += mNumBusFrames;
+            } else {
+                mBusFrame = inPosition >> mFactorLog2;
+                mNumBusFrames = mBusFrame << mFactorLog2 == inPosition;
+            }
+            Unit** unit = begin;
+            for (; unit != unrolledEnd; unit += 4) {
+                Calc(unit[0]);
+                Calc(unit[1]);
+                Calc(unit[2]);
+                Calc(unit[3]);
+            }
+            for (; unit != end; ++unit)
+                Calc(*unit);
+        }
+        return inPosition;
+    }
+
+    void End(int inPosition) {
+        if (inPosition == EndPosition())
+            return;
+        for (; mEndHandlers; mEndHandlers = mEndHandlers->mNext)
+            mEndHandlers->mFunc(mEndHandlers->mUnit, inPosition >> mFactorLog2);
+    }
+
+    int mLimit;
+    int mBlockSizeLog2;
     int mBusFramesPerSubBlock;
     uint32 mNumSubBlocks;
-    uint32 mFirstBufCounter;
-    uint32 mFirstServerCounter;
-    Unit** mRepeatedUnits;
-    uint32 mNumRepeatedUnits;
-    StopHandler* mStopHandlers;
+    uint32 mCounterOrigin;
+    uint32 mNumControls;
+    bool* mHasControlChanged;
+    bool mHasAnyControlChanged;
+    UnitList mControlUnits;
+    UnitList mRepeatedUnits;
+    EndHandler* mEndHandlers;
     Allocation* mAllocations;
     SynthWorld* mNextUnused;
 };
@@ -142,15 +199,11 @@ public:
         uint32 mFirstBufCounter; ///< mBufCounter in the first block after booting
     };
 
-    /// Moves units that are not constructed yet into a World of their own. Returns nullptr if they stay the server's.
-    SynthWorld* Convert(const Server& inServer, const SynthDefTiming& inAsked, Graph& inGraph, Unit* const* inUnits,
+    /// Moves units that are not constructed yet into a World of their own. Returns nullptr if memory has run out.
+    SynthWorld* Convert(const Server& inServer, SynthTiming inTiming, Graph& inGraph, Unit* const* inUnits,
                         uint32 inNumUnits) {
         World* server = inGraph.mNode.mWorld;
-        const SynthTiming timing = inAsked.Resolve(inGraph);
-        if (timing.mBlockSize == server->mBufLength && timing.mFactor == 1)
-            return nullptr;
-
-        SynthWorld* world = Acquire(server, inServer.mInterface, inNumUnits);
+        SynthWorld* world = Acquire(server, inServer.mInterface, inNumUnits, inGraph.mNumControls);
         if (!world) {
             inServer.mInterface->fPrint("Synth %d runs at the server's block size and sample rate: alloc failed, "
                                         "increase server's RT memory (e.g. via ServerOptions)\n",
@@ -158,19 +211,20 @@ public:
             return nullptr;
         }
 
-        world->mBufLength = timing.mBlockSize;
-        inServer.mSetSampleRate(world, server->mSampleRate * timing.mFactor);
-        world->mFactorLog2 = LOG2CEIL(timing.mFactor);
-        world->mBusFramesPerSubBlock = (timing.mBlockSize + timing.mFactor - 1) / timing.mFactor;
-        world->mNumSubBlocks = server->mBufLength * timing.mFactor / timing.mBlockSize;
-        // As in the second block after booting. In the first, LocalIn takes its fresh memory for a signal.
-        world->mFirstBufCounter = inServer.mFirstBufCounter + world->mNumSubBlocks;
-        world->mFirstServerCounter = server->mBufCounter;
+        world->mBufLength = inTiming.mBlockSize;
+        inServer.mSetSampleRate(world, server->mSampleRate * inTiming.mFactor);
+        world->mBlockSizeLog2 = LOG2CEIL(inTiming.mBlockSize);
+        world->mFactorLog2 = LOG2CEIL(inTiming.mFactor);
+        world->mBusFramesPerSubBlock = std::max(1, inTiming.mBlockSize / inTiming.mFactor);
+        world->mNumSubBlocks = world->EndPosition() / inTiming.mBlockSize;
+        // This is as the second block after booting. In the first, LocalIn takes its fresh memory for a signal.
+        world->mCounterOrigin = inServer.mFirstBufCounter + (1 - uint32(server->mBufCounter)) * world->mNumSubBlocks;
 
-        // To a unit, the sample offset is a place in its own block, and the rest is in its own samples.
-        world->mStartFrame = inGraph.mSampleOffset;
-        inGraph.mSampleOffset = 0;
-        inGraph.mSubsampleOffset *= timing.mFactor;
+        // To a unit, both offsets are in its own samples, and within its own block.
+        const int start = world->SubBlockOf(inGraph.mSampleOffset);
+        world->mOffsetFrames = inGraph.mSampleOffset - (start >> world->mFactorLog2);
+        inGraph.mSampleOffset = std::min(world->mOffsetFrames * inTiming.mFactor, inTiming.mBlockSize - 1);
+        inGraph.mSubsampleOffset *= inTiming.mFactor;
 
         for (uint32 i = 0; i < inNumUnits; ++i) {
             Unit* unit = inUnits[i];
@@ -178,7 +232,6 @@ public:
             unit->mRate = unit->mCalcRate == calc_FullRate ? &world->mFullRate : &world->mBufRate;
             unit->mBufLength = unit->mRate->mBufLength;
         }
-        world->BeginBlock();
         return world;
     }
 
@@ -193,28 +246,39 @@ public:
     }
 
 private:
-    SynthWorld* Acquire(World* inServer, InterfaceTable* inInterface, uint32 inNumUnits) {
-        SynthWorld* world = mUnused;
-        if (world) {
-            mUnused = world->mNextUnused;
-        } else {
-            void* memory = inInterface->fRTAlloc(inServer, sizeof(SynthWorld));
-            if (!memory)
-                return nullptr;
-            world = new (memory) SynthWorld();
-            static_cast<World&>(*world) = *inServer;
-            world->ft = inInterface;
-            world->mServer = inServer;
-        }
+    /// They are made in batches, so that they do not split up the real-time memory.
+    static constexpr int kBatchSize = 32;
 
-        world->mStopHandlers = nullptr;
-        world->mNumRepeatedUnits = 0;
-        world->mRepeatedUnits = world->Allocate<Unit*>(inNumUnits);
-        if (!world->mRepeatedUnits) {
+    SynthWorld* Acquire(World* inServer, InterfaceTable* inInterface, uint32 inNumUnits, uint32 inNumControls) {
+        if (!mUnused)
+            MakeBatch(inServer, inInterface);
+        SynthWorld* world = mUnused;
+        if (!world)
+            return nullptr;
+        mUnused = world->mNextUnused;
+
+        Unit** units = world->Allocate<Unit*>(2 * inNumUnits);
+        world->mHasControlChanged = world->Allocate<bool>(inNumControls);
+        if (!units || !world->mHasControlChanged) {
             Release(world);
             return nullptr;
         }
+        world->mRepeatedUnits = { units, units };
+        world->mControlUnits = { units + inNumUnits, units + inNumUnits };
+        world->mNumControls = inNumControls;
+        world->mEndHandlers = nullptr;
         return world;
+    }
+
+    void MakeBatch(World* inServer, InterfaceTable* inInterface) {
+        auto* batch = static_cast<SynthWorld*>(inInterface->fRTAlloc(inServer, kBatchSize * sizeof(SynthWorld)));
+        for (int i = 0; batch && i < kBatchSize; ++i) {
+            SynthWorld* world = new (batch + i) SynthWorld();
+            static_cast<World&>(*world) = *inServer;
+            world->ft = inInterface;
+            world->mServer = inServer;
+            Release(world);
+        }
     }
 
     SynthWorld* mUnused = nullptr;

@@ -17,7 +17,7 @@ _NEVER = -10
 
 
 class Ambiguous(Exception):
-    """The unpatched units share one flag among their channels, and here that would show."""
+    """The instruction does not settle how this score sounds."""
 
 
 class Buses:
@@ -60,13 +60,16 @@ class Controls:
     def __init__(self, defaults: Sequence[float]) -> None:
         self.values = np.array(defaults, np.float32)
         self.mappings: dict[int, Mapping] = {}
+        self.changed = set[int]()  # since the last sub-block
 
     def set(self, index: int, value: float) -> None:
         self.values[index] = value
         self.mappings.pop(index, None)
+        self.changed.add(index)
 
     def map(self, index: int, bus: int, to_audio: bool) -> None:
         self.mappings[index] = Mapping(bus, to_audio)
+        self.changed.add(index)
 
     def read(self, index: int, buses: Buses) -> np.float32:
         mapping = self.mappings.get(index)
@@ -75,12 +78,16 @@ class Controls:
 
 @dataclass
 class Clock:
-    """`position` counts the synth's samples in the server's block, up to this sub-block."""
+    """`position` counts the synth's samples in the server's block, up to this sub-block.
+
+    `delay` is that of OffsetOut.
+    """
 
     timing: Timing
-    offset: int
+    delay: int
     position: int = 0
-    stop: Literal["free", "pause"] | None = None
+    is_first: bool = True
+    stop: Literal["freed", "paused"] | None = None
 
     def frames(self, size: int) -> slice:
         """The bus samples k whose k·f is among the next `size` samples."""
@@ -131,7 +138,11 @@ class ModelUnit:
 
     @property
     def is_first(self) -> bool:
-        return self.clock.position == 0
+        return self.clock.is_first
+
+    def is_fresh(self, channel: int) -> bool:
+        """Whether a control's unit reads it now."""
+        return self.is_first or self.spec.special_index + channel in self.controls.changed
 
     @property
     def bus(self) -> int:
@@ -184,15 +195,14 @@ class StopSelf(ModelUnit):
 
     def step(self, size: int) -> None:
         if self.value(0) > 0 >= self.previous:
-            self.clock.stop = "free" if self.spec.name == "FreeSelf" else "pause"
+            self.clock.stop = "freed" if self.spec.name == "FreeSelf" else "paused"
         self.previous = self.value(0)
 
 
 class Control(ModelUnit):
     def step(self, size: int) -> None:
-        if self.is_first:
-            for k in self.channels:
-                self.put(k, self.controls.read(self.spec.special_index + k, self.buses))
+        for k in filter(self.is_fresh, self.channels):
+            self.put(k, self.controls.read(self.spec.special_index + k, self.buses))
 
 
 class TrigControl(ModelUnit):
@@ -201,7 +211,7 @@ class TrigControl(ModelUnit):
 
     def step(self, size: int) -> None:
         for k, index in enumerate(self.spec.special_index + it for it in self.channels):
-            if self.is_first or index not in self.controls.mappings:
+            if self.is_fresh(k) or index not in self.controls.mappings:
                 self.put(k, self.controls.read(index, self.buses))
             self.controls.values[index] = 0
 
@@ -226,7 +236,7 @@ class Lagged(ModelUnit):
 
     def step(self, size: int) -> None:
         for k in self.channels:
-            if self.is_first:
+            if self.is_first or (self.spec.name == "LagControl" and self.is_fresh(k)):
                 self.held[k] = self.target(k)
             value = self.held[k] + self.decays[k] * (self.outputs[k][0] - self.held[k])
             self.put(k, value if 1e-15 < abs(value) < 1e15 else 0)
@@ -268,7 +278,7 @@ class FeedbackReader(ModelUnit):
         age = self.buses.block - self.buses.audio_written[bus]
         has_given = self.has_given.get(channel, False)
         if age == 1 and has_given != self.shared_has_given:
-            raise Ambiguous
+            raise Ambiguous  # the unpatched units have one flag for all their channels
         # The present block is a view, so it shows what earlier units go on to write.
         is_last = age == 1 and not has_given
         self.blocks[channel] = self.buses.audio[bus].copy() if is_last else self.buses.present(bus)
@@ -293,15 +303,17 @@ class AudioControl(FeedbackReader):
     def step(self, size: int) -> None:
         indices = [self.spec.special_index + k for k in self.channels]
         mappings = [self.controls.mappings.get(index) for index in indices]
-        if self.is_first:
-            self.notice(mappings)
+        remapped = [k for k in self.channels if self.is_fresh(k) and not self.is_first]
+        if any(mappings[k] and mappings[k] == self.sources_before[k] for k in remapped):
+            raise Ambiguous  # whether it has given that bus's last block
+        self.notice(mappings)
         for k, mapping in enumerate(mappings):
             if mapping and mapping.to_audio:
-                if self.is_first:
+                if self.is_fresh(k):
                     self.choose(k, mapping.bus)
                 self.hold(k, self.blocks[k], size)
                 continue
-            if self.is_first:
+            if self.is_fresh(k):
                 self.held[k] = self.controls.read(indices[k], self.buses)
             if mapping:
                 points = ramp(self.levels[k], self.held[k], self.size)
@@ -362,21 +374,17 @@ class XOut(Output):
 
 class OffsetOut(ModelUnit):
     def start(self) -> None:
-        self.waiting = [np.zeros(self.clock.offset, np.float32) for _ in self.sources[1:]]
+        self.waiting = [np.zeros(self.clock.delay, np.float32) for _ in self.sources[1:]]
 
     def step(self, size: int) -> None:
         factor = self.clock.timing.factor
         signals = [self.signal(k)[::factor] for k in range(1, len(self.sources))]
         self.write(self.clock.frames(size), signals)
 
-    def finish_block(self) -> None:
-        self.write_silence(slice(self.clock.frames(self.size).stop, self.buses.block_size))
-
-    def flush(self) -> None:
-        self.write_silence(slice(0, self.clock.offset))
-
-    def write_silence(self, frames: slice) -> None:
-        self.write(frames, [np.zeros(frames.stop - frames.start, np.float32) for _ in self.waiting])
+    def flush(self, frame: int) -> None:
+        self.write(
+            slice(frame, frame + self.clock.delay), [np.zeros_like(it) for it in self.waiting]
+        )
 
     def write(self, frames: slice, signals: Sequence[Samples]) -> None:
         count = frames.stop - frames.start

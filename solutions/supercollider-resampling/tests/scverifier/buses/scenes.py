@@ -38,6 +38,7 @@ class Player:
         self.rng, self.block_size, self.number, self.timing = rng, block_size, number, timing
         self.graph, self.names = Graph(), list[str]()
         self.node, self.start = 1000 + number, FIRST_BLOCK + rng.randrange(5)
+        self.start_offset = self._offset()
         self.favourite = rng.randrange(SHARED_BUSES - 1)
         self.later: list[Command] = []
         self.audio = [self.graph.ar("Phasor", 0, 1, number + 1, rng.randint(20, 97), 0)]
@@ -88,7 +89,8 @@ class Player:
             self.graph.kr(way, self.graph.steps([0] * (period - 1) + [1]))
             self.names.append(way)
         if way == "/n_free":
-            self._command(("/n_free", self.node))
+            # Not on sample 0, where a server may free it before any synth has its turn.
+            self._command(("/n_free", self.node), earliest=1)
         for _ in range(5 if way in ("PauseSelf", "/n_run") else 0):
             self._command(("/n_run", self.node, int(way == "PauseSelf" or rng.random() < 0.5)))
 
@@ -98,7 +100,7 @@ class Player:
         now = total([self.audio[0], *(it * (k + 2) for k, it in enumerate(heard))])
         self.graph.out(2 * SHARED_BUSES + self.number, now + self.graph.ar("Delay1", now) * 3)
         name, action = f"player{self.number}", self.rng.choice((HEAD, TAIL))
-        start = Command(self.start, ("/s_new", name, self.node, action, _AMONG), self._offset())
+        start = Command(self.start, ("/s_new", name, self.node, action, _AMONG), self.start_offset)
         return [define(self.graph.definition(name).at(self.timing)), start, *self.later]
 
     def _bus(self, past_the_last: int) -> Input:
@@ -128,11 +130,11 @@ class Player:
         lags_s = [self._lag_s() for _ in values] if name == "LagControl" else []
         self._hear(name, self.graph.controls(values, name, rate, lags_s))
         for index in range(first, first + len(values)):
-            last = self.block_size - 1
+            at = rng.choice((self.start_offset, rng.randrange(self.start_offset, self.block_size)))
             self.later.append(
-                Command(self.start, (changes[0], self.node, index, self.favourite), last)
+                Command(self.start, (changes[0], self.node, index, self.favourite), at)
             )
-            for change in rng.choices(changes, k=2):
+            for change in rng.choices(changes, k=3):
                 value = rng.uniform(1, 9) if change == "/n_set" else rng.randrange(SHARED_BUSES)
                 self._command((change, self.node, index, value))
 
@@ -143,9 +145,9 @@ class Player:
     def _lag_s(self) -> float:
         return self.rng.uniform(0.0005, 0.005)
 
-    def _command(self, message: osc.Message) -> None:
+    def _command(self, message: osc.Message, earliest: int = 0) -> None:
         block = self.rng.randrange(self.start + 1, _BLOCKS)
-        self.later.append(Command(block, message, self._offset()))
+        self.later.append(Command(block, message, max(earliest, self._offset())))
 
     def _offset(self) -> int:
         return self.rng.randrange(self.block_size)
@@ -224,15 +226,18 @@ def draw_parallel_scene(rng: Random) -> Scene:
         graph, timing = Graph(), draw_converted(rng, block_size, 16)
         heard = graph.ar(rng.choice(("In", "InFeedback")), source_bus)
         count = graph.ar("Phasor", 0, 1, number, rng.randint(20, 90), 0)
-        graph.out(0, graph.ar("Delay1", heard), count, name=rng.choice(("Out", "OffsetOut")))
+        graph.out(0, graph.ar("Delay1", heard), count, name="OffsetOut" if number % 2 else "Out")
         graph.out(0, graph.steps([number + 1, 50]), rate=Rate.CONTROL)
-        life = rng.randint(1, 6 * timing.sub_blocks(block_size))
-        graph.kr("FreeSelf", graph.steps([0] * life + [1]))
+        if number % 2 == 0:
+            life = rng.randint(1, 6 * timing.sub_blocks(block_size))
+            graph.kr("FreeSelf", graph.steps([0] * life + [1]))
         commands.append(define(graph.definition(f"member{number}").at(timing)))
     for node in range(1000, 1080):
-        message = ("/s_new", f"member{rng.randrange(8)}", node, TAIL, _AMONG)
+        message = ("/s_new", f"member{node % 8}", node, TAIL, _AMONG)
         block = rng.randrange(FIRST_BLOCK, blocks, 3)
         commands.append(Command(block, message, rng.randrange(block_size)))
+        if node % 2:
+            commands.append(Command(block + 3, ("/n_free", node), rng.randrange(1, block_size)))
     score = Score(block_size, 48000, blocks, 3, tuple(commands), threads=3)
     return Scene(score, ["the sum of inputs", "the sum of counters", "the sum on a control bus"])
 

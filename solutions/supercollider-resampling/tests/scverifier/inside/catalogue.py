@@ -1,6 +1,7 @@
 """The unit generators that graphs are drawn from, with inputs that make them act within 50 ms.
 
-Some are left out because they misuse memory, such as Clip, Convolution3, Delay2 and Vibrato.
+Clip, Convolution3, Delay2, Pitch, Ramp and Vibrato are left out: they read memory that is not
+theirs or that nothing has written, so the unpatched server does not repeat what they give.
 """
 
 from dataclasses import dataclass
@@ -83,7 +84,7 @@ PROCESSORS = [
     *_entries("Ringz", AR, IN, HZ, SHORT_S),
     *_entries("Formlet", AR, IN, HZ, 0.001, SHORT_S),
     *_entries("OnePole OneZero Integrator LeakDC PeakFollower", BOTH, IN, UNIT),
-    *_entries("Lag Lag2 Lag3 Decay Ramp Trig Trig1 TDelay", BOTH, IN, SHORT_S),
+    *_entries("Lag Lag2 Lag3 Decay Trig Trig1 TDelay", BOTH, IN, SHORT_S),
     *_entries("LagUD Lag2UD Lag3UD Decay2 Amplitude", BOTH, IN, DELAY_S, SHORT_S),
     *_entries("VarLag", BOTH, IN, SHORT_S, 0),
     *_entries("Slew", BOTH, IN, Between(50, 900), Between(50, 900)),
@@ -112,7 +113,6 @@ PROCESSORS = [
     *_entries("TRand TExpRand", BOTH, 0.1, 1, TRIG),
     *_entries("A2K", KR, AUDIO),
     *_entries("Amplitude", KR, AUDIO, DELAY_S, SHORT_S),
-    *_entries("Pitch", KR, AUDIO, 440, 400, 4000, 300, 16, 1, 0.001, 0.1, 1, 1, outputs=2),
     *_entries("SampleRate SampleDur RadiansPerSample ControlRate ControlDur BlockSize", IR),
 ]
 

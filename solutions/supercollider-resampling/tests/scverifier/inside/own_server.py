@@ -99,7 +99,7 @@ class Piece:
         sub_blocks, rate_hz = timing.sub_blocks(self.block_size), self.rate_hz * timing.factor
         if sub_blocks > 1:
             in_order = sorted(commands, key=lambda it: (it.block, it.offset))
-            commands = [Command(it.block * sub_blocks, it.message) for it in in_order]
+            commands = [_on_own_server(it, timing, sub_blocks) for it in in_order]
         held = encode_sound(np.repeat(self.inputs, timing.factor, axis=0), rate_hz)
         return Score(
             block_size=timing.block_size,
@@ -116,6 +116,12 @@ class Piece:
         channels = graph.add("BufRd", Rate.AUDIO, [_INPUT_BUFFER, frame, 1, 1], INPUT_CHANNELS)
         graph.out(self.input_bus, *channels)
         return graph.definition("player")
+
+
+def _on_own_server(command: Command, timing: Timing, sub_blocks: int) -> Command:
+    own_sample = command.offset * timing.factor if command.is_timed else 0
+    sub_block, offset = divmod(own_sample, timing.block_size)
+    return Command(command.block * sub_blocks + sub_block, command.message, offset)
 
 
 def rendered(score: Score, server: Server) -> Samples:

@@ -8,7 +8,7 @@ from scverifier import osc
 from scverifier.graph import AT_LEAST, DISTORT, Graph, Input, Signal, total
 from scverifier.inside.catalogue import ANALYSERS, SPECTRAL, Between, Entry, Slot, Source
 from scverifier.inside.own_server import INPUT_CHANNELS, Part
-from scverifier.score import FIRST_BLOCK, SETUP_BLOCK, TAIL, Command
+from scverifier.score import FIRST_BLOCK, FIRST_SYNTH, SETUP_BLOCK, TAIL, Command
 from scverifier.synthdef import Rate, Timing
 
 INPUT_BUS = 200
@@ -37,8 +37,10 @@ class Patch:
 
     def __init__(self, rng: Random, stage: Stage, number: int) -> None:
         self.rng, self.stage, self.number = rng, stage, number
-        self.node, self.group = 1000 + number, 100 + number
-        self.start = FIRST_BLOCK + rng.randrange(3)
+        self.node, self.group = FIRST_SYNTH + number, 100 + number
+        self.name = f"patch{number}"
+        self.start, self.start_offset = FIRST_BLOCK + rng.randrange(3), self._offset()
+        self._may_pause = False
         self.graph = Graph()
         self.names: list[str] = []
         self._setup = [Command(SETUP_BLOCK, ("/g_new", self.group, TAIL, 0))]
@@ -78,10 +80,9 @@ class Patch:
             for control in list(graph.control_names)[-len(values) :]:
                 for _ in range(rng.randint(2, 5)):
                     self._command(self._change_of(control, rate))
-        for name in ("In", "InTrig"):  # the unpatched LagIn overruns its memory
-            signals = graph.add(name, Rate.CONTROL, [rng.choice(self._control_buses[:-1])], 2)
-            self._keep(f"{name}.kr", *signals)
-            self._sum_up(*signals)
+        # InTrig and LagIn are left to the model of the buses.
+        signals = graph.add("In", Rate.CONTROL, [rng.choice(self._control_buses[:-1])], 2)
+        self._keep("In.kr", *signals)
         for bus in self._control_buses:
             for _ in range(3):
                 self._command(("/c_set", bus, rng.uniform(-1, 1)))
@@ -152,16 +153,75 @@ class Patch:
         }
         (name,) = rng.choices(list(ways), [4, 4, 1, 1, 1, 1, 1, 1])
         ways[name]()
+        self._may_pause = True
         self.names.append(name)
         for _ in range(6):
             self._command(("/n_run", self.node, 1))
 
     def pauses(self) -> None:
-        """From outside, and perhaps before the synth has run."""
-        for block in (self.rng.choice((self.start, self._later_block())), self._later_block()):
-            last = self.stage.block_size - 1
-            self._later.append(Command(block, ("/n_run", self.node, 0), last))
-            self._later.append(Command(block + self.rng.randint(1, 3), ("/n_run", self.node, 1)))
+        """From outside, perhaps for a part of one block."""
+        rng, pause, resume = self.rng, ("/n_run", self.node, 0), ("/n_run", self.node, 1)
+        for _ in range(3):
+            block = self._later_block()
+            self._later.append(Command(block, pause, self._offset()))
+            self._later.append(Command(block + rng.randint(0, 2), resume, self._offset()))
+        self._command(resume)
+        self._may_pause = True
+        self.names.append("/n_run")
+
+    def bursts(self) -> None:
+        """Many commands in a block, from the one in which the synth starts, some to its group."""
+        rng, graph = self.rng, self.graph
+        first = len(graph.control_names)
+        kinds = {"Control": Rate.CONTROL, "TrigControl": Rate.CONTROL, "AudioControl": Rate.AUDIO}
+        for name, rate in kinds.items():
+            signals = graph.controls([rng.uniform(-1, 1) for _ in range(3)], name, rate)
+            self._keep(name, *signals)
+            self._sum_up(*signals)
+        self._keep("Control.ir", *graph.controls([0.5, 0.25], rate=Rate.SCALAR))
+        for bus in self._control_buses:
+            self._setup.append(Command(SETUP_BLOCK, ("/c_set", bus, rng.uniform(-1, 1))))
+
+        def change() -> osc.Message:
+            node, index = rng.choice((self.node, self.node, self.group)), first + rng.randrange(10)
+            value, bus = rng.uniform(-1, 1), rng.choice(self._control_buses[:-1])
+            changes: list[osc.Message] = [
+                ("/n_set", node, index, value),
+                ("/n_set", node, f"c{index}", value, first + 3, 1.0),
+                ("/n_setn", node, index, 2, value, -value),
+                ("/n_fill", node, index, 2, value),
+                ("/n_map", node, index, rng.choice((bus, -1))),
+                ("/n_mapn", node, index, bus, 2),
+                ("/n_mapa", node, first + rng.randint(6, 8), INPUT_BUS + 1),
+                ("/n_mapan", node, first + rng.randint(6, 7), INPUT_BUS, 2),
+            ]
+            return rng.choice(changes)
+
+        for block in (self.start, self._later_block(), self._later_block()):
+            earliest = self.start_offset if block == self.start else 0
+            for _ in range(rng.choice((3, 10, 10, 150))):
+                offset = rng.randrange(earliest, self.stage.block_size)
+                self._later.append(Command(block, change(), offset))
+
+    def restarts(self) -> None:
+        """It is freed, and a new one takes its ID in the same bundle. Then its group may be freed."""
+        rng, stage = self.rng, self.stage
+        block = rng.choice((self.start + 1, self._later_block()))
+        for offset in (self._offset() for _ in range(rng.randint(1, 3))):
+            self._later.append(Command(block, ("/n_free", self.node), offset))
+            self._later.append(Command(block, self._new(), offset))
+        last = rng.randrange(stage.blocks * 3 // 4, stage.blocks)
+        self._later.append(
+            Command(last, ("/n_free", rng.choice((self.node, self.group))), self._offset())
+        )
+        self.names.append("/n_free")
+
+    def group_pauses(self) -> None:
+        """The synth misses its turn, perhaps with commands that were due before."""
+        block = self._later_block()
+        self._later.append(Command(block, ("/n_run", self.group, 0), self._offset()))
+        self._later.insert(0, Command(block + self.rng.randint(1, 3), ("/n_run", self.group, 1)))
+        self.names.append("/n_run on its group")
 
     def part(self, timing: Timing) -> Part:
         audio, control = (total(self._signals[it]) for it in (Rate.AUDIO, Rate.CONTROL))
@@ -169,13 +229,17 @@ class Patch:
         # The filter carries the samples that are dropped into those that are kept.
         filtered = self.graph.ar("OnePole", audio + ramp, 0.9)
         channels = range(self.number * CHANNELS, (self.number + 1) * CHANNELS)
-        writer = self.rng.choice(("Out", "Out", "ReplaceOut"))
+        # When a paused synth's OffsetOut gives up its last samples is not settled to the sample.
+        may_end_paused = "/n_free" in self.names and self._may_pause
+        writer = self.rng.choice(("Out", "ReplaceOut", "Out" if may_end_paused else "OffsetOut"))
         self.graph.out(channels.start, audio, ramp, filtered, name=writer)
-        name = f"patch{self.number}"
-        start = Command(self.start, ("/s_new", name, self.node, TAIL, self.group), self._offset())
+        start = Command(self.start, self._new(), self.start_offset)
         commands = (*self._setup, start, *self._later)
         label = ", ".join(self.names)
-        return Part(self.graph.definition(name), timing, commands, channels, label)
+        return Part(self.graph.definition(self.name), timing, commands, channels, label)
+
+    def _new(self) -> osc.Message:
+        return "/s_new", self.name, self.node, TAIL, self.group
 
     def _add(self, entry: Entry, *first: Input) -> list[Signal]:
         rate = self.rng.choice(entry.rates)

@@ -21,8 +21,11 @@ FOCUS: dict[str, Sequence[Step]] = {
     "controls": [Patch.controls, Patch.processor],
     "local-feedback": [Patch.local_feedback, Patch.pauses],
     "buffers": [Patch.store, Patch.store, Patch.spectrum, Patch.recording],
+    "timed-controls": [Patch.bursts],
+    "timed-nodes": [Patch.restarts, Patch.local_feedback],
     "done-actions": [Patch.ending, Patch.local_feedback],
 }
+_STOPS = (Patch.ending, Patch.pauses, Patch.group_pauses)
 _AT_MOST_ONCE = (Patch.controls, Patch.local_feedback, Patch.spectrum, Patch.disk, Patch.demand)
 
 
@@ -52,9 +55,9 @@ def draw_pieces(rng: Random, focus: Sequence[Step]) -> Iterator[Piece]:
 def _draw_patch(rng: Random, stage: Stage, number: int, focus: Sequence[Step]) -> Patch:
     steps = [*focus, Patch.processor, rng.choice((Patch.processor, Patch.store))]
     steps += [it for it in _AT_MOST_ONCE if it not in focus and rng.random() < 0.15]
-    # Not both, since to pause a synth that has just freed itself keeps it alive in scsynth.
-    if Patch.ending not in focus and Patch.pauses not in focus and rng.random() < 0.3:
-        steps.append(rng.choice((Patch.ending, Patch.pauses)))
+    # One at most, since the two servers combine these in ways of their own.
+    if not any(it in focus for it in _STOPS) and rng.random() < 0.5:
+        steps.append(rng.choice(_STOPS[:2] if Patch.restarts in focus else _STOPS))
     patch = Patch(rng, stage, number)
     for step in rng.sample(steps, len(steps)):
         step(patch)

@@ -39,10 +39,11 @@ def _timing_part(rng: Random, number: int, timing: Timing) -> Part:
     graph.out(channels.start, *audio, *sums)
     commands = (
         Command(FIRST_BLOCK, ("/s_new", name, node, TAIL, 0)),
+        Command(FIRST_BLOCK, ("/u_cmd", node, 0, "set", 2.0)),
         *(
-            Command(block, ("/u_cmd", node, unit, "set", rng.random()), offset=5)
+            Command(block, ("/u_cmd", node, unit, "set", rng.random()), rng.randrange(_BLOCK_SIZE))
             for unit in (0, 1)
-            for block in (FIRST_BLOCK, rng.randrange(FIRST_BLOCK + 1, _BLOCKS))
+            for block in (FIRST_BLOCK, *rng.choices(range(FIRST_BLOCK, _BLOCKS), k=12))
         ),
     )
     return Part(graph.definition(name), timing, commands, channels, "a fact in ProbeTiming_next")
