@@ -88,7 +88,7 @@ int jack_set_process_callback(jack_client_t* client, JackProcessCallback callbac
 #define GUARD_ALLOCATOR(type, name, parameters, arguments)                                                             \
     type __libc_##name parameters;                                                                                     \
     type name parameters {                                                                                             \
-        count(ALLOCATION);                                                                                            \
+        count(ALLOCATION);                                                                                             \
         return __libc_##name arguments;                                                                                \
     }
 

@@ -48,14 +48,14 @@ void ProbeTiming_Ctor(ProbeTiming* unit) {
 void ProbeTiming_set(Unit* unit, sc_msg_iter* args) { static_cast<ProbeTiming*>(unit)->commanded = args->getf(); }
 
 // Keeps its World when it ends.
-struct ProbeKeep : Unit {};
+struct ProbeKeep : Unit { };
 
 void ProbeKeep_Ctor(ProbeKeep* unit) { SETCALC(*ClearUnitOutputs); }
 
 void ProbeKeep_Dtor(ProbeKeep* unit) { gKeptWorld = unit->mWorld; }
 
 // Gives the size of a buffer, found through the World that was kept, and uses that for memory too.
-struct ProbeUseKept : Unit {};
+struct ProbeUseKept : Unit { };
 
 void ProbeUseKept_Ctor(ProbeUseKept* unit) {
     void* memory = gKeptWorld ? RTAlloc(gKeptWorld, 64) : nullptr;
@@ -65,7 +65,7 @@ void ProbeUseKept_Ctor(ProbeUseKept* unit) {
 }
 
 // Overwrites free real-time memory, in pieces of many sizes, with the byte that it is given.
-struct ProbeScribble : Unit {};
+struct ProbeScribble : Unit { };
 
 void ProbeScribble_Ctor(ProbeScribble* unit) {
     void* pieces[4096];
@@ -81,7 +81,7 @@ void ProbeScribble_Ctor(ProbeScribble* unit) {
 }
 
 // Runs an asynchronous command, whose completion message sets control bus 9 to 1.
-struct ProbeCommand : Unit {};
+struct ProbeCommand : Unit { };
 
 void ProbeCommand_Ctor(ProbeCommand* unit) {
     char completion[] = "/c_set\0\0,if\0\0\0\0\x09\x3f\x80\0\0";
@@ -92,7 +92,7 @@ void ProbeCommand_Ctor(ProbeCommand* unit) {
 }
 
 // Does what no audio thread may do.
-struct ProbeMalloc : Unit {};
+struct ProbeMalloc : Unit { };
 
 void ProbeMalloc_Ctor(ProbeMalloc*) {
     void* volatile memory = std::malloc(64);

@@ -13,7 +13,7 @@ from scverifier.grading import COMMAND_LIMIT_S, Grader
 from scverifier.inside.recitals import user_cases
 from scverifier.native import compile_native
 from scverifier.plan import planned_checks
-from scverifier.servers import UNPATCHED, Failure
+from scverifier.servers import UNPATCHED, Failure, install
 from scverifier.user_synths import read_synths
 from solvable.kit import Check, Verifier, run_verifier
 from solvable.kit.upstream import Project, TimeAccount, rebuild
@@ -31,7 +31,7 @@ def grade(verifier: Verifier) -> Iterator[Check]:
     account = TimeAccount(verifier, "test-time", project.env)
 
     with ThreadPoolExecutor(min(verifier.cpus, _MOST_SERVERS)) as pool:
-        grader = Grader(verifier, project, native, account, pool)
+        grader = Grader(verifier, project, install(project.tree / "build"), native, account, pool)
         yield grader.language()
         for name, cases in planned_checks(verifier.seed):
             verifier.progress(name)

@@ -16,6 +16,7 @@ from scverifier.cases import Case
 from scverifier.graph import Graph
 from scverifier.score import (
     FIRST_BLOCK,
+    FIRST_SYNTH,
     KINDS,
     SETUP_BLOCK,
     TAIL,
@@ -80,7 +81,7 @@ class RollCall:
         arguments: osc.Message = (),
         kinds: Sequence[Kind] = KINDS,
     ) -> int:
-        node, bus = 1000 + len(self.answers), len(self.labels)
+        node, bus = FIRST_SYNTH + len(self.answers), len(self.labels)
         message = ("/s_new", name, node, TAIL, 0, 0, bus, *arguments)
         self.commands.append(Command(FIRST_BLOCK, message))
         self.answers.append({kind: answer if kind in kinds else None for kind in KINDS})

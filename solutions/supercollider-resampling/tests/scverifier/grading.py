@@ -9,6 +9,7 @@ from random import Random
 
 import numpy as np
 
+from scverifier import fuzz
 from scverifier.cases import Case, play
 from scverifier.costs import ORDINARY, Baseline
 from scverifier.language import Sclang, reading_problems, writing_problems
@@ -20,7 +21,6 @@ from solvable.kit.upstream import Project, Runner, TimeAccount
 from solvable.kit.upstream.suites import list_problems
 
 COMMAND_LIMIT_S = 60
-FUZZ_FILE = "fuzz.npy"
 _TRUSTED = Runner()
 
 
@@ -28,6 +28,7 @@ _TRUSTED = Runner()
 class Grader:
     verifier: Verifier
     project: Project
+    build: Path
     native: Path
     account: TimeAccount
     pool: Executor
@@ -43,7 +44,7 @@ class Grader:
             if outcome.problem:
                 outcome.save(self.verifier.logs_dir / "failures" / outcome.name)
             if outcome.name == "fuzz-scsynth" and outcome.actual is not None:
-                np.save(self.verifier.logs_dir / FUZZ_FILE, outcome.actual)
+                np.save(self.verifier.logs_dir / fuzz.FILE, outcome.actual)
         problems = [it.problem for it in outcomes if it.problem]
         return _check(name, problems, f"{len(cases)} scores on each server")
 
@@ -93,7 +94,7 @@ class Grader:
         return Server(kind, UNPATCHED, self.native, _TRUSTED)
 
     def _submitted(self, kind: Kind, runner: Runner) -> Server:
-        return Server(kind, self.project.tree / "build", self.native, runner)
+        return Server(kind, self.build, self.native, runner)
 
     def _rng(self, purpose: str) -> Random:
         return Random(f"{self.verifier.seed} {purpose}")

@@ -25,6 +25,7 @@ _INTERPRETER = "/usr/local/libexec/sclang"
 _MOST_BYTES = 1 << 20
 _SERVER_BLOCK_SIZE = 64
 _ARGUMENTS = "|out, freq = 440, list = #[1, 2, 4], i_first = 2, t_bang = 4, a_wave = 8, last = 16|"
+_PREAMBLE = "var wrapped = SynthDef.wrap { |inner = 8| inner }; \\named.ir(2); \\pair.kr([2, 4]);"
 # Each way to a control, with the name that it has in the file and its distance from that name.
 _CONTROLS = {
     "freq": ("freq", 0),
@@ -70,11 +71,8 @@ class Source:
         )
         rates = "[0, 0.1]" if self.lags else "nil"
         variants = "(low: [freq: 2])" if self.has_variants else "nil"
-        return (
-            f"SynthDef('{self.name}', {{ {_ARGUMENTS} var wrapped = SynthDef.wrap {{ |inner = 8| inner }}; "
-            f"\\named.ir(2); \\pair.kr([2, 4]); {first} Out.ar(out, SinOsc.ar(freq) * a_wave); {last} "
-            f"}}, {rates}, variants: {variants})"
-        )
+        body = f"{_PREAMBLE} {first} Out.ar(out, SinOsc.ar(freq) * a_wave); {last}"
+        return f"SynthDef('{self.name}', {{ {_ARGUMENTS} {body} }}, {rates}, variants: {variants})"
 
     def request(self, written: SynthDef) -> Request:
         def fields(argument: Argument) -> tuple[float, int]:
@@ -173,7 +171,7 @@ def _file_problems(
         ):
             yield f"{source.code()} was written with {written.request}"
         if plain and _outline(written) != _outline(plain):
-            yield f"{source.code()} has other units, controls or variants than without the two classes"
+            yield f"{source.code()} has other units, controls or variants than without them"
 
 
 def _meaning(request: Request, definition: SynthDef) -> object:
@@ -200,7 +198,8 @@ def reading_problems(sclang: Sclang, rng: Random) -> Iterator[str]:
         encoded.append(sized(unsized + rng.randbytes(7 * (len(encoded) == 1))))
 
     def defaults_in(table: str) -> str:
-        return f"{json.dumps(names)}.collect {{ |it| {table}[it.asSymbol].controls[1].defaultValue.asInteger }}"
+        default = f"{table}[it.asSymbol].controls[1].defaultValue.asInteger"
+        return f"{json.dumps(names)}.collect {{ |it| {default} }}"
 
     stream = 'File.use("three.scsyndef", "rb", { |it| Int8Array.fill(it.length, { it.getInt8 }) })'
     own = "SynthDef('own', { |size = 7| Reblock(size); Out.ar(0, DC.ar(0)) })"

@@ -30,7 +30,7 @@ def check_real_time(server: Server, rng: Random) -> None:
         playing.send(*((how, group, TAIL, 0) for group, how in groups.items()))
         playing.send(("/s_new", "noise", 10, TAIL, _SOURCES))
         _play(playing, rng, [Timing(_BLOCK_SIZE, 1)], _ORDINARY_VISITORS)
-        # The unpatched supernova makes a few for each bundle, and neither server one for each synth.
+        # The unpatched supernova makes a few for each bundle, but none for each synth.
         if (calls := playing.blocking().known_allocations) >= _ORDINARY_VISITORS:
             raise Failure(
                 f"{_ORDINARY_VISITORS} ordinary synths called the allocator {calls} times"

@@ -1,4 +1,4 @@
-"""Cases for what a converted synth shares with the server: its node count, offsets, starts and trace."""
+"""Cases for what a converted synth has from the server: node counts, offsets, pauses, traces."""
 
 from collections.abc import Iterator
 from random import Random
@@ -8,7 +8,7 @@ import numpy as np
 from scverifier.cases import Case
 from scverifier.graph import Graph
 from scverifier.inside.own_server import Part, Piece, noise
-from scverifier.score import FIRST_BLOCK, TAIL, Command, Samples
+from scverifier.score import FIRST_BLOCK, FIRST_SYNTH, TAIL, Command, Samples
 from scverifier.servers import Server
 from scverifier.synthdef import Timing
 from scverifier.timings import draw_converted
@@ -28,10 +28,10 @@ def _piece(parts: list[Part]) -> Piece:
 
 
 def _counts_and_offsets(rng: Random) -> Case:
-    """Truth is what ordinary synths give, from the first sub-block on, with the offsets times the factor."""
+    """Truth is what ordinary synths give, from the start on, with offsets times the factor."""
     parts = []
     for number in range(8):
-        graph, name, node = Graph(), f"facts{number}", 1000 + number
+        graph, name, node = Graph(), f"facts{number}", FIRST_SYNTH + number
         facts = graph.kr("NumRunningSynths"), graph.ir("SubsampleOffset")
         graph.out(2 * number, *map(graph.held, facts))
         start = rng.randrange(FIRST_BLOCK, _BLOCKS - 2)
@@ -61,7 +61,7 @@ def _paused_starts(rng: Random) -> Case:
     """Counters that are paused in the bundle that starts them, as Synth.newPaused does."""
     parts = []
     for number in range(6):
-        graph, name, node = Graph(), f"paused{number}", 1000 + number
+        graph, name, node = Graph(), f"paused{number}", FIRST_SYNTH + number
         graph.out(number, graph.ar("Phasor", 0, 1, 1, 1e6, 0))
         offset, timing = rng.randrange(_BLOCK_SIZE // 2), Timing(4, rng.choice((1, 2, 8)))
         commands = (
@@ -79,7 +79,7 @@ def _traces(rng: Random) -> Case:
     parts, printed = [], []
     for number in range(3):
         timing = Timing(rng.choice((1, 4, 16)), rng.choice((1, 2)))
-        graph, name, node = Graph(), f"traced{number}", 1000 + number
+        graph, name, node = Graph(), f"traced{number}", FIRST_SYNTH + number
         base, block = 10_000 * (number + 1), rng.randrange(FIRST_BLOCK + 1, _BLOCKS - 2)
         count = graph.kr("Phasor", 0, 1, base, 1e6, 0)
         graph.out(number, graph.held(count))

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from scverifier.score import Kind, Samples, Score, decode_sound
+from scverifier.score import KINDS, Kind, Samples, Score, decode_sound
 from solvable.kit import open_plain
 from solvable.kit.upstream import Runner
 
@@ -51,6 +51,21 @@ def read_output(path: Path, most_bytes: int) -> bytes:
             return file.read(most_bytes)
     except OSError as error:
         raise Failure(f"wrote no {path.name}: {error.strerror}") from None
+
+
+def install(build: Path) -> Path:
+    """Links to a build's servers and plug-ins alone, as in UNPATCHED.
+
+    A server searches the whole folder of its plug-ins, which would count as a cost.
+    """
+    folder = Path(tempfile.mkdtemp(prefix="installed-"))
+    folder.chmod(0o755)
+    for pattern in ("server/plugins/*.so", *(f"server/{kind}/{kind}" for kind in KINDS)):
+        for path in build.glob(pattern):
+            link = folder / path.relative_to(build)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(path)
+    return folder
 
 
 @dataclass(frozen=True)

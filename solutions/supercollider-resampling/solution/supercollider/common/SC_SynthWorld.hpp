@@ -19,6 +19,7 @@
 #include <cstddef>
 #include <cstring>
 #include <new>
+#include <utility>
 
 /// Lets a unit write what it still holds when its synth ends in the middle of the server's block.
 struct EndHandler {
@@ -80,6 +81,7 @@ public:
             else if (inCalcUnits[i]->mWorld == this)
                 mRepeatedUnits.Add(inCalcUnits[i]);
         }
+        ChooseRepeat(std::index_sequence<>());
     }
 
 private:
@@ -134,14 +136,13 @@ private:
         if (mHasAnyControlChanged)
             std::fill_n(mHasControlChanged, mNumControls, false);
         mIsFirstSubBlock = mHasAnyControlChanged = false;
-        return mBufLength >> mFactorLog2 ? Repeat<true>(inPosition) : Repeat<false>(inPosition);
+        return (this->*mRepeat)(inPosition);
     }
 
-    /// The inner loop. With a block size of 1, it takes as long as a unit or two.
-    template <bool EachHasFrames> int Repeat(int inPosition) {
+    /// The inner loop. At small block sizes it costs as much as several units, so it is unrolled for their number.
+    template <bool EachHasFrames, size_t... LastUnits> int Repeat(int inPosition) {
         Unit** const begin = mRepeatedUnits.mBegin;
-        Unit** const end = mRepeatedUnits.mEnd;
-        Unit** const unrolledEnd = end - (end - begin) % 4;
+        [[maybe_unused]] Unit** const last = mRepeatedUnits.mEnd - sizeof...(LastUnits);
         while ((inPosition += mBufLength) < mLimit) {
             mBufCounter = uint32(mBufCounter) + 1;
             if (EachHasFrames) {
@@ -150,17 +151,21 @@ private:
                 mBusFrame = inPosition >> mFactorLog2;
                 mNumBusFrames = mBusFrame << mFactorLog2 == inPosition;
             }
-            Unit** unit = begin;
-            for (; unit != unrolledEnd; unit += 4) {
-                Calc(unit[0]);
-                Calc(unit[1]);
-                Calc(unit[2]);
-                Calc(unit[3]);
-            }
-            for (; unit != end; ++unit)
-                Calc(*unit);
+            if (sizeof...(LastUnits) == kMaxUnrolled)
+                std::for_each(begin, last, Calc);
+            (Calc(last[LastUnits]), ...);
         }
         return inPosition;
+    }
+
+    template <size_t... LastUnits> void ChooseRepeat(std::index_sequence<LastUnits...>) {
+        constexpr size_t numUnrolled = sizeof...(LastUnits);
+        if constexpr (numUnrolled < kMaxUnrolled) {
+            if (numUnrolled < size_t(mRepeatedUnits.mEnd - mRepeatedUnits.mBegin))
+                return ChooseRepeat(std::make_index_sequence<numUnrolled + 1>());
+        }
+        mRepeat = mBufLength >> mFactorLog2 ? &SynthWorld::Repeat<true, LastUnits...>
+                                            : &SynthWorld::Repeat<false, LastUnits...>;
     }
 
     void End(int inPosition) {
@@ -170,6 +175,9 @@ private:
             mEndHandlers->mFunc(mEndHandlers->mUnit, inPosition >> mFactorLog2);
     }
 
+    static constexpr size_t kMaxUnrolled = 16;
+
+    int (SynthWorld::*mRepeat)(int inPosition);
     int mLimit;
     int mBlockSizeLog2;
     int mBusFramesPerSubBlock;

@@ -13,6 +13,7 @@ from scverifier.score import (
     AUDIO_BUSES,
     CONTROL_BUSES,
     FIRST_BLOCK,
+    FIRST_SYNTH,
     HEAD,
     KINDS,
     SETUP_BLOCK,
@@ -25,7 +26,7 @@ from scverifier.synthdef import Rate, Timing
 from scverifier.timings import RATES_HZ, draw_converted
 
 SHARED_BUSES = 4  # of each rate. The next channels show the control buses, then what synths read
-_SYNTHS = 6
+SYNTHS = 6
 _BLOCKS = 14
 _MOST_SUB_BLOCKS = 64
 _BEFORE, _AMONG, _AFTER = 1, 2, 3  # groups
@@ -37,7 +38,7 @@ class Player:
     def __init__(self, rng: Random, block_size: int, number: int, timing: Timing | None) -> None:
         self.rng, self.block_size, self.number, self.timing = rng, block_size, number, timing
         self.graph, self.names = Graph(), list[str]()
-        self.node, self.start = 1000 + number, FIRST_BLOCK + rng.randrange(5)
+        self.node, self.start = FIRST_SYNTH + number, FIRST_BLOCK + rng.randrange(5)
         self.start_offset = self._offset()
         self.favourite = rng.randrange(SHARED_BUSES - 1)
         self.later: list[Command] = []
@@ -188,7 +189,7 @@ def draw_scene(rng: Random, focus: Sequence[Step], converted_share: float = 0.75
     commands = [Command(SETUP_BLOCK, ("/g_new", it, TAIL, 0)) for it in (_AMONG, _AFTER)]
     labels = [f"{rate} bus {k}" for rate in ("audio", "control") for k in range(SHARED_BUSES)]
     others = [step for steps in FOCUS.values() for step in steps]
-    for number in range(_SYNTHS):
+    for number in range(SYNTHS):
         timing = None
         if rng.random() < converted_share:
             timing = draw_converted(rng, block_size, _MOST_SUB_BLOCKS)
@@ -232,7 +233,7 @@ def draw_parallel_scene(rng: Random) -> Scene:
             life = rng.randint(1, 6 * timing.sub_blocks(block_size))
             graph.kr("FreeSelf", graph.steps([0] * life + [1]))
         commands.append(define(graph.definition(f"member{number}").at(timing)))
-    for node in range(1000, 1080):
+    for node in range(FIRST_SYNTH, FIRST_SYNTH + 80):
         message = ("/s_new", f"member{node % 8}", node, TAIL, _AMONG)
         block = rng.randrange(FIRST_BLOCK, blocks, 3)
         commands.append(Command(block, message, rng.randrange(block_size)))

@@ -204,7 +204,7 @@ class Patch:
                 self._later.append(Command(block, change(), offset))
 
     def restarts(self) -> None:
-        """It is freed, and a new one takes its ID in the same bundle. Then its group may be freed."""
+        """A new synth takes its ID in the bundle that frees it. Later it or its group is freed."""
         rng, stage = self.rng, self.stage
         block = rng.choice((self.start + 1, self._later_block()))
         for offset in (self._offset() for _ in range(rng.randint(1, 3))):

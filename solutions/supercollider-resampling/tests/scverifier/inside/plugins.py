@@ -9,7 +9,16 @@ import numpy as np
 from scverifier.cases import Case
 from scverifier.graph import Graph
 from scverifier.inside.own_server import Part, Piece, noise
-from scverifier.score import FIRST_BLOCK, SETUP_BLOCK, TAIL, Command, Samples, Score, define
+from scverifier.score import (
+    FIRST_BLOCK,
+    FIRST_SYNTH,
+    SETUP_BLOCK,
+    TAIL,
+    Command,
+    Samples,
+    Score,
+    define,
+)
 from scverifier.servers import Server
 from scverifier.synthdef import Rate, Timing
 from scverifier.timings import RATES_HZ, draw_converted
@@ -31,7 +40,7 @@ def plugin_cases(rng: Random) -> Iterator[Case]:
 
 
 def _timing_part(rng: Random, number: int, timing: Timing) -> Part:
-    graph, node, name = Graph(), 1000 + number, f"probe{number}"
+    graph, node, name = Graph(), FIRST_SYNTH + number, f"probe{number}"
     channels = range(number * 2 * _FACTS, (number + 1) * 2 * _FACTS)
     audio = graph.add("ProbeTiming", Rate.AUDIO, outputs=_FACTS)
     control = graph.add("ProbeTiming", Rate.CONTROL, outputs=_FACTS)
@@ -56,7 +65,7 @@ def _kept_world(rng: Random, name: str) -> Case:
     scribbler.ir("ProbeScribble", 255)
     buffer, frames = rng.randrange(100), rng.randint(100, 999)
     user.out(0, user.held(user.ir("ProbeUseKept", buffer)))
-    keepers = range(1000, 1000 + rng.choice((1, 100)))
+    keepers = range(FIRST_SYNTH, FIRST_SYNTH + rng.choice((1, 100)))
     commands = (
         define(keeper.definition("keeper").at(draw_converted(rng, _BLOCK_SIZE, 16))),
         define(scribbler.definition("scribbler"), user.definition("user"), version=3),

@@ -8,33 +8,33 @@ from random import Random
 import numpy as np
 
 from scverifier.cases import Case
-from scverifier.graph import TANH, Graph
+from scverifier.fuzz import FACTORS, RATE_HZ, fuzz
 from scverifier.inside.own_server import Part, Piece, noise
-from scverifier.score import FIRST_BLOCK, SETUP_BLOCK, TAIL, Command, Samples, encode_sound
+from scverifier.score import (
+    FIRST_BLOCK,
+    FIRST_SYNTH,
+    SETUP_BLOCK,
+    TAIL,
+    Command,
+    Samples,
+    encode_sound,
+)
 from scverifier.servers import Failure, Server
 from scverifier.synthdef import CONSTANT, Rate, SynthDef, Timing, Unit
 from scverifier.timings import draw_converted
 
-BLOCK_SIZE, RATE_HZ = 64, 48000
-TONE_HZ = 2500.0
-FUZZ_FACTORS = (1, 16)
+BLOCK_SIZE = 64
 _CHANNELS = 8
-_BLOCKS = 375
+_BLOCKS = 375  # half a second
 
 
 def fuzz_case() -> Case:
-    """A sine that is driven into distortion, with and without resampling."""
     parts = []
-    for number, factor in enumerate(FUZZ_FACTORS):
-        graph, name = Graph(), f"fuzz{factor}"
-        signal = (graph.ar("SinOsc", TONE_HZ, 0) * 20).unary(TANH)
-        for _ in range(4):
-            signal = graph.ar("LPF", signal, 18000)
-        graph.out(number, signal)
-        start = Command(FIRST_BLOCK, ("/s_new", name, 1000 + number, TAIL, 0))
-        channels = range(number, number + 1)
+    for bus, factor in enumerate(FACTORS):
+        name = f"fuzz{factor}"
+        start = Command(FIRST_BLOCK, ("/s_new", name, FIRST_SYNTH + bus, TAIL, 0))
         parts.append(
-            Part(graph.definition(name), Timing(BLOCK_SIZE, factor), (start,), channels, name)
+            Part(fuzz(name, bus), Timing(BLOCK_SIZE, factor), (start,), range(bus, bus + 1), name)
         )
     return Piece(BLOCK_SIZE, RATE_HZ, _BLOCKS, parts, noise(0, 16), input_bus=200).case("fuzz")
 
@@ -48,7 +48,7 @@ def user_cases(rng: Random, definitions: list[SynthDef]) -> Iterator[Case]:
         if definition.request:
             timings.insert(0, definition.request.resolve(definition.controls, BLOCK_SIZE))
         for timing in dict.fromkeys(timings):
-            start = Command(FIRST_BLOCK, ("/s_new", "yours", 1000, TAIL, 0))
+            start = Command(FIRST_BLOCK, ("/s_new", "yours", FIRST_SYNTH, TAIL, 0))
             part = Part(_seeded(definition), timing, (start,), range(_CHANNELS), definition.name)
             blocks = max(8, _BLOCKS * 16 // max(16, timing.factor))
             inputs = noise(rng.getrandbits(32), blocks * BLOCK_SIZE)

@@ -15,6 +15,8 @@
 
 #include "SC_SynthWorld.hpp"
 
+#include <boost/config.hpp>
+
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -135,16 +137,35 @@ struct Replace {
 
 //////////////////////////////////////////////////////////////////////////////////////////////////
 // In, Out and ReplaceOut. Each has a general calc function, and a fast one for each common shape of sub-block. The
-// fast ones serve while the unit stays on buses that have been written in this block.
+// fast ones serve while the unit stays on buses that have been written in this block. NumChannels is 0 for any number.
 
 inline bool HasPresentBuses(const IOUnit* unit, const SynthWorld& world) {
     return IN0(0) == unit->m_fbusChannel && unit->m_presentIn == world.mServer->mBufCounter;
 }
 
-inline void NotePresentBuses(IOUnit* unit, bool arePresent) {
+/// The slow test, made once in a block. An output makes its buses present, unless one of them does not exist.
+template <bool IsInput> bool FindPresentBuses(IOUnit* unit, int numChannels) {
+    FollowBusInput(unit, numChannels);
     const World* server = WorldOf(unit).mServer;
+    bool arePresent = unit->m_numBuses == numChannels;
+    for (int i = 0; arePresent && i < numChannels; ++i) {
+        const LockedBus<IsInput> bus(unit, unit->m_firstBus + i);
+        if constexpr (IsInput)
+            arePresent = bus.BlocksSinceWritten() == 0;
+        else
+            bus.BlockToWrite();
+    }
     unit->m_bus = server->mAudioBus + unit->m_firstBus * server->mBufLength;
     unit->m_presentIn = uint32(server->mBufCounter) - !arePresent;
+    return arePresent;
+}
+
+/// Out of line, so that the fast functions need no stack frame.
+template <typename Kind, auto Fast> BOOST_NOINLINE void FindBusesFirst(IOUnit* unit, int inNumSamples) {
+    if (Kind::FindBuses(unit))
+        Fast(unit, inNumSamples);
+    else
+        Kind::Next(unit, inNumSamples);
 }
 
 struct In {
@@ -153,26 +174,28 @@ struct In {
         const int numChannels = unit->mNumOutputs;
         FollowBusInput(unit, numChannels);
 
-        int i = 0, numPresent = 0;
+        int i = 0;
         for (; i < unit->m_numBuses; ++i) {
             const LockedBus<true> bus(unit, unit->m_firstBus + i);
-            const bool isPresent = bus.BlocksSinceWritten() == 0;
-            ReadBlock(world, isPresent ? bus.Block() : nullptr, unit->m_channels[i], OUT(i), inNumSamples);
-            numPresent += isPresent;
+            const float* block = bus.BlocksSinceWritten() == 0 ? bus.Block() : nullptr;
+            ReadBlock(world, block, unit->m_channels[i], OUT(i), inNumSamples);
         }
         for (; i < numChannels; ++i)
             ReadBlock(world, nullptr, unit->m_channels[i], OUT(i), inNumSamples);
-        NotePresentBuses(unit, numPresent == numChannels);
     }
 
-    template <int BlockSize, int Factor, bool IsMono> static void NextFast(IOUnit* unit, int inNumSamples) {
+    static bool FindBuses(IOUnit* unit) { return FindPresentBuses<true>(unit, unit->mNumOutputs); }
+
+    template <int BlockSize, int Factor, int NumChannels> static void NextFast(IOUnit* unit, int inNumSamples) {
         const SynthWorld& world = WorldOf(unit);
         if (!HasPresentBuses(unit, world))
-            return Next(unit, inNumSamples);
+            return FindBusesFirst<In, NextFast<BlockSize, Factor, NumChannels>>(unit, inNumSamples);
 
         // Without the lock. What a reader gets while a parallel synth writes the bus is a matter of chance anyway.
         const float* frames = unit->m_bus + world.mBusFrame;
-        for (uint32 i = 0; i < (IsMono ? 1 : unit->mNumOutputs); ++i, frames += world.mServer->mBufLength) {
+        const uint32 numChannels = NumChannels ? NumChannels : unit->mNumOutputs;
+#pragma GCC unroll 2
+        for (uint32 i = 0; i < numChannels; ++i, frames += world.mServer->mBufLength) {
             if constexpr (BlockSize < Factor) {
                 if (world.mNumBusFrames)
                     unit->m_channels[i].held = *frames;
@@ -193,22 +216,24 @@ struct In {
 template <typename Write> struct Output {
     static void Next(IOUnit* unit, int) {
         WriteBuses(unit, 1, [] { return Write(); });
-        if (WorldOf(unit).mNumBusFrames)
-            NotePresentBuses(unit, uint32(unit->m_numBuses) == unit->mNumInputs - 1);
     }
 
-    template <int BlockSize, int Factor, bool IsMono> static void NextFast(IOUnit* unit, int inNumSamples) {
+    static bool FindBuses(IOUnit* unit) { return FindPresentBuses<false>(unit, unit->mNumInputs - 1); }
+
+    template <int BlockSize, int Factor, int NumChannels> static void NextFast(IOUnit* unit, int inNumSamples) {
         const SynthWorld& world = WorldOf(unit);
         if (BlockSize < Factor && !world.mNumBusFrames)
             return;
         if (!HasPresentBuses(unit, world))
-            return Next(unit, inNumSamples);
+            return FindBusesFirst<Output, NextFast<BlockSize, Factor, NumChannels>>(unit, inNumSamples);
 
         float* frames = unit->m_bus + world.mBusFrame;
-        for (uint32 i = 1; i < (IsMono ? 2 : unit->mNumInputs); ++i, frames += world.mServer->mBufLength) {
-            ACQUIRE_BUS_AUDIO(unit->m_firstBus + i - 1);
-            Decimate<std::max(1, BlockSize / Factor), Factor>(IN(i), frames);
-            RELEASE_BUS_AUDIO(unit->m_firstBus + i - 1);
+        const uint32 numChannels = NumChannels ? NumChannels : unit->mNumInputs - 1;
+#pragma GCC unroll 2
+        for (uint32 i = 0; i < numChannels; ++i, frames += world.mServer->mBufLength) {
+            ACQUIRE_BUS_AUDIO(unit->m_firstBus + i);
+            Decimate<std::max(1, BlockSize / Factor), Factor>(IN(i + 1), frames);
+            RELEASE_BUS_AUDIO(unit->m_firstBus + i);
         }
     }
 
@@ -220,35 +245,38 @@ template <typename Write> struct Output {
 };
 
 template <typename Kind, int BlockSize = 1, int Factor = 1>
-UnitCalcFunc FastestCalcFunc(const Unit* unit, bool isMono) {
+UnitCalcFunc FastestCalcFunc(const Unit* unit, int numChannels) {
     constexpr int kMaxBlockSize = 64, kMaxFactor = 8;
     if constexpr (BlockSize > kMaxBlockSize || Factor > kMaxFactor)
         return (UnitCalcFunc)&Kind::Next;
     else if (unit->mBufLength != BlockSize)
-        return FastestCalcFunc<Kind, 2 * BlockSize, Factor>(unit, isMono);
+        return FastestCalcFunc<Kind, 2 * BlockSize, Factor>(unit, numChannels);
     else if (1 << WorldOf(unit).mFactorLog2 != Factor)
-        return FastestCalcFunc<Kind, BlockSize, 2 * Factor>(unit, isMono);
-    else if (isMono)
-        return (UnitCalcFunc)&Kind::template NextFast<BlockSize, Factor, true>;
+        return FastestCalcFunc<Kind, BlockSize, 2 * Factor>(unit, numChannels);
+    else if (numChannels == 1)
+        return (UnitCalcFunc)&Kind::template NextFast<BlockSize, Factor, 1>;
+    else if (numChannels == 2)
+        return (UnitCalcFunc)&Kind::template NextFast<BlockSize, Factor, 2>;
     else
-        return (UnitCalcFunc)&Kind::template NextFast<BlockSize, Factor, false>;
+        return (UnitCalcFunc)&Kind::template NextFast<BlockSize, Factor, 0>;
 }
 
 inline void In_Ctor(IOUnit* unit) {
     ClearUnitIfMemFailed(AllocateChannels(unit, unit->mNumOutputs));
     ForgetBus(unit);
-    unit->mCalcFunc = FastestCalcFunc<In>(unit, unit->mNumOutputs == 1);
+    unit->mCalcFunc = FastestCalcFunc<In>(unit, unit->mNumOutputs);
     In::Next(unit, 1);
+    ForgetBus(unit);
 }
 
 inline void Out_Ctor(IOUnit* unit) {
     ForgetBus(unit);
-    unit->mCalcFunc = FastestCalcFunc<Output<Add>>(unit, unit->mNumInputs == 2);
+    unit->mCalcFunc = FastestCalcFunc<Output<Add>>(unit, unit->mNumInputs - 1);
 }
 
 inline void ReplaceOut_Ctor(IOUnit* unit) {
     ForgetBus(unit);
-    unit->mCalcFunc = FastestCalcFunc<Output<Replace>>(unit, unit->mNumInputs == 2);
+    unit->mCalcFunc = FastestCalcFunc<Output<Replace>>(unit, unit->mNumInputs - 1);
 }
 
 //////////////////////////////////////////////////////////////////////////////////////////////////
