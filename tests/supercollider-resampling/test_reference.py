@@ -40,7 +40,9 @@ def sanitized(task, builds):
     def compile_file(command):
         source = Path(shlex.split(command)[-1])
         flags = f"{SANITIZERS} -Wall -Wextra -DDISABLE_MEMORY_POOLS"
-        command += f" {flags}" if source.name in SANITIZED else " -O0" * ("/plugins/" not in str(source))
+        command += (
+            f" {flags}" if source.name in SANITIZED else " -O0" * ("/plugins/" not in str(source))
+        )
         done = subprocess.run(command, shell=True, cwd=BUILD, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stderr
@@ -48,7 +50,9 @@ def sanitized(task, builds):
     with ThreadPoolExecutor(2) as pool:
         warnings = "".join(pool.map(compile_file, compiles))
     for link in (it for it in commands.splitlines() if it not in compiles):
-        subprocess.run(link.replace("/c++ ", f"/c++ {SANITIZERS} "), shell=True, cwd=BUILD, check=True)
+        subprocess.run(
+            link.replace("/c++ ", f"/c++ {SANITIZERS} "), shell=True, cwd=BUILD, check=True
+        )
     runner = replace(RUNNER, env=ENVIRONMENT)
     return replace(builds.patched("scsynth"), build=install(BUILD), runner=runner), warnings
 
@@ -70,9 +74,11 @@ def test_no_garbled_file_of_version_3_harms_the_server(sanitized):
     rng, commands = Random(5), []
     original = encode_file([reporter(name, Request(4, 0, 2, 0)) for name in ("first", "second")])
     for _ in range(3000):
-        content = bytearray(original[: rng.choice((len(original), rng.randrange(8, len(original))))])
+        content = bytearray(
+            original[: rng.choice((len(original), rng.randrange(8, len(original))))]
+        )
         for _ in range(rng.randint(1, 3) * (len(content) > 8)):
             content[rng.randrange(8, len(content))] = rng.choice((0, 1, 2, 127, 128, 255))
         commands.append(Command(SETUP_BLOCK, ("/d_recv", bytes(content))))
     rendering = sanitized[0].render(Score(64, 48000, 4, 1, tuple(commands)))
-    assert 1000 < rendering.stdout.count("exception in GraphDefLib_Read")
+    assert rendering.stdout.count("exception in GraphDefLib_Read") > 1000

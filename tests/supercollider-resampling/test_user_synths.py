@@ -15,6 +15,19 @@ def synth(reader="In", rate=Rate.AUDIO):
     return graph.definition("mine")
 
 
+def reads_after_writing(read, written):
+    graph = Graph()
+    graph.out(*graph.controls([written]), graph.held(1), graph.held(2))
+    graph.out(7, *graph.add("In", Rate.AUDIO, [read], 2))
+    return encode_file([graph.definition("mine")])
+
+
+@pytest.mark.parametrize("read", [1, 5, 8])
+def test_an_input_may_follow_an_output_to_other_buses(tmp_path, read):
+    (tmp_path / "mine.scsyndef").write_bytes(reads_after_writing(read, 3))
+    assert len(read_synths(tmp_path)) == 1
+
+
 @pytest.mark.parametrize("version", [1, 2, 3])
 def test_every_version_is_read_whatever_the_suffix_s_case(tmp_path, version):
     (tmp_path / "Mine.SCSYNDEF").write_bytes(encode_file([synth()], version))
@@ -36,6 +49,9 @@ def test_the_example_asks_for_a_block_size_and_for_a_factor_from_a_control(task)
         (encode_file([]), "holds no definition"),
         (encode_file([synth()])[:-5], "ends too soon"),
         (encode_file([synth("InFeedback")]), "InFeedback as unit 0"),
+        (encode_file([synth("LagIn")]), "LagIn as unit 0"),
+        (reads_after_writing(2, 3), "In.ar as unit 4"),
+        (reads_after_writing(4, 3), "In.ar as unit 4"),
         (encode_file([synth(rate=Rate.CONTROL)]), "Out.kr as unit 1"),
         (encode_file([Graph().definition("mute")]), "writes to no bus"),
         (bytes(MOST_BYTES + 1), "over 100,000 bytes"),

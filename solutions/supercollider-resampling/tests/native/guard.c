@@ -24,6 +24,7 @@ enum { MOST_PLACES = 256 };
 
 static struct {
     atomic_int has_learnt; // set by the verifier
+    atomic_int callbacks;
     atomic_int known[KINDS];
     atomic_int unknown[KINDS];
 } * counts;
@@ -71,6 +72,7 @@ __attribute__((noinline)) static void count(int kind) {
 }
 
 static int guarded_process(jack_nframes_t frames, void* argument) {
+    ++counts->callbacks;
     is_in_callback = 1;
     const int status = process(frames, argument);
     is_in_callback = 0;

@@ -19,8 +19,14 @@ from scverifier.synthdef import Rate, Timing
 BLOCK_SIZE = 64
 ORDINARY = Timing(BLOCK_SIZE, 1)
 # How many of each synth play: about 150 million instructions, against which start-up varies little.
-COPIES = {ORDINARY: 100, Timing(1, 1): 8, Timing(16, 1): 60, Timing(8, 4): 10}
-_COUNTER = ("valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null")
+COPIES = {ORDINARY: 100, Timing(1, 1): 8, Timing(16, 1): 60, Timing(8, 4): 10, Timing(1, 4): 2}
+_COUNTER = (
+    "valgrind",
+    "--tool=cachegrind",
+    "--cache-sim=no",
+    "--cachegrind-out-file=/dev/null",
+    "--trace-children=yes",
+)
 _INPUT_BUS = 200
 _BLOCKS = 200
 

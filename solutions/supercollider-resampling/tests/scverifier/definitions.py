@@ -80,10 +80,12 @@ class RollCall:
         why: str,
         arguments: osc.Message = (),
         kinds: Sequence[Kind] = KINDS,
+        group: int = 0,
+        block: int = FIRST_BLOCK,
     ) -> int:
         node, bus = FIRST_SYNTH + len(self.answers), len(self.labels)
-        message = ("/s_new", name, node, TAIL, 0, 0, bus, *arguments)
-        self.commands.append(Command(FIRST_BLOCK, message))
+        message = ("/s_new", name, node, TAIL, group, 0, bus, *arguments)
+        self.commands.append(Command(block, message))
         self.answers.append({kind: answer if kind in kinds else None for kind in KINDS})
         self.labels += [f"the {it} of {name}, {why}" for it in ("block size", "rate")]
         return node
@@ -169,6 +171,28 @@ def _controls(rng: Random) -> RollCall:
     return roll
 
 
+def _paused_starts(rng: Random) -> RollCall:
+    """The controls are read at the start, though the synth or its group is paused then."""
+    roll, group, start = _roll_call(rng), 1, FIRST_BLOCK - 1
+    roll.send(encode_file([reporter("paused", Request(FROM_CONTROL, 1, FROM_CONTROL, 2))]))
+    roll.commands += [
+        Command(start, it) for it in (("/g_new", group, TAIL, 0), ("/n_run", group, 0))
+    ]
+    roll.commands.append(Command(FIRST_BLOCK, ("/n_run", group, 1)))
+    for number in range(8):
+        timing, is_in_group = draw_converted(rng, roll.block_size, 1024), number % 2 == 1
+        arguments = (1, timing.block_size, 2, timing.factor)
+        why = f"which starts {'in a paused group' if is_in_group else 'paused'}"
+        node = roll.call("paused", timing, why, arguments, group=group * is_in_group, block=start)
+        too_late = ("/n_set", node, 1, 0, 2, 0)
+        roll.commands += [
+            Command(start, ("/n_run", node, int(is_in_group))),
+            rng.choice((Command(start, too_late, offset=1), Command(FIRST_BLOCK, too_late))),
+            Command(FIRST_BLOCK, ("/n_run", node, 1)),
+        ]
+    return roll
+
+
 def _variants(rng: Random) -> RollCall:
     roll, definitions = _roll_call(rng), []
     for name in ("first", "second", "third"):
@@ -207,7 +231,7 @@ def _redefinitions(rng: Random) -> RollCall:
 
 
 def definition_cases(rng: Random) -> Iterator[Case]:
-    for draw in (_constants, _controls, _variants, _redefinitions):
+    for draw in (_constants, _controls, _paused_starts, _variants, _redefinitions):
         yield draw(rng).case(draw.__name__.strip("_"))
 
 

@@ -46,6 +46,7 @@ _MISUSES = (
     "Reblock(In.kr(0))",
     'Resample("2")',
     "Reblock([1, 2])",
+    "Resample({ 2 })",
     "Reblock(1); Reblock(1)",
     "Resample(2); SynthDef.wrap { Resample(\\x.ir(2)) }",
 )

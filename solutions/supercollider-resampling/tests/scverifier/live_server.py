@@ -16,7 +16,7 @@ from scverifier.servers import Failure, Server, scratch_folder, tidy_shared_memo
 
 RATE_HZ = 48000
 MEMORY_KB = 4096
-_COUNTS = struct.Struct("4x4i")  # as in guard.c
+_COUNTS = struct.Struct("4x5i")  # as in guard.c
 _ANSWER_S = 30
 _NTP_TO_UNIX_S = 2_208_988_800
 _SYNC_IDS = count(1)
@@ -26,6 +26,7 @@ _SYNC_IDS = count(1)
 class Blocking:
     """Calls from the audio threads, from places that the guard has learnt and from others."""
 
+    callbacks: int
     known_allocations: int
     known_locks: int
     allocations: int

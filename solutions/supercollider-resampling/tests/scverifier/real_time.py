@@ -29,12 +29,8 @@ def check_real_time(server: Server, rng: Random) -> None:
         groups = {_SOURCES: "/g_new", _SERIAL: "/g_new", _PARALLEL: "/p_new", _WATCHERS: "/g_new"}
         playing.send(*((how, group, TAIL, 0) for group, how in groups.items()))
         playing.send(("/s_new", "noise", 10, TAIL, _SOURCES))
+        _make_mistakes(playing)
         _play(playing, rng, [Timing(_BLOCK_SIZE, 1)], _ORDINARY_VISITORS)
-        # The unpatched supernova makes a few for each bundle, but none for each synth.
-        if (calls := playing.blocking().known_allocations) >= _ORDINARY_VISITORS:
-            raise Failure(
-                f"{_ORDINARY_VISITORS} ordinary synths called the allocator {calls} times"
-            )
 
         _define(playing, Request(FROM_CONTROL, 0, FROM_CONTROL, 1))
         playing.end_learning()
@@ -60,8 +56,31 @@ def _define(playing: LiveServer, request: Request | None) -> None:
 def _play(playing: LiveServer, rng: Random, timings: list[Timing], visitors: int) -> None:
     _check_bundles(playing, rng, timings)
     _check_replies(playing, rng, timings)
+    before = playing.blocking()
     _come_and_go(playing, rng, timings, visitors)
+    after = playing.blocking()
+    # Unpatched, scsynth locks once in each of JACK's callbacks, and supernova allocates a few times
+    # for each bundle. Neither does so for each synth.
+    allocations = after.known_allocations - before.known_allocations
+    locks = after.known_locks - before.known_locks - (after.callbacks - before.callbacks)
+    if max(allocations, locks) >= visitors:
+        raise Failure(
+            f"for {visitors} synths, its audio threads called the system's allocator "
+            f"{allocations} times, and locked a mutex {max(0, locks)} times"
+        )
     _check_memory(playing, timings[0])
+
+
+def _make_mistakes(playing: LiveServer) -> None:
+    """A busy machine may cause these later, and the servers print a complaint for each."""
+    missing = 999
+    new = ("/s_new", "visitor", missing, TAIL, _SERIAL)
+    for message in (("/n_run", missing, 0), ("/n_mapa", missing, 2, _NOISE), ("/n_free", missing)):
+        playing.send(message, at_s=time.time() - 1)
+    playing.send(("/u_cmd", missing, 1, "set", 1.0))
+    playing.send(new, new)
+    playing.send(("/n_free", missing))
+    _let_blocks_pass(playing)
 
 
 def _check_bundles(playing: LiveServer, rng: Random, timings: list[Timing]) -> None:
@@ -87,16 +106,16 @@ def _check_bundles(playing: LiveServer, rng: Random, timings: list[Timing]) -> N
 
 
 def _check_replies(playing: LiveServer, rng: Random, timings: list[Timing]) -> None:
-    """One ID is used over and over, by synths that are set, asked and freed in timed bundles."""
+    """One ID is used over and over, by synths that reply, and are set, asked and freed on time."""
     node, values = 200, [float(rng.randrange(1000)) for _ in range(12)]
     playing.send(("/notify", 1))
     _let_blocks_pass(playing)
     playing.heard.clear()
-    playing.send(_new("visitor", node, _SERIAL, rng.choice(timings)))
+    playing.send(_new("caller", node, _SERIAL, rng.choice(timings)))
     at_s = time.time() + 0.1
     for value in values:
-        at_s += rng.choice((0.0001, 0.003))
-        again = _new("visitor", node, rng.choice((_SERIAL, _PARALLEL)), rng.choice(timings))
+        at_s += rng.choice((0.0001, 0.0005, 0.003))
+        again = _new("caller", node, rng.choice((_SERIAL, _PARALLEL)), rng.choice(timings))
         messages = ("/n_set", node, 3, value), ("/s_get", node, 3), ("/n_free", node), again
         playing.send(*messages, at_s=at_s)
     playing.send(("/n_free", node), at_s=at_s + 0.003)
@@ -111,6 +130,9 @@ def _check_replies(playing: LiveServer, rng: Random, timings: list[Timing]) -> N
     ended = [it[0] for it in playing.replies("/n_end", "iiiii")]
     if ended != [node] * (len(values) + 1):
         raise Failure(f"{len(values) + 1} synths of the ID {node} were freed; /n_end named {ended}")
+    for address in ("/tr", "/called"):
+        if (callers := {it[0] for it in playing.replies(address, "iif")}) != {node}:
+            raise Failure(f"synths of the ID {node} sent {address}, which named {sorted(callers)}")
 
 
 def _come_and_go(playing: LiveServer, rng: Random, timings: list[Timing], visitors: int) -> None:
@@ -159,7 +181,7 @@ def _new(name: str, node: int, group: int, timing: Timing) -> osc.Message:
 
 def _definitions(request: Request | None) -> list[SynthDef]:
     plain = {name: Graph() for name in ("noise", "judge", "ordinary", "malloc")}
-    timed = {name: Graph() for name in ("converted", "visitor", "reporter")}
+    timed = {name: Graph() for name in ("converted", "caller", "visitor", "reporter")}
     for graph in timed.values():
         graph.controls([0, 0], rate=Rate.SCALAR)
 
@@ -171,6 +193,11 @@ def _definitions(request: Request | None) -> list[SynthDef]:
     gaps = [graph.ar("In", _ORDINARY) - graph.ar("In", it) for it in (_CONVERTED, _UNTIMED)]
     peaks = [graph.kr("A2K", graph.ar("Peak", it.unary(ABSOLUTE), 0)) for it in gaps]
     graph.out(_MISMATCH, *peaks, rate=Rate.CONTROL)
+
+    graph = timed["caller"]
+    trigger, _ = graph.controls([1, 0])
+    graph.out(trigger, 0, 0, name="SendTrig", rate=Rate.CONTROL)
+    graph.out(trigger, 0, len("/called"), *b"/called", 0, name="SendReply", rate=Rate.CONTROL)
 
     graph = timed["visitor"]
     graph.kr("ProbeTiming")

@@ -1,10 +1,11 @@
-"""Cases for what a converted synth has from the server: node counts, offsets, pauses, traces."""
+"""Cases for what a converted synth has from the server: counts, offsets, pauses, IDs, traces."""
 
 from collections.abc import Iterator
 from random import Random
 
 import numpy as np
 
+from scverifier import osc
 from scverifier.cases import Case
 from scverifier.graph import Graph
 from scverifier.inside.own_server import Part, Piece, noise
@@ -21,6 +22,8 @@ def fact_cases(rng: Random) -> Iterator[Case]:
     yield _counts_and_offsets(rng)
     yield _traces(rng)
     yield _paused_starts(rng)
+    yield _missed_turns(rng)
+    yield _old_ids(rng)
 
 
 def _piece(parts: list[Part]) -> Piece:
@@ -35,13 +38,19 @@ def _counts_and_offsets(rng: Random) -> Case:
         facts = graph.kr("NumRunningSynths"), graph.ir("SubsampleOffset")
         graph.out(2 * number, *map(graph.held, facts))
         start = rng.randrange(FIRST_BLOCK, _BLOCKS - 2)
-        commands = (
+        end = start + rng.randint(2, 6)
+        commands = [
             Command(start, ("/s_new", name, node, TAIL, 0), rng.randrange(_BLOCK_SIZE)),
-            Command(start + rng.randint(2, 6), ("/n_free", node)),
-        )
+            Command(end, ("/n_free", node)),
+        ]
+        if number % 2:  # paused, it is freed at once
+            commands[1:] = [
+                Command(end - 1, ("/n_run", node, 0)),
+                Command(end, ("/n_free", node), rng.randrange(1, _BLOCK_SIZE)),
+            ]
         channels, timing = range(2 * number, 2 * number + 2), draw_converted(rng, _BLOCK_SIZE, 256)
         label = "NumRunningSynths and SubsampleOffset"
-        parts.append(Part(graph.definition(name), timing, commands, channels, label))
+        parts.append(Part(graph.definition(name), timing, tuple(commands), channels, label))
     piece = _piece(parts)
 
     def truth(unpatched: Server) -> Samples:
@@ -72,6 +81,55 @@ def _paused_starts(rng: Random) -> Case:
         channels = range(number, number + 1)
         parts.append(Part(graph.definition(name), timing, commands, channels, "a counter"))
     return _piece(parts).case("paused-starts")
+
+
+def _missed_turns(rng: Random) -> Case:
+    """A counter is paused or freed, its group is paused in that block, and commands follow."""
+    parts = []
+    for number in range(8):
+        graph, name, node, group = Graph(), f"missed{number}", FIRST_SYNTH + number, 1 + number
+        graph.out(number, graph.ar("Phasor", 0, 1, 1, 1e6, 0) + graph.controls([0])[0])
+        new, offset = ("/s_new", name, node, TAIL, group), rng.randrange(16, _BLOCK_SIZE - 1)
+        missed, later = FIRST_BLOCK + 2, FIRST_BLOCK + rng.randint(3, 4)
+        stops: osc.Message = ("/n_free", node) if number % 2 else ("/n_run", node, 0)
+        sequels: list[list[osc.Message]] = [
+            [("/n_run", node, 1)],
+            [("/g_freeAll", group), new],
+            [],
+            [new],
+        ]
+        sequel = [("/n_set", group, 0, 0.5)] * (number < 4) + sequels[number % 4]
+        commands = (
+            Command(FIRST_BLOCK, ("/g_new", group, TAIL, 0)),
+            Command(FIRST_BLOCK, new),
+            Command(missed, stops, offset),
+            Command(missed, ("/n_run", group, 0), offset + 1),
+            *(Command(later, it) for it in (("/n_run", group, 1), *sequel)),
+        )
+        timing, channels = Timing(4, rng.choice((1, 2))), range(number, number + 1)
+        parts.append(Part(graph.definition(name), timing, commands, channels, f"{stops[0]}"))
+    return _piece(parts).case("missed-turns")
+
+
+def _old_ids(rng: Random) -> Case:
+    """A synth stops itself by its ID, which a later bundle of that block gives to a new synth."""
+    parts = []
+    for number, stopper in enumerate(("Free", "Pause", "FreeSelf", "PauseSelf")):
+        graph, name, node = Graph(), f"old{number}", FIRST_SYNTH + number
+        timing = Timing(rng.choice((2, 4)), 1)
+        life = _BLOCK_SIZE // timing.block_size + rng.randint(1, 5)
+        stop = graph.steps([0] * life + [1])
+        own = {"Free": (stop, node), "Pause": (stop * -1 + 1, node)}
+        graph.kr(stopper, *own.get(stopper, (stop,)))
+        graph.out(number, graph.ar("Phasor", 0, 1, 1, 1e6, 0))
+        new, offset = ("/s_new", name, node, TAIL, 0), rng.randrange(40, _BLOCK_SIZE)
+        commands = (
+            Command(FIRST_BLOCK, new),
+            *(Command(FIRST_BLOCK + 1, it, offset) for it in (("/n_free", node), new)),
+        )
+        channels = range(number, number + 1)
+        parts.append(Part(graph.definition(name), timing, commands, channels, stopper))
+    return _piece(parts).case("old-ids")
 
 
 def _traces(rng: Random) -> Case:

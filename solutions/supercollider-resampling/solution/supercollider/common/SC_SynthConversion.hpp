@@ -87,13 +87,18 @@ public:
     bool DeferRun(bool inRun) {
         if (Defer(inRun ? Command::kResume : Command::kPause))
             return true;
-        if (inRun)
+        if (inRun && mWorld)
             mFirstFrame = std::max(mFirstFrame, ServerWorld().mSampleOffset);
         return false;
     }
 
     /// If this returns true, the server tells its clients that the synth has ended, and gives it a hidden ID.
-    bool DeferFree() { return !mHasHiddenID && (mHasHiddenID = Defer(Command::kFree)); }
+    bool DeferFree() {
+        if (mHasHiddenID || !Defer(Command::kFree))
+            return false;
+        mOtherID = mGraph->mNode.mID;
+        return mHasHiddenID = true;
+    }
 
     bool DeferUnitCommand(int inSize, const char* inData) {
         Command* command = Defer(Command::kUnitCommand, inSize);
@@ -104,11 +109,11 @@ public:
 
     // What the synth does to itself. Call these from the thread that computes it; at other times they do nothing.
 
-    /// Returns whether the pause is taken care of.
+    /// Returns whether the pause is taken care of. A synth with a hidden ID must get its turn, to end in it.
     bool PauseItself() {
         if (mIsComputing && mState == State::kRunning)
             Stop(State::kPaused);
-        return mIsComputing;
+        return mIsComputing || mHasHiddenID;
     }
 
     /// The server goes on to free it as usual.
@@ -121,10 +126,12 @@ public:
     template <typename RunAllUnits> void RunBlock(RunAllUnits runAllUnits) {
         if (!NoticeBlock())
             return;
+        if (mState == State::kFreed)
+            return mServer->mFree(mGraph);
         SynthWorld& world = *mWorld;
         world.BeginBlock();
         mState = State::kRunning;
-        mIsComputing = true;
+        SetComputing(true);
 
         Command* next = TakeBackCommands();
         for (int position = world.SubBlockOf(mFirstFrame); position < world.EndPosition();) {
@@ -145,8 +152,11 @@ public:
             position = end;
         }
 
-        mIsComputing = false;
-        PassOnState();
+        SetComputing(false);
+        if (mState == State::kPaused)
+            mServer->mPause(mGraph);
+        else if (mState == State::kFreed)
+            mServer->mFree(mGraph);
     }
 
     /// For a server that constructs the units of a synth that starts paused.
@@ -189,12 +199,15 @@ private:
     World& ServerWorld() const { return *mGraph->mNode.mWorld; }
 
     Command* Defer(Command::Kind inKind, int inDataSize = 0) {
-        if (!mWorld && !mIsUndecided)
+        const int frame = ServerWorld().mSampleOffset;
+        // The timing is settled before the first command that comes after the start.
+        if (mIsUndecided && (mBlock != ServerWorld().mBufCounter || frame > mFirstFrame))
+            IsConverted();
+        if (!mWorld)
             return nullptr;
         NoticeBlock();
-        const int frame = ServerWorld().mSampleOffset;
         // Once one command is kept, the others must follow it.
-        if (!mCommands && (frame <= mFirstFrame || !mServer->mIsRunning(mGraph) || !IsConverted()))
+        if (!mCommands && (frame <= mFirstFrame || mState == State::kFreed || !mServer->mIsRunning(mGraph)))
             return nullptr;
 
         void* memory = mWorld->ft->fRTAlloc(&ServerWorld(), sizeof(Command) + inDataSize);
@@ -211,7 +224,7 @@ private:
         return next;
     }
 
-    /// Commands are left over if the synth missed its turn. Returns whether it still runs after them.
+    /// Commands are left over if the synth missed its turn. Returns false if they pause it.
     bool NoticeBlock() {
         if (std::exchange(mBlock, ServerWorld().mBufCounter) == ServerWorld().mBufCounter)
             return true;
@@ -219,12 +232,14 @@ private:
         return !mCommands || PerformAllNow();
     }
 
+    /// A synth that they free still waits for its turn: the server may be going through its group.
     bool PerformAllNow() {
         mState = State::kRunning;
         for (Command* next = TakeBackCommands(); next; next = Discard(next))
             Perform(*next);
-        PassOnState();
-        return mState == State::kRunning;
+        if (mState == State::kPaused)
+            mServer->mPause(mGraph);
+        return mState != State::kPaused;
     }
 
     /// Gives the controls their state from before the commands, and returns these with the earliest first.
@@ -286,11 +301,11 @@ private:
         mWorld->mLimit = 0;
     }
 
-    void PassOnState() {
-        if (mState == State::kPaused)
-            mServer->mPause(mGraph);
-        else if (mState == State::kFreed)
-            mServer->mFree(mGraph);
+    /// To its own units, a synth keeps the ID that it had.
+    void SetComputing(bool inIsComputing) {
+        mIsComputing = inIsComputing;
+        if (mHasHiddenID)
+            std::swap(mGraph->mNode.mID, mOtherID);
     }
 
     SynthWorld* mWorld;
@@ -299,6 +314,7 @@ private:
     bool mIsComputing;
     bool mIsConstructed;
     bool mHasHiddenID;
+    int32 mOtherID; ///< the old ID or the hidden one, whichever the node does not have at present
     State mState;
     const Server* mServer;
     SynthDefTiming mAsked;

@@ -196,7 +196,7 @@ private:
 /** Hands out SynthWorlds. It is not thread-safe.
  *
  * A plug-in may use its World after its synth has ended, as DiskOut does on the disk thread. So a SynthWorld never goes
- * back to the allocator, and the fields that it shares with the server are written only once.
+ * back to the allocator, and its pointers to the server's memory, buffers and locks never change.
  */
 class SynthWorldPool {
 public:
@@ -285,6 +285,8 @@ private:
             static_cast<World&>(*world) = *inServer;
             world->ft = inInterface;
             world->mServer = inServer;
+            world->mSampleOffset = 0;
+            world->mSubsampleOffset = 0.f;
             Release(world);
         }
     }

@@ -29,6 +29,7 @@ SHARED_BUSES = 4  # of each rate. The next channels show the control buses, then
 SYNTHS = 6
 _BLOCKS = 14
 _MOST_SUB_BLOCKS = 64
+_MANY_CHANNELS = 40  # more than LagIn has room for
 _BEFORE, _AMONG, _AFTER = 1, 2, 3  # groups
 
 
@@ -68,7 +69,8 @@ class Player:
         # The unpatched LagIn overruns its memory, and only converted synths must be free of that.
         name = self.rng.choice(("In", "InTrig", "LagIn" if self.timing else "In"))
         inputs = [self._bus(CONTROL_BUSES), *([self._lag_s()] if name == "LagIn" else [])]
-        self._hear(f"{name}.kr", self.graph.add(name, Rate.CONTROL, inputs, self.rng.randint(1, 2)))
+        channels = self.rng.choice((1, 2, _MANY_CHANNELS))
+        self._hear(f"{name}.kr", self.graph.add(name, Rate.CONTROL, inputs, channels)[:2])
 
     def mapped_control(self) -> None:
         name = self.rng.choice(("Control", "TrigControl", "LagControl", "AudioControl"))

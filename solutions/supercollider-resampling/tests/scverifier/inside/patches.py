@@ -33,14 +33,19 @@ class Stage:
 
 
 class Patch:
-    """Every signal that a step adds can feed the later ones, and ends up in the output."""
+    """Every signal that a step adds can feed the later ones, and ends up in the output.
 
-    def __init__(self, rng: Random, stage: Stage, number: int) -> None:
+    Unless it `is_alone` in its group, no done action touches another node: that would take effect
+    at the end of the server's block, and so later than on a server of its own.
+    """
+
+    def __init__(self, rng: Random, stage: Stage, number: int, is_alone: bool = True) -> None:
         self.rng, self.stage, self.number = rng, stage, number
         self.node, self.group = FIRST_SYNTH + number, 100 + number
         self.name = f"patch{number}"
         self.start, self.start_offset = FIRST_BLOCK + rng.randrange(3), self._offset()
         self._may_pause = False
+        self._is_alone = is_alone
         self.graph = Graph()
         self.names: list[str] = []
         self._setup = [Command(SETUP_BLOCK, ("/g_new", self.group, TAIL, 0))]
@@ -131,7 +136,7 @@ class Patch:
         rng, graph, stage = self.rng, self.graph, self.stage
         life_s = rng.uniform(0.02, 0.5) * stage.blocks * stage.block_size / stage.rate_hz
         rate = rng.choice((Rate.AUDIO, Rate.CONTROL))
-        action = rng.choice((1, 2, 14, rng.randint(3, 15)))
+        action = rng.choice((1, 2, 14, rng.randint(3, 15)) if self._is_alone else (1, 2))
 
         def line(done_action: int) -> Signal:
             return graph.add("Line", rate, [0, 1, life_s, done_action])[0]
@@ -214,6 +219,7 @@ class Patch:
         self._later.append(
             Command(last, ("/n_free", rng.choice((self.node, self.group))), self._offset())
         )
+        self._keep("NodeID", self.graph.ir("NodeID") - self.node)
         self.names.append("/n_free")
 
     def group_pauses(self) -> None:

@@ -58,7 +58,7 @@ def _draw_patch(rng: Random, stage: Stage, number: int, focus: Sequence[Step]) -
     # One at most, since the two servers combine these in ways of their own.
     if not any(it in focus for it in _STOPS) and rng.random() < 0.5:
         steps.append(rng.choice(_STOPS[:2] if Patch.restarts in focus else _STOPS))
-    patch = Patch(rng, stage, number)
+    patch = Patch(rng, stage, number, is_alone=Patch.restarts not in focus)
     for step in rng.sample(steps, len(steps)):
         step(patch)
     return patch

@@ -26,6 +26,7 @@ namespace converted {
 /// One channel of an input.
 struct Channel {
     float held;
+    float lagged; ///< LagIn's output, for any number of channels
     // The rest is for inputs that may read the last block.
     int32 bus; ///< the bus whose present block is read, or -1 for `lastBlock`
     float* lastBlock; ///< a copy, since the synth's own outputs may overwrite the bus after the first sub-block

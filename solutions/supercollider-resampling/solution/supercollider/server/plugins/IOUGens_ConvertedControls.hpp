@@ -120,13 +120,18 @@ inline void LagIn_next(LagIn* unit, int inNumSamples) {
         for (int i = 0; i < numChannels; ++i)
             unit->m_channels[i].held = OUT0(i);
     }
-    for (int i = 0; i < numChannels; ++i)
-        OUT0(i) = unit->m_y1[i] = Lag(unit->m_y1[i], unit->m_b1, unit->m_channels[i].held);
+    for (int i = 0; i < numChannels; ++i) {
+        Channel& channel = unit->m_channels[i];
+        OUT0(i) = channel.lagged = Lag(channel.lagged, unit->m_b1, channel.held);
+    }
 }
 
 inline void LagIn_Ctor(LagIn* unit) {
     ClearUnitIfMemFailed(AllocateChannels(unit, unit->mNumOutputs));
     SETCALC(LagIn_next);
+    In_next_k(unit, 1);
+    for (uint32 i = 0; i < unit->mNumOutputs; ++i)
+        unit->m_channels[i].lagged = OUT0(i);
 }
 
 inline void InTrig_next(IOUnit* unit, int inNumSamples) {

@@ -11,7 +11,7 @@ SynthTimingSetting {
 	*new { |input|
 		var def = UGen.buildSynthDef;
 		if(def.isNil) { Error("% can only be used in a SynthDef's function".format(this)).throw };
-		^def.addTimingSetting(this.prFromInput(input.asUGenInput))
+		^def.addTimingSetting(this.prFromInput(input))
 	}
 
 	*prFromInput { |input|
