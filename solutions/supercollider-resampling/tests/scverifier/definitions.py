@@ -175,9 +175,7 @@ def _paused_starts(rng: Random) -> RollCall:
     """The controls are read at the start, though the synth or its group is paused then."""
     roll, group, start = _roll_call(rng), 1, FIRST_BLOCK - 1
     roll.send(encode_file([reporter("paused", Request(FROM_CONTROL, 1, FROM_CONTROL, 2))]))
-    roll.commands += [
-        Command(start, it) for it in (("/g_new", group, TAIL, 0), ("/n_run", group, 0))
-    ]
+    roll.commands.append(Command(start, ("/g_new", group, TAIL, 0)))
     roll.commands.append(Command(FIRST_BLOCK, ("/n_run", group, 1)))
     for number in range(8):
         timing, is_in_group = draw_converted(rng, roll.block_size, 1024), number % 2 == 1
@@ -190,6 +188,8 @@ def _paused_starts(rng: Random) -> RollCall:
             rng.choice((Command(start, too_late, offset=1), Command(FIRST_BLOCK, too_late))),
             Command(FIRST_BLOCK, ("/n_run", node, 1)),
         ]
+    # Last, since supernova pauses only the nodes that a group holds by then.
+    roll.commands.append(Command(start, ("/n_run", group, 0)))
     return roll
 
 

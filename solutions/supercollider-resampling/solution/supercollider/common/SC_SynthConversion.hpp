@@ -92,6 +92,12 @@ public:
         return false;
     }
 
+    /// Performs the commands of a turn that the synth has missed, so that they do not undo what follows.
+    void CatchUp() {
+        if (mWorld)
+            NoticeBlock();
+    }
+
     /// If this returns true, the server tells its clients that the synth has ended, and gives it a hidden ID.
     bool DeferFree() {
         if (mHasHiddenID || !Defer(Command::kFree))
