@@ -86,7 +86,7 @@ class Grader:
         for gate, ratios in {"ordinary-cost": ordinary, "converted-cost": converted}.items():
             worst = max(ratios, key=ratios.__getitem__)
             detail = "; ".join(f"{name}: {ratio:.3f}" for name, ratio in ratios.items())
-            yield self.verifier.measure(gate, round(ratios[worst], 4), worst, detail)
+            yield self.verifier.measure(gate, round(ratios[worst], 4), input=worst, detail=detail)
         mean = statistics.geometric_mean(converted.values())
         yield self.verifier.measure("mean-cost", round(mean, 4))
 

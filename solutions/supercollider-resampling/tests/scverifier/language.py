@@ -191,7 +191,7 @@ def reading_problems(sclang: Sclang, rng: Random) -> Iterator[str]:
     """Each line of the script saves what it has read as text."""
     names = [f"read{rng.randrange(1000)}x{k}" for k in range(3)]
     defaults = [rng.randrange(99) for _ in names]
-    encoded = []
+    encoded: list[bytes] = []
     for name, default in zip(names, defaults, strict=True):
         definition = reporter(name, Request(FROM_CONTROL, 1, 4, 0), [default])
         variants = tuple((f"{name}.v{k}", definition.controls) for k in range(len(encoded) ^ 1))

@@ -17,7 +17,7 @@ def compile_native(pristine: Path, folder: Path, more_flags: Sequence[str] = ())
     folder.chmod(0o755)
     headers = [f"-isystem{pristine / it}" for it in _HEADERS]
     # The interface's own macros cast between types of function.
-    plugin = ["g++", "-std=c++17", "-Wno-cast-function-type", *headers, SOURCES / "probe.cpp"]
+    plugin = ["g++", "-std=c++17", "-Wno-cast-function-type", *headers, f"{SOURCES}/probe.cpp"]
     commands: list[list[str | Path]] = [["gcc", SOURCES / "guard.c", "-o", folder / GUARD]]
     for kind in KINDS:
         (folder / kind).mkdir()

@@ -91,7 +91,8 @@ def _missed_turns(rng: Random) -> Case:
         graph.out(number, graph.ar("Phasor", 0, 1, 1, 1e6, 0) + graph.controls([0])[0])
         new, offset = ("/s_new", name, node, TAIL, group), rng.randrange(16, _BLOCK_SIZE - 1)
         missed, later = FIRST_BLOCK + 2, FIRST_BLOCK + rng.randint(3, 4)
-        stops: osc.Message = ("/n_free", node) if number % 2 else ("/n_run", node, 0)
+        fate = "freed" if number % 2 else "paused"
+        stops: osc.Message = ("/n_free", node) if fate == "freed" else ("/n_run", node, 0)
         sequels: list[list[osc.Message]] = [
             [("/n_run", node, 1)],
             [("/g_freeAll", group), new],
@@ -107,7 +108,7 @@ def _missed_turns(rng: Random) -> Case:
             *(Command(later, it) for it in (("/n_run", group, 1), *sequel)),
         )
         timing, channels = Timing(4, rng.choice((1, 2))), range(number, number + 1)
-        parts.append(Part(graph.definition(name), timing, commands, channels, f"{stops[0]}"))
+        parts.append(Part(graph.definition(name), timing, commands, channels, fate))
     return _piece(parts).case("missed-turns")
 
 

@@ -53,7 +53,7 @@ class Request:
         def valid(value: float, control: int, most: int) -> int | None:
             if value == FROM_CONTROL and 0 <= control < len(controls):
                 value = controls[control]
-            return int(value) if value in (1 << k for k in range(most.bit_length())) else None
+            return next((1 << k for k in range(most.bit_length()) if value == 1 << k), None)
 
         block_size = valid(self.block_size, self.block_size_control, server_block_size)
         factor = valid(self.factor, self.factor_control, MAX_FACTOR)
@@ -84,7 +84,7 @@ class SynthDef:
     request: Request | None = None
 
     def at(self, timing: Timing | None) -> "SynthDef":
-        return replace(self, request=timing and Request.of(timing))
+        return replace(self, request=Request.of(timing) if timing else None)
 
 
 def _pascal(text: str) -> bytes:
