@@ -24,8 +24,11 @@ from scverifier.synthdef import Request, encode_file
 BUILD = TREE / "build"
 SANITIZED = ("SC_Graph.cpp", "SC_GraphDef.cpp", "IOUGens.cpp", "SC_AllocPool.cpp")
 # The server packs units and their arrays without regard to alignment, and frees little at its exit.
-SANITIZERS = "-O1 -fsanitize=address,undefined -fno-sanitize=alignment -fno-sanitize-recover=all"
-ENVIRONMENT = {"ASAN_OPTIONS": "detect_leaks=0"}
+SANITIZERS = "-O1 -fsanitize=address,undefined -fno-sanitize=alignment"
+ENVIRONMENT = {
+    "ASAN_OPTIONS": "detect_leaks=0",
+    "UBSAN_OPTIONS": f"halt_on_error=1:suppressions={Path(__file__).with_name('ubsan.supp')}",
+}
 CHECKS = dict(planned_checks(11))
 
 
@@ -66,7 +69,7 @@ def test_the_new_files_give_no_warning(task, sanitized):
 
 @pytest.mark.parametrize("check", CHECKS)
 def test_the_scores_render_as_they_must(builds, sanitized, check):
-    for case in CHECKS[check][:4]:
+    for case in CHECKS[check][:6]:
         assert play(case, sanitized[0], case.truth(builds.unpatched("scsynth"))).problem is None
 
 

@@ -1,5 +1,6 @@
 """Plots a distorted sine as the graded scsynth rendered it, with and without resampling."""
 
+import math
 import sys
 from pathlib import Path
 
@@ -19,7 +20,10 @@ def main() -> None:
     if not path.exists():
         return
     signals = np.load(path)[_SETTLED : _SETTLED + _SPECTRUM_SIZE].T
-    frequencies_hz = np.fft.rfftfreq(_SPECTRUM_SIZE, 1 / RATE_HZ)
+    # Partials and their aliases all lie on this grid.
+    frequencies_hz = np.arange(0, RATE_HZ // 2, math.gcd(int(TONE_HZ), RATE_HZ))
+    # SinOsc is a little off its frequency, so without a window its partials would leak.
+    window = np.kaiser(_SPECTRUM_SIZE, 16)
     is_partial = frequencies_hz % TONE_HZ == 0
     figure, rows = plt.subplots(
         2, 2, figsize=(11, 6), sharex="col", sharey="col", width_ratios=(2, 3)
@@ -27,7 +31,8 @@ def main() -> None:
     for (wave, spectrum), factor, signal in zip(rows, FACTORS, signals, strict=True):
         wave.plot(np.arange(_SHOWN) / RATE_HZ * 1000, signal[:_SHOWN], ".-", linewidth=0.8)
         wave.set(title=f"Resample({factor})", ylabel="Sample value")
-        amplitudes = np.abs(np.fft.rfft(signal)) * 2 / _SPECTRUM_SIZE
+        lines = np.fft.rfft(signal * window)[frequencies_hz * _SPECTRUM_SIZE // RATE_HZ]
+        amplitudes = np.abs(lines) * 2 / window.sum()
         levels_db = 20 * np.log10(np.maximum(amplitudes, 1e-9))
         for chosen, colour, label in (
             (~is_partial, "C3", "Aliases"),
