@@ -84,6 +84,21 @@ def test_no_drawn_synth_depends_on_what_was_in_fresh_memory(builds, focus):
         np.testing.assert_array_equal(zeros, junk)
 
 
+def test_no_drawn_synth_is_paused_before_its_first_sub_block():
+    """The unpatched servers disagree on when it is constructed, and the instruction allows both."""
+    paused = 0
+    for piece in islice(pieces.draw_pieces(Random(4), pieces.FOCUS["timed-nodes"]), 150):
+        for part in piece.parts:
+            places = {"/s_new": set(), "/n_run": set()}
+            for it in part.commands:
+                if it.message[0] == "/s_new" or it.message[::2] == ("/n_run", 0):
+                    own_sample = (it.block * piece.block_size + it.offset) * part.timing.factor
+                    places[it.message[0]].add(own_sample // part.timing.block_size)
+            paused += bool(places["/n_run"])
+            assert not places["/s_new"] & places["/n_run"]
+    assert paused > 100
+
+
 def test_files_from_sclang_are_written_back_byte_for_byte():
     for path in (SAMPLES / "default.scsyndef", SAMPLES / "help_LocalBuf.scsyndef"):
         version, definitions = decode_file(path.read_bytes())

@@ -240,9 +240,19 @@ class Patch:
         writer = self.rng.choice(("Out", "ReplaceOut", "Out" if may_end_paused else "OffsetOut"))
         self.graph.out(channels.start, audio, ramp, filtered, name=writer)
         start = Command(self.start, self._new(), self.start_offset)
-        commands = (*self._setup, start, *self._later)
+        commands = (*self._setup, start, *self._settled(timing))
         label = ", ".join(self.names)
         return Part(self.graph.definition(self.name), timing, commands, channels, label)
+
+    def _settled(self, timing: Timing) -> list[Command]:
+        """Without any pause before a first sub-block, after which construction may come late."""
+
+        def sub_block(command: Command) -> tuple[int, int]:
+            return command.block, timing.start_of(command.offset)
+
+        starts = {sub_block(it) for it in self._later if it.message == self._new()}
+        pause = ("/n_run", self.node, 0)
+        return [it for it in self._later if it.message != pause or sub_block(it) not in starts]
 
     def _new(self) -> osc.Message:
         return "/s_new", self.name, self.node, TAIL, self.group
