@@ -99,6 +99,16 @@ def test_no_drawn_synth_is_paused_before_its_first_sub_block():
     assert paused > 100
 
 
+def test_no_synth_that_shares_buses_is_freed_in_its_first_sub_block():
+    """The instruction leaves open which of the other synths then hear OffsetOut's last samples."""
+    rng, timing, offsets = Random(5), Timing(32, 2), []
+    for _ in range(300):
+        player = scenes.Player(rng, 32, 0, timing)
+        player.life()
+        offsets += [it.offset for it in player.later if it.message[0] == "/n_free"]
+    assert min(offsets) == 16
+
+
 def test_files_from_sclang_are_written_back_byte_for_byte():
     for path in (SAMPLES / "default.scsyndef", SAMPLES / "help_LocalBuf.scsyndef"):
         version, definitions = decode_file(path.read_bytes())

@@ -92,8 +92,9 @@ class Player:
             self.graph.kr(way, self.graph.steps([0] * (period - 1) + [1]))
             self.names.append(way)
         if way == "/n_free":
-            # Not on sample 0, where a server may free it before any synth has its turn.
-            self._command(("/n_free", self.node), earliest=1)
+            # Not in the first sub-block, where a server may free it before any synth has its turn.
+            frames = self.timing.block_size // self.timing.factor if self.timing else 1
+            self._command(("/n_free", self.node), earliest=max(1, frames))
         for _ in range(5 if way in ("PauseSelf", "/n_run") else 0):
             self._command(("/n_run", self.node, int(way == "PauseSelf" or rng.random() < 0.5)))
 
