@@ -9,12 +9,13 @@ from random import Random
 import numpy as np
 import pytest
 
-from sclab.builds import PRISTINE
+from sclab.builds import PRISTINE, RUNNER
 from scverifier.buses import model, scenes
 from scverifier.cases import Case, difference, play
 from scverifier.definitions import reporter, spoilt
 from scverifier.graph import Graph
 from scverifier.inside import pieces
+from scverifier.language import Sclang
 from scverifier.score import KINDS, TAIL, Command, Score, define
 from scverifier.synthdef import (
     FROM_CONTROL,
@@ -107,6 +108,11 @@ def test_no_synth_that_shares_buses_is_freed_in_its_first_sub_block():
         player.life()
         offsets += [it.offset for it in player.later if it.message[0] == "/n_free"]
     assert min(offsets) == 16
+
+
+def test_a_line_that_sclang_cannot_compile_spoils_no_other():
+    lines = ['~save.("missing", NoSuchClass.name)', '~save.("symbol", \\a.asString ++ "b")']
+    assert Sclang(PRISTINE, RUNNER).run(lines, ["missing", "symbol"], {}) == {"symbol": b"ab"}
 
 
 def test_files_from_sclang_are_written_back_byte_for_byte():

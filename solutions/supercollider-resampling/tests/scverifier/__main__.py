@@ -32,10 +32,10 @@ def grade(verifier: Verifier) -> Iterator[Check]:
 
     with ThreadPoolExecutor(min(verifier.cpus, _MOST_SERVERS)) as pool:
         grader = Grader(verifier, project, install(project.tree / "build"), native, account, pool)
-        yield grader.language()
         for name, cases in planned_checks(verifier.seed):
             verifier.progress(name)
             yield grader.renderings(name, cases)
+        yield grader.language()
         if verifier.data_dir:
             yield _your_synths(grader, verifier.data_dir)
         verifier.progress("playing under JACK")

@@ -96,10 +96,9 @@ class Sclang:
     ) -> dict[str, bytes]:
         """Each line is tried by itself. Returns the wanted files that were written."""
         save = '~save = { |name, bytes| File.use(name, "wb", { |file| file.putAll(bytes) }) };'
-        script = [
-            save,
-            *(f"try {{ {it} }} {{ |error| error.errorString.postln }};" for it in lines),
-        ]
+        # Compiled one by one, or a missing class would keep sclang from ever reaching its exit.
+        tries = (f"{{ {json.dumps(it)}.interpret }}" for it in lines)
+        script = [save, *(f"try {it} {{ |error| error.errorString.postln }};" for it in tries)]
         with scratch_folder() as folder:
             configuration = {"includePaths": [str(self.tree / "SCClassLibrary")]}
             (folder / "classes.yaml").write_text(json.dumps(configuration), encoding="utf-8")

@@ -1,21 +1,23 @@
-"""Cases for what a converted synth has from the server: counts, offsets, pauses, IDs, traces."""
+"""Cases for what a converted synth has from the server: counts, offsets, pauses, nodes, traces."""
 
 from collections.abc import Iterator
+from functools import partial
 from random import Random
 
 import numpy as np
 
 from scverifier import osc
 from scverifier.cases import Case
-from scverifier.graph import Graph
-from scverifier.inside.own_server import Part, Piece, noise
-from scverifier.score import FIRST_BLOCK, FIRST_SYNTH, TAIL, Command, Samples
+from scverifier.graph import Graph, Signal
+from scverifier.inside.own_server import Part, Piece, noise, rendered
+from scverifier.score import FIRST_BLOCK, FIRST_SYNTH, SETUP_BLOCK, TAIL, Command, Samples
 from scverifier.servers import Server
 from scverifier.synthdef import Timing
 from scverifier.timings import draw_converted
 
 _BLOCK_SIZE = 64
 _BLOCKS = 12
+_RATE_HZ = 48000
 
 
 def fact_cases(rng: Random) -> Iterator[Case]:
@@ -24,10 +26,11 @@ def fact_cases(rng: Random) -> Iterator[Case]:
     yield _paused_starts(rng)
     yield _missed_turns(rng)
     yield _old_ids(rng)
+    yield _other_nodes(rng)
 
 
 def _piece(parts: list[Part]) -> Piece:
-    return Piece(_BLOCK_SIZE, 48000, _BLOCKS, parts, noise(0, 16), input_bus=200)
+    return Piece(_BLOCK_SIZE, _RATE_HZ, _BLOCKS, parts, noise(0, 16), input_bus=200)
 
 
 def _counts_and_offsets(rng: Random) -> Case:
@@ -131,6 +134,45 @@ def _old_ids(rng: Random) -> Case:
         channels = range(number, number + 1)
         parts.append(Part(graph.definition(name), timing, commands, channels, stopper))
     return _piece(parts).case("old-ids")
+
+
+def _other_nodes(rng: Random) -> Case:
+    """A synth frees, pauses or resumes its neighbours. Truth is what ordinary synths give."""
+    parts = []
+    for number, way in enumerate(("Free", "Free", "Pause", "Pause", *range(3, 16))):
+        group, first = 1 + number, FIRST_SYNTH + 3 * number
+        graphs = [Graph() for _ in range(3)]
+        _act_on_neighbour(rng, graphs[1], way, neighbour=first + 2 * (number % 2))
+        for place, graph in enumerate(graphs):
+            bus, name = 3 * number + place, f"trio{number}x{place}"
+            # A done action also ends its own synth, and a converted one sooner.
+            graph.out(bus, graph.held(int(place != 1 or isinstance(way, str))))
+            commands = [Command(SETUP_BLOCK, ("/g_new", group, TAIL, 0))] * (place == 0)
+            commands.append(Command(FIRST_BLOCK, ("/s_new", name, first + place, TAIL, group)))
+            block_size = rng.choice((1, 4) if place == 1 else (4, _BLOCK_SIZE))
+            timing, label = Timing(block_size, 1), f"synth {place} of three; synth 1 uses {way}"
+            channels = range(bus, bus + 1)
+            parts.append(Part(graph.definition(name), timing, tuple(commands), channels, label))
+    piece = _piece(parts)
+    truth = partial(rendered, piece.score(version=2))
+    return Case("other-nodes", piece.score(), truth, piece.labels())
+
+
+def _act_on_neighbour(rng: Random, graph: Graph, way: str | int, neighbour: int) -> None:
+    """`way` is a unit generator, or a done action."""
+
+    def done_in(block: int, action: int = 0) -> Signal:
+        # Past the middle, since an ordinary Line rounds its duration to whole blocks.
+        duration_s = (block + rng.uniform(0.6, 0.9)) * _BLOCK_SIZE / _RATE_HZ
+        return graph.kr("Done", graph.kr("Line", 0, 1, duration_s, action))
+
+    block = rng.randint(1, 4)
+    if isinstance(way, int):
+        done_in(block, way)
+    elif way == "Free":
+        graph.kr("Free", done_in(block), neighbour)
+    else:
+        graph.kr("Pause", done_in(block + 3) - done_in(block) + 1, neighbour)
 
 
 def _traces(rng: Random) -> Case:
