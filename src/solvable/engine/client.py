@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import subprocess
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO
@@ -13,6 +14,7 @@ from solvable.engine.process import spawn
 from solvable.errors import InfrastructureError, SilentEngineError, UsageError, full_disk
 
 _MAX_COMPLAINT_BYTES = 1000
+_REMOVAL_POLL_S = 0.05
 _NO_DAEMON = re.compile(
     "(cannot|unable to|failed to) connect to (the )?(docker|podman)|error during connect",
     re.IGNORECASE,
@@ -108,14 +110,19 @@ class Engine:
         return self.call("ps", "--all", "--filter", pattern, "--format", "{{.Names}}").split()
 
     def remove_container(self, name: str) -> None:
+        """Returns once it is gone, whoever removed it."""
         # Podman keeps a container whose network another shares, unless both go.
         dependants = ("--depend",) if self.name == "podman" and stack_of(name) else ()
         try:
             self.call("rm", "--force", "--volumes", *self.remove_options, *dependants, name)
         except RefusedError as refusal:
-            # Never made, or another run is sweeping it up.
-            if "in progress" not in str(refusal) and name in self.container_names():
-                raise
+            # Never made, or another run is sweeping it up. Its network is in use until that ends.
+            wait_s = answer_timeout_s() if "in progress" in str(refusal) else 0
+            deadline = time.monotonic() + wait_s
+            while name in self.container_names():
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(_REMOVAL_POLL_S)
 
     def remove_stack(self, stack: str) -> None:
         """Its containers, networks and volumes, whose names all start with its own."""

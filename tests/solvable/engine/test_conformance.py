@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -197,6 +198,15 @@ def test_the_next_run_removes_what_a_hard_kill_left_and_spares_the_living(busy_r
     driver.wait()
     each_engine.remove_orphans()
     assert not its_containers()
+
+
+def test_a_container_that_two_runs_remove_at_once_is_gone_for_both(start, each_engine):
+    def remove(name):
+        each_engine.remove_container(name)
+        return name in each_engine.container_names()
+
+    with start() as container, ThreadPoolExecutor(4) as pool:
+        assert not any(pool.map(remove, [container.name] * 4))
 
 
 def test_a_build_that_is_cut_short_leaves_no_step_running(each_engine, base_image, tmp_path):
