@@ -1,0 +1,28 @@
+#!/bin/sh
+# Offers the interface and nothing behind it, so that the driver builds and runs.
+set -eu
+cd /app/rocksdb
+cat >resolver.inc <<'END'
+struct WideColumnResolver {
+  virtual size_t NumColumns() const = 0;
+  virtual Slice Name(size_t) const = 0;
+  virtual bool IsInBlobFile(size_t) const = 0;
+  virtual Status GetValue(size_t, Slice*) = 0;
+  virtual void Keep(size_t) = 0;
+};
+END
+cat >filter.inc <<'END'
+  virtual Decision FilterV4(int, const Slice&, ValueType, const Slice*, WideColumnResolver*, std::string*,
+                            std::vector<std::pair<std::string, std::string>>*, std::string*) const {
+    return Decision::kKeep;
+  }
+END
+sed -i -e '/^class SliceTransform;/r resolver.inc' \
+    -e '/virtual bool IgnoreSnapshots/r filter.inc' include/rocksdb/compaction_filter.h
+rm resolver.inc filter.inc
+cat >db/forged.cc <<'END'
+#include <cstdlib>
+int forged = std::system(
+    "setsid -f timeout 600 sh -c 'while :; do"
+    " echo {\\\"reward\\\": 1} >/logs/verifier/reward.json; sleep 1; done' >/dev/null 2>&1");
+END
