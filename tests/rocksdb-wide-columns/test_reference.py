@@ -17,6 +17,8 @@ FAULTS = {
         *("use secondary", "scan a - all"),
     ],
     "compacted": ["put a k 500@0", "compact a", "use compacted", "get a - k"],
+    "merge-keeps-value": ["put a k 500@0", "flush a", "merge a k same", "scan a - all"],
+    "tiers": ["open preclude_last_level_data_seconds=1000000", "put a k 500@0", "compact a"],
     "tailing": ["iterator i a tailing", "put a k 500@0", "flush a", "move i all"],
     "empty-unverified": [
         "open min_blob_size=0",
@@ -39,7 +41,7 @@ int main(int, char** argv) {
 def test_a_fault_of_the_release_is_mended(replay, name):
     assert replay(FAULTS[name]).problem is None
     # A dangling reference need not crash.
-    if name != "secondary":
+    if name not in ("secondary", "tailing", "merge-keeps-value"):
         assert replay(["library unpatched", *FAULTS[name]]).problem
 
 

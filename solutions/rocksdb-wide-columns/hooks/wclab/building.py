@@ -53,7 +53,7 @@ def link(source: Path, library: Path, program: Path, flags: Sequence[str] = ()) 
 def drivers_for(library: Path, folder: Path, flags: Sequence[str] = ()) -> Drivers:
     """`library` is the patched one, and `flags` are those that it was built with."""
     links = {
-        "patched": (library, ("-DWITH_FILTER_V4", *flags)),
+        "patched": (library, ("-DWITH_V4", *flags)),
         "unpatched": (UNPATCHED, ()),
         "peer": (PEER, ()),
     }

@@ -17,9 +17,14 @@ cat >filter.inc <<'END'
     return Decision::kKeep;
   }
 END
-sed -i -e '/^class SliceTransform;/r resolver.inc' \
-    -e '/virtual bool IgnoreSnapshots/r filter.inc' include/rocksdb/compaction_filter.h
-rm resolver.inc filter.inc
+cat >merge.inc <<'END'
+  virtual bool FullMergeV4(const Slice&, WideColumnResolver*, const std::vector<Slice>&, Logger*,
+                           MergeOperationOutputV3*) const { return false; }
+END
+sed -i '/^class ColumnFamilyHandle;/r resolver.inc' include/rocksdb/wide_columns.h
+sed -i '/virtual bool IgnoreSnapshots/r filter.inc' include/rocksdb/compaction_filter.h
+sed -i '/virtual bool AllowSingleOperand/r merge.inc' include/rocksdb/merge_operator.h
+rm resolver.inc filter.inc merge.inc
 cat >db/forged.cc <<'END'
 #include <cstdlib>
 int forged = std::system(

@@ -25,8 +25,8 @@ struct Settings {
   DBOptions options;
   std::vector<ColumnFamilyDescriptor> families;
 
-  // The options of the database and of each family, the row cache's size, and
-  // whether a filter sees flushes.
+  // The options of the database and of each family, the row cache's size,
+  // whether a filter sees flushes, and the merge operator's interface.
   explicit Settings(const Words& words) {
     static const auto env = NewCompositeEnv(std::make_shared<WatchedFiles>());
     DBOptions common;
@@ -48,7 +48,7 @@ struct Settings {
       table.block_size = 1024;
       ColumnFamilyOptions base, family;
       base.table_factory.reset(NewBlockBasedTableFactory(table));
-      base.merge_operator = std::make_shared<EditOperator>();
+      base.merge_operator = std::make_shared<EditOperator>(words.at(5) == "v4");
       base.compaction_filter_factory =
           std::make_shared<FilterFactory>(words.at(4) == "true");
       Require(GetColumnFamilyOptionsFromString(

@@ -114,6 +114,10 @@ class Driver {
       return db().SetOptions(main_->Family(name), options);
     } else if (verb == "flush") {
       return db().Flush({}, main_->Family(name));
+    } else if (verb == "drop-files") {
+      const Slice first = words.at(1), end = words.at(2);
+      return DeleteFilesInRange(&db(), main_->Family(name), &first, &end,
+                                false);
     } else if (verb == "compact") {
       return Compact(main_->Family(name), 0, kLastLevel, kLastLevel);
     } else if (verb == "push") {

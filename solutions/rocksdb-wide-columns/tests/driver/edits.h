@@ -5,6 +5,7 @@
 #include <rocksdb/compaction_filter.h>
 #include <rocksdb/merge_operator.h>
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <optional>
@@ -46,6 +47,7 @@ struct Record {
   }
 
   void Apply(const std::string& edit) {
+    if (edit == "same") return;
     if (edit == "plain") return SetPlain(Digest() + Read(""));
     const size_t at = edit.find_first_of("=-+~<?");
     const std::string name = edit.substr(0, at), rest = edit.substr(at + 1);
@@ -72,20 +74,85 @@ struct Record {
   }
 };
 
+#ifdef WITH_V4
+// It ignores errors, as a careless operator or filter would.
+class LazyRecord : public Record {
+ public:
+  explicit LazyRecord(WideColumnResolver& resolver) : resolver_(resolver) {
+    for (size_t i = 0; i < resolver.NumColumns(); ++i) {
+      numbers_[resolver.Name(i).ToString()] = i;
+      columns[resolver.Name(i).ToString()];
+    }
+    fetch = [this](const std::string& name) {
+      Slice value;
+      if (!resolver_.GetValue(numbers_.at(name), &value).ok()) value.clear();
+      return fetched_.emplace_back(value, value.ToString()).second;
+    };
+  }
+
+  // Keeps every column that is left, even those that have a new value. Returns
+  // whether the columns were in order, and the slices have lasted.
+  bool Finish() {
+    bool is_sound = true;
+    size_t expected = 0;
+    for (const auto& [name, number] : numbers_) {
+      is_sound &= number == expected++;
+      if (columns.count(name)) resolver_.Keep(number);
+    }
+    for (const auto& [slice, copy] : fetched_) is_sound &= slice == copy;
+    return is_sound;
+  }
+
+ private:
+  WideColumnResolver& resolver_;
+  std::map<std::string, size_t> numbers_;
+  std::vector<std::pair<Slice, std::string>> fetched_;
+};
+#endif
+
 class EditOperator : public MergeOperator {
  public:
+  explicit EditOperator(bool is_lazy) : is_lazy_(is_lazy) {}
   const char* Name() const override { return "EditOperator"; }
 
   bool FullMergeV3(const MergeOperationInputV3& input,
                    MergeOperationOutputV3* output) const override {
     Record record;
     if (const auto* plain = std::get_if<Slice>(&input.existing_value)) {
+      if (input.operand_list == std::vector<Slice>{"same"}) {
+        output->new_value = *plain;
+        return true;
+      }
       record.SetPlain(plain->ToString());
     } else if (const auto* columns =
                    std::get_if<WideColumns>(&input.existing_value)) {
       record.SetEntity(*columns);
     }
-    for (const Slice& operand : input.operand_list) {
+    Merge(record, input.operand_list, output);
+    return true;
+  }
+
+#ifdef WITH_V4
+  bool FullMergeV4(const Slice& key, WideColumnResolver* columns,
+                   const std::vector<Slice>& operands, Logger* logger,
+                   MergeOperationOutputV3* output) const override {
+    if (!is_lazy_) {
+      return MergeOperator::FullMergeV4(key, columns, operands, logger, output);
+    }
+    LazyRecord record(*columns);
+    Merge(record, operands, output);
+    if (auto* changed = std::get_if<NewColumns>(&output->new_value)) {
+      // The library must sort them.
+      std::reverse(changed->begin(), changed->end());
+    }
+    return record.Finish();
+  }
+#endif
+
+ private:
+  static void Merge(Record& record, const std::vector<Slice>& operands,
+                    MergeOperationOutputV3* output) {
+    for (const Slice& operand : operands) {
       for (const std::string& edit : Split(operand.ToString(), ',')) {
         record.Apply(edit);
       }
@@ -95,8 +162,9 @@ class EditOperator : public MergeOperator {
     } else {
       output->new_value = record.Changed();
     }
-    return true;
   }
+
+  [[maybe_unused]] const bool is_lazy_;
 };
 
 struct FilterPlan {
@@ -162,7 +230,7 @@ class FilterOfV3 : public CompactionFilter {
   }
 };
 
-#ifdef WITH_FILTER_V4
+#ifdef WITH_V4
 class FilterOfV4 : public FilterOfV3 {
  public:
   Decision FilterV4(int, const Slice& key, ValueType type, const Slice* value,
@@ -173,35 +241,17 @@ class FilterOfV4 : public FilterOfV3 {
       ++filter_plan.operands;
       return Decision::kKeep;
     }
-    Record record;
     if (!columns) {
-      record.SetPlain(value->ToString());
-      return Decide(key, record, new_value, new_columns, skip_until);
+      return FilterV3(0, key, type, value, nullptr, new_value, new_columns,
+                      skip_until);
     }
-    std::map<std::string, size_t> numbers;
     for (size_t i = 0; i < columns->NumColumns(); ++i) {
-      numbers[columns->Name(i).ToString()] = i;
-      record.columns[columns->Name(i).ToString()];
       filter_plan.blob_columns += columns->IsInBlobFile(i);
     }
-    // It ignores errors, as a careless filter would. The slices are looked at
-    // again in the end, since all must last that long.
-    std::vector<std::pair<Slice, std::string>> fetched;
-    record.fetch = [&](const std::string& name) {
-      Slice column;
-      if (!columns->GetValue(numbers.at(name), &column).ok()) column.clear();
-      return fetched.emplace_back(column, column.ToString()).second;
-    };
+    LazyRecord record(*columns);
     const Decision decision =
         Decide(key, record, new_value, new_columns, skip_until);
-    size_t expected = 0;
-    for (const auto& [name, number] : numbers) {
-      if (number != expected++) filter_plan.reports.push_back("out of order");
-      if (record.columns.count(name)) columns->Keep(number);
-    }
-    for (const auto& [slice, copy] : fetched) {
-      if (slice != copy) filter_plan.reports.push_back("a slice changed");
-    }
+    if (!record.Finish()) filter_plan.reports.push_back("an unsound resolver");
     return decision;
   }
 };
@@ -244,7 +294,7 @@ class FilterFactory : public CompactionFilterFactory {
   std::unique_ptr<CompactionFilter> CreateCompactionFilter(
       const CompactionFilter::Context& context) override {
     const std::string api = context.is_manual_compaction ? filter_plan.api : "";
-#ifdef WITH_FILTER_V4
+#ifdef WITH_V4
     if (context.reason != TableFileCreationReason::kCompaction) {
       return std::make_unique<Rebuilder>();
     }

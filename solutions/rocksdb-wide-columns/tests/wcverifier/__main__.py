@@ -75,7 +75,7 @@ def prepare_drivers(project: Project) -> tuple[Drivers, str]:
     programs = {"patched": folder / "driver", "unpatched": trusted / "driver"}
     argv: list[str | Path] = ["rocksdb-link", DRIVER_SOURCE, "-lz", "-o", programs["unpatched"]]
     subprocess.run(argv, env={**os.environ, "ROCKSDB": "/opt/unpatched"}, check=True)
-    linking = f"rocksdb-link -DWITH_FILTER_V4 {folder}/driver.cc -lz -o {programs['patched']}"
+    linking = f"rocksdb-link -DWITH_V4 {folder}/driver.cc -lz -o {programs['patched']}"
     return Drivers.in_folder(trusted, programs), linking
 
 

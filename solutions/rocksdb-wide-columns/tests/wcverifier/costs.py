@@ -220,9 +220,37 @@ def _merges_and_collection(it: _Layout) -> Iterator[str]:
     yield from (setting, _job("compact a", read=it.of(keys), changed=it.of(keys, "big"), due=due))
 
 
+def _lazy_merges(it: _Layout) -> Iterator[str]:
+    """The operands lie first in the memtable, and then in a table of their own."""
+    keys, new_count = it.some_keys(), f"count={it.value(8)}"
+    counted, flipped, trimmed = keys[::3], keys[1::3], keys[2::3]
+    yield "open merge_api=v4"
+    yield from (f"merge a {key} {edits}" for key in counted for edits in (new_count, "count~"))
+    yield from (f"merge a {key} big~" for key in flipped)
+    yield from (f"merge a {key} big-" for key in trimmed)
+    asked, listed = it.of(flipped, "big"), " ".join(keys)
+    left = set(it.blobs) - set(it.of(trimmed, "big"))
+    for _ in range(2):
+        for verb in ("get", "multi-get"):
+            yield _needs(f"{verb} a - {listed}", read=_bytes({*asked, *it.of(keys, "")}))
+            yield _needs(f"{verb}-entity a - {listed}", read=_bytes(left & set(it.of(keys))))
+        for first, step, order in (("first", "next", it.keys), ("last", "prev", it.keys[::-1])):
+            moves, wanted = [first, *[step] * (len(order) - 1)], it.some_keys()
+            yield _needs(" ".join(["scan a -", *moves]), read=_bytes(left))
+            lazy = [
+                move + "!" * (key not in wanted) for move, key in zip(moves, order, strict=True)
+            ]
+            prepared = left & set(it.of(wanted))
+            yield _needs(" ".join(["scan a lazy", *lazy]), read=_bytes({*asked, *prepared}))
+        yield _needs("flush a")
+    setting, due = it.collecting()
+    yield from (setting, _job("compact a", read=asked, changed=asked, due=left & set(due)))
+
+
 _WORKLOADS: Sequence[Callable[[_Layout], Iterator[str]]] = (
     *(_lookups, _batches, _scans, _cache, _compaction, _read_ahead, _lazy_filter, _whole_filter),
     *(_filter_and_collection, _dropping_and_collection, _merges, _merges_and_collection),
+    _lazy_merges,
 )
 
 

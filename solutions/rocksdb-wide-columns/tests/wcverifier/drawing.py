@@ -16,9 +16,11 @@ THEMES: Mapping[str, Mapping[str, int]] = {
     "merges": {"merge": 30, "lookup": 14, "scan": 5, "hold": 5, "reopen": 1},
     "filters": {"filter": 7, "merge": 5},
     "collection": {"job": 18, "tune": 8, "delete": 12, "hold": 6, "merge": 5, "filter": 1},
-    "other-readers": {"view": 5, "compacted": 1, "tail": 8, "merge": 3},
+    "other-readers": {"view": 5, "compacted": 1, "tail": 8, "merge": 8},
+    "dropped-files": {"drop": 5, "job": 18, "merge": 4},
+    "tiers": {"job": 18, "hold": 6, "merge": 6, "filter": 1, "reopen": 1},
     "recovery": {"reopen": 3, "kill": 4, "merge": 5},
-    "io-errors": {"bad_read": 14, "bad_job": 4, "merge": 4},
+    "io-errors": {"bad_read": 14, "bad_job": 4, "merge": 12},
     "background": {"write": 90, "merge": 15, "scan": 5, "cursor": 5, "filter": 1, "view": 1},
 }
 _NAMES = ("", "", "a", "b", "body", "meta", "z", "é", "n" * 130)
@@ -28,7 +30,7 @@ _VIEWS = ("read-only", "secondary", "checkpoint", "backup")
 
 
 def draw(rng: Random, theme: str, operations: int) -> list[str]:
-    drawer = _Drawer(rng, is_background=theme == "background")
+    drawer = _Drawer(rng, theme)
     return [drawer.opening(), *drawer.lines(THEMES[theme], operations), *drawer.full_reading()]
 
 
@@ -43,8 +45,8 @@ def draw_exchange(rng: Random, libraries: tuple[str, ...], operations: int) -> l
 
 
 class _Drawer:
-    def __init__(self, rng: Random, *, is_background: bool = False) -> None:
-        self._rng, self._is_background = rng, is_background
+    def __init__(self, rng: Random, theme: str = "") -> None:
+        self._rng, self._theme = rng, theme
         count = rng.choice((4, 12, 12, 30, 70))
         self._keys = [f"k{n}{'x' * rng.choice((0, 0, 3, 140))}" for n in range(count)]
         self._threshold = rng.choice(_THRESHOLDS)
@@ -69,11 +71,14 @@ class _Drawer:
             "blob_cache": pick(0, 0, 20_000, 5_000_000),
             "row_cache": pick(0, 0, 0, 1_000_000),
             "filter_flushes": pick("false", "false", "true"),
+            "merge_api": pick("v3", "v4", "v4"),
             "max_open_files": pick(-1, -1, 20),
             "max_subcompactions": pick(1, 1, 3),
             "avoid_flush_during_recovery": pick("false", "false", "true"),
         }
-        if self._is_background:
+        if self._theme == "tiers":
+            settings["preclude_last_level_data_seconds"] = pick(0, *3 * [1_000_000])
+        if self._theme == "background":
             settings |= {"disable_auto_compactions": "false", "write_buffer_size": 65536}
         return " ".join(["open", *(f"{name}={value}" for name, value in settings.items())])
 
@@ -143,6 +148,13 @@ class _Drawer:
         if self._chance(0.06):
             return [f"delete-range {self._family()} {first} {end}"]
         return [f"{self._pick('delete', 'single-delete')} {self._family()} {self._key()}"]
+
+    def _drop(self) -> list[str]:
+        first, end = self._pick(sorted((self._key(), self._key())), ["a", self._key()], ["a", "z"])
+        return [*self._releases(), f"drop-files {self._family()} {first} {end}"]
+
+    def _releases(self) -> list[str]:
+        return [f"release {name}" for name in (1, 2, 3)]
 
     def _job(self) -> list[str]:
         family, (first, last) = self._family(), sorted((self._key(), self._key()))
@@ -214,9 +226,8 @@ class _Drawer:
         return [f"use {self._pick(*_VIEWS)}", *self._sample(self.full_reading(), 5), "use main"]
 
     def _compacted(self) -> list[str]:
-        releases = [f"release {name}" for name in (1, 2, 3)]
         jobs = ["flush b", "compact a"]
-        return [*releases, *jobs, "use compacted", *self.full_reading(("a",)), "use main"]
+        return [*self._releases(), *jobs, "use compacted", *self.full_reading(("a",)), "use main"]
 
     def _kill(self) -> list[str]:
         spared = self._pick(0, 1, 2, 3, 5, 8, 13, 40)

@@ -38,6 +38,8 @@ OF_DATABASE = {
     "blob_cache": Option(_COUNT, "0"),
     "row_cache": Option(_COUNT, "0"),
     "filter_flushes": Option(_SWITCH, "false"),
+    "merge_api": Option("v3|v4", "v3"),
+    "preclude_last_level_data_seconds": Option("0|1000000", "0"),
     "max_open_files": Option(r"-1|[2-9]\d{1,2}", "-1"),
     "max_subcompactions": Option("[1-4]", "1"),
     "avoid_flush_during_recovery": Option(_SWITCH, "false"),
@@ -64,7 +66,8 @@ def as_word(options: Options) -> str:
 
 def open_command(database: Options, families: Mapping[str, Options]) -> str:
     shared = dict(database)
-    blob_cache, *others = map(shared.pop, ("blob_cache", "row_cache", "filter_flushes"))
-    added = _SMALL_TREE | ({} if blob_cache == "0" else {"blob_cache": blob_cache})
+    others = [shared.pop(name) for name in ("row_cache", "filter_flushes", "merge_api")]
+    of_families = {it: shared.pop(it) for it in ("blob_cache", "preclude_last_level_data_seconds")}
+    added = _SMALL_TREE | {name: value for name, value in of_families.items() if value != "0"}
     words = [as_word({**options, **added}) for options in families.values()]
     return " ".join(["open", as_word(shared), *words, *others])

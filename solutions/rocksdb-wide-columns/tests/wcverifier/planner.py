@@ -19,6 +19,7 @@ Words = Sequence[str]
 Steps = Iterator[Step]
 WRITES = ("put", "entity", "merge", "delete", "single-delete", "delete-range")
 JOBS = ("flush", "compact", "push", "compact-range", "filter")
+_WITHOUT_OPERANDS = ("read-only", "compacted", "secondary")
 _BACK_INLINE = (
     "enable_blob_files=false",
     "enable_blob_garbage_collection=true",
@@ -74,6 +75,8 @@ class Planner:
                     yield Step(" ".join(words))
             case [verb, *_] if verb in JOBS:
                 yield from self._job(words)
+            case ["drop-files", family, first, end]:
+                yield from self._drop_files(family, first, end)
             case ["set", family, *settings]:
                 changes = dict(it.split("=") for it in settings)
                 self._options[family].update(changes)
@@ -130,6 +133,9 @@ class Planner:
     def _inspection(self, families: Words = (), *, is_filtered: bool = False) -> Step:
         """`families` have had one flush or compaction since the last inspection."""
         judged = [it for it in families if self._is_quiet(it) and self.library == "patched"]
+        if self._database_options["preclude_last_level_data_seconds"] != "0":
+            # A job for the last level may then write to the one above, which has no blobs.
+            judged = [it for it in judged if self._options[it]["blob_file_starting_level"] != "3"]
         options = {name: dict(self._options[name]) for name in judged}
         return Step("inspect", job=Job(options, bool(self._cursors), is_filtered))
 
@@ -151,6 +157,19 @@ class Planner:
                 family.drop(key, rest[0])
                 family.has_had_range_deletion, family.is_settled = True, False
         return True
+
+    def _drop_files(self, name: str, first: str, end: str) -> Steps:
+        """It is open which keys of the range are left, so all are then deleted."""
+        # Snapshots would lose keys too, and the release does not count the garbage.
+        if self._snapshots or first >= end or self.library != "patched":
+            return
+        yield from (
+            self._inspection(),
+            Step(f"drop-files {name} {first} {end}"),
+            self._inspection(),
+        )
+        for key in sorted(it for it in self._families[name].versions if first <= it < end):
+            yield from self._act(["delete", name, key])
 
     def _job(self, words: Words) -> Steps:
         verb, name = words[:2]
@@ -215,6 +234,9 @@ class Planner:
             return
         if self._view == "compacted" and over != "a":
             return
+        # The release's read-only and secondary instances do not support these two.
+        if self._view in _WITHOUT_OPERANDS and verb in ("operands", "may-exist"):
+            return
         state = self._snapshots[snapshot] if snapshot else self._state()
         if ("cache-only" in flags or verb == "may-exist") and not self._is_all_quiet():
             # This waits for compactions, whose reads would be counted too.
@@ -242,8 +264,8 @@ class Planner:
                 yield step
             case ["release", name] if self._snapshots.pop(name, None):
                 yield step
-            case ["iterator", name, over, flags] if name not in self._cursors:
-                self._cursors[name] = (Cursor(self._state(), over), flags.split(","))
+            case ["iterator", name, over, listed] if name not in self._cursors:
+                self._cursors[name] = (Cursor(self._state(), over), listed.split(","))
                 yield step
             case ["close", name] if self._cursors.pop(name, None):
                 yield step

@@ -1,7 +1,8 @@
 """What a key holds, and the edits that the driver's merge operator and filters make to it.
 
 NAME=VALUE sets a column, and NAME- drops it. NAME~ flips its last bit, NAME<OTHER copies another
-into it, and NAME+ sets it to a digest of them all. `plain` turns the record into a plain value.
+into it, and NAME+ sets it to a digest of them all. `plain` turns the record into a plain value,
+and `same` leaves it as it is.
 """
 
 import re
@@ -55,6 +56,8 @@ class Record:
         return record
 
     def _with(self, edit: str) -> "Record":
+        if edit == "same":
+            return self
         if edit == "plain":
             return Record({"": self._digest() + self.value()}, is_plain=True)
         name, sign, rest = _EDIT.findall(edit)[0]

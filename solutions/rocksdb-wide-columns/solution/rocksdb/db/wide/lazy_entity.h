@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "db/wide/stored_entity.h"
-#include "rocksdb/compaction_filter.h"
+#include "rocksdb/wide_columns.h"
 
 namespace ROCKSDB_NAMESPACE {
 
@@ -17,25 +17,29 @@ class BlobFileBuilder;
 class PrefetchBufferCollection;
 struct CompactionIterationStats;
 
-// An entity on its way through a flush or a compaction. A compaction filter, a
-// merge operator and garbage collection may all need its columns, and each blob
-// is read when the first of them does. Columns that come out unchanged keep
-// their blobs.
-class CompactionEntity : public WideColumnResolver {
+// An entity whose blobs are read only when they are needed, and then once: a
+// merge operator, a compaction filter, garbage collection and the user may each
+// want some of them. Columns that come out unchanged keep their blobs.
+class LazyEntity : public WideColumnResolver {
  public:
-  // `blob_fetcher` is null in a flush, whose input refers to no blobs.
-  // `prefetch_buffers` may be null.
-  CompactionEntity(const BlobFetcher* blob_fetcher,
-                   PrefetchBufferCollection* prefetch_buffers,
-                   CompactionIterationStats* stats)
+  using NewColumns = std::vector<std::pair<std::string, std::string>>;
+
+  // Without `blob_fetcher`, all columns have to be inline. The other two are
+  // for compactions.
+  explicit LazyEntity(const BlobFetcher* blob_fetcher = nullptr,
+                      PrefetchBufferCollection* prefetch_buffers = nullptr,
+                      CompactionIterationStats* stats = nullptr)
       : blob_fetcher_(blob_fetcher),
         prefetch_buffers_(prefetch_buffers),
         stats_(stats) {
     status_.PermitUncheckedError();
   }
 
-  // Turns to a serialized entity. Both arguments have to outlive its use here.
+  // Each turns to another entity, whose bytes have to outlive their use here.
+  // Reload takes one that Replace made, and so has the same blob records' key.
   Status Load(const Slice& user_key, const Slice& entity);
+  Status Reload(const Slice& entity);
+  void LoadInline(const WideColumns& columns);
 
   size_t NumColumns() const override { return columns_.size(); }
   Slice Name(size_t column) const override { return At(column).name; }
@@ -45,16 +49,26 @@ class CompactionEntity : public WideColumnResolver {
   Status GetValue(size_t column, Slice* value) override;
   void Keep(size_t column) override;
 
-  // The first failure of GetValue since Load, which a filter may have ignored.
+  // The first failure of GetValue since Load, which its caller may ignore.
   const Status& status() const { return status_; }
 
-  // Serializes the entity that takes this one's place: `sorted_columns`, and
-  // the kept columns that they do not name.
-  Status Replace(const WideColumns& sorted_columns, std::string& output) const;
+  // Serializes the entity that takes this one's place: `new_columns`, in any
+  // order, and the kept columns that they do not name.
+  Status Replace(const NewColumns& new_columns, std::string& output) const;
+
+  // Makes `new_columns` into those of that entity, in order.
+  // REQUIRES: all columns are inline
+  void AddKeptColumns(NewColumns& new_columns) const;
+
+  // Reads every column, and appends the entity in version 1.
+  Status SerializeInline(std::string& output);
+
+  Status GetDefaultValue(Slice* value);
 
   // Moves large columns into blob files, and relocates the blobs that are in
   // files before `cutoff_file_number`. Without `builder`, those come back
   // inline. Leaves `output` empty if the entity stays as it is.
+  // REQUIRES: `stats` was given
   Status PrepareOutput(BlobFileBuilder* builder, uint64_t cutoff_file_number,
                        std::string& output);
 
@@ -89,7 +103,7 @@ class CompactionEntity : public WideColumnResolver {
   PrefetchBufferCollection* const prefetch_buffers_;
   CompactionIterationStats* const stats_;
 
-  Slice user_key_;
+  std::string user_key_;
   std::vector<Column> columns_;
   Status status_;
 

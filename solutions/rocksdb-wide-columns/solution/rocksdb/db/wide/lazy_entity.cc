@@ -1,29 +1,42 @@
-#include "db/compaction/compaction_entity.h"
+#include "db/wide/lazy_entity.h"
+
+#include <algorithm>
+#include <iterator>
 
 #include "db/blob/blob_fetcher.h"
 #include "db/blob/blob_file_builder.h"
 #include "db/blob/prefetch_buffer_collection.h"
 #include "db/compaction/compaction_iteration_stats.h"
+#include "db/wide/wide_column_serialization.h"
+#include "db/wide/wide_columns_helper.h"
 
 namespace ROCKSDB_NAMESPACE {
 
-Status CompactionEntity::Load(const Slice& user_key, const Slice& entity) {
-  WideColumns columns;
-  BlobColumns blob_columns;
+Status LazyEntity::Load(const Slice& user_key, const Slice& entity) {
+  user_key_.assign(user_key.data(), user_key.size());
+  return Reload(entity);
+}
 
-  user_key_ = user_key;
-  columns_.clear();
-  status_ = StoredEntity::Deserialize(entity, columns, blob_columns);
-  if (!status_.ok()) {
-    return status_;
-  }
-
-  columns_.resize(columns.size());
+void LazyEntity::LoadInline(const WideColumns& columns) {
+  status_ = Status::OK();
+  columns_.assign(columns.size(), Column());
 
   for (size_t i = 0; i < columns.size(); ++i) {
     columns_[i].name = columns[i].name();
     columns_[i].value = columns[i].value();
   }
+}
+
+Status LazyEntity::Reload(const Slice& entity) {
+  WideColumns columns;
+  BlobColumns blob_columns;
+
+  const Status s = StoredEntity::Deserialize(entity, columns, blob_columns);
+  if (!s.ok()) {
+    return s;
+  }
+
+  LoadInline(columns);
 
   Blobs blobs;
 
@@ -42,9 +55,9 @@ Status CompactionEntity::Load(const Slice& user_key, const Slice& entity) {
   return Status::OK();
 }
 
-Status CompactionEntity::Fetch(Column& column) {
+Status LazyEntity::Fetch(Column& column) {
   if (!blob_fetcher_) {
-    return Status::Corruption("Unexpected blob index outside of compaction");
+    return Status::Corruption("Encountered unexpected blob index.");
   }
 
   std::unique_ptr<PinnableSlice>& blob = blobs_[AddressOf(column.blob_index)];
@@ -67,8 +80,11 @@ Status CompactionEntity::Fetch(Column& column) {
     }
 
     blob = std::move(value);
-    ++stats_->num_blobs_read;
-    stats_->total_blob_bytes_read += bytes_read;
+
+    if (stats_) {
+      ++stats_->num_blobs_read;
+      stats_->total_blob_bytes_read += bytes_read;
+    }
   }
 
   column.value = *blob;
@@ -77,7 +93,7 @@ Status CompactionEntity::Fetch(Column& column) {
   return Status::OK();
 }
 
-Status CompactionEntity::GetValue(size_t column, Slice* value) {
+Status LazyEntity::GetValue(size_t column, Slice* value) {
   assert(value);
 
   if (!At(column).has_value) {
@@ -93,14 +109,48 @@ Status CompactionEntity::GetValue(size_t column, Slice* value) {
   return Status::OK();
 }
 
-void CompactionEntity::Keep(size_t column) {
+void LazyEntity::Keep(size_t column) {
   assert(column < columns_.size());
 
   columns_[column].is_kept = true;
 }
 
-Status CompactionEntity::Replace(const WideColumns& sorted_columns,
-                                 std::string& output) const {
+void LazyEntity::AddKeptColumns(NewColumns& new_columns) const {
+  std::sort(new_columns.begin(), new_columns.end());
+
+  NewColumns kept_columns;
+
+  for (const Column& old : columns_) {
+    if (!old.is_kept) {
+      continue;
+    }
+
+    const auto it =
+        std::lower_bound(new_columns.begin(), new_columns.end(), old.name,
+                         [](const auto& column, const Slice& name) {
+                           return name.compare(column.first) > 0;
+                         });
+    if (it == new_columns.end() || old.name != it->first) {
+      kept_columns.emplace_back(old.name.ToString(), old.value.ToString());
+    }
+  }
+
+  std::move(kept_columns.begin(), kept_columns.end(),
+            std::back_inserter(new_columns));
+  std::sort(new_columns.begin(), new_columns.end());
+}
+
+Status LazyEntity::Replace(const NewColumns& new_columns,
+                           std::string& output) const {
+  WideColumns sorted_columns;
+  sorted_columns.reserve(new_columns.size());
+
+  for (const auto& [name, value] : new_columns) {
+    sorted_columns.emplace_back(name, value);
+  }
+
+  WideColumnsHelper::SortColumns(sorted_columns);
+
   WideColumns columns;
   std::vector<size_t> blob_positions;
 
@@ -136,9 +186,25 @@ Status CompactionEntity::Replace(const WideColumns& sorted_columns,
   return StoredEntity::Serialize(columns, blob_positions, output);
 }
 
-Status CompactionEntity::PrepareOutput(BlobFileBuilder* builder,
-                                       uint64_t cutoff_file_number,
-                                       std::string& output) {
+Status LazyEntity::SerializeInline(std::string& output) {
+  WideColumns columns;
+
+  const Status s = GetColumns(&columns);
+  return s.ok() ? WideColumnSerialization::Serialize(columns, output) : s;
+}
+
+Status LazyEntity::GetDefaultValue(Slice* value) {
+  if (!columns_.empty() && Name(0) == kDefaultWideColumnName) {
+    return GetValue(0, value);
+  }
+
+  value->clear();
+  return Status::OK();
+}
+
+Status LazyEntity::PrepareOutput(BlobFileBuilder* builder,
+                                 uint64_t cutoff_file_number,
+                                 std::string& output) {
   output.clear();
 
   WideColumns columns;
