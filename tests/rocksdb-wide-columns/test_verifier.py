@@ -51,7 +51,7 @@ def test_the_model_agrees_with_the_release_where_there_are_no_blobs(replay, them
     for number in range(4):
         lines = drawn_case(3, theme, number).history
         lines = [it.replace("enable_blob_files=true", "enable_blob_files=false") for it in lines]
-        outcome = replay(["library unpatched", *lines])
+        outcome = replay(["library unpatched", "put a k 1@0", *lines])
         assert outcome.problem is None
 
 

@@ -12,7 +12,7 @@ TASK = Path(__file__).parents[2]
 TREE, PRISTINE = Path("/app/rocksdb"), Path("/opt/rocksdb")
 UNPATCHED, PEER = Path("/opt/unpatched"), Path("/opt/peer")
 RELEASE = ("-O2", "-DNDEBUG")
-SANITIZED = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+SANITIZED = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-DROCKSDB_UBSAN_RUN")
 _PROJECT = "/opt/toolchains/rocksdb/project"
 
 

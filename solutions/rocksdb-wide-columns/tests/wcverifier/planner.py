@@ -102,6 +102,9 @@ class Planner:
                 yield from self._hold(words)
 
     def _open(self) -> Steps:
+        # With or without blobs, the release crashes if an existing, empty database gets tiers.
+        if self._is_open and not any(it.versions for it in self._families.values()):
+            self._database_options["preclude_last_level_data_seconds"] = "0"
         self._snapshots, self._cursors, self._view, self._is_open = {}, {}, "main", True
         # RocksDB supports no row cache beside range deletions.
         if any(it.has_had_range_deletion for it in self._families.values()):
