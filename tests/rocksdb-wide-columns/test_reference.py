@@ -79,5 +79,5 @@ def test_histories_pass_under_the_sanitizers(drivers, tmp_path):
     folder = tmp_path / "sanitized"
     sanitized = drivers_for(build(TREE, folder, SANITIZED), folder, SANITIZED)
     _, cases = next(rounds(6, step=12))
-    played = play_all(Runner(command_limit_s=120), sanitized, cases, 2)
+    played = play_all(Runner(command_limit_s=120), sanitized, cases)
     assert [describe(*it) for it in played if it[1].problem] == []

@@ -1,7 +1,6 @@
 """Plays many more histories on the reference than a verifier does, some under the sanitizers."""
 
 import argparse
-import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -40,10 +39,10 @@ def thinned(cases: list[Case], step: int) -> list[Case]:
 
 def survey(title: str, drivers: Drivers, seed: int, operations: float, step: int) -> int:
     """Returns the number of failures."""
-    runner, cpus = Runner(command_limit_s=COMMAND_LIMIT_S), len(os.sched_getaffinity(0))
+    runner = Runner(command_limit_s=COMMAND_LIMIT_S)
     histories = played = failures = 0
     for round_seed, cases in rounds(seed, step):
-        for case, outcome in play_all(runner, drivers, cases, cpus):
+        for case, outcome in play_all(runner, drivers, cases):
             histories += 1
             played += len({step.line for step, _ in outcome.answers})
             if outcome.problem:

@@ -16,7 +16,7 @@ from solvable.kit.upstream import Project, TimeAccount, build, lay_over
 from solvable.kit.upstream.suites import list_problems
 from wcverifier import canaries, churn, grading
 from wcverifier.cases import COSTED, Case, checks
-from wcverifier.playing import DRIVER_SOURCE, Drivers
+from wcverifier.playing import DISK, DRIVER_SOURCE, Drivers
 from wcverifier.user_histories import read_histories
 
 _SHRINKING_S = 20
@@ -37,7 +37,7 @@ def grade(verifier: Verifier) -> Iterator[Check]:
     for name, cases in all_checks(verifier):
         verifier.progress(name)
         with account.turn(grading.COMMAND_LIMIT_S) as runner:
-            played = grading.play_all(runner, drivers, cases, verifier.cpus)
+            played = grading.play_all(runner, drivers, cases)
         if name == churn.CHURN:
             churn.keep_for_plot(verifier.logs_dir, played[0][1])
         yield judge(verifier, project, drivers, name, played)
@@ -83,7 +83,7 @@ def all_checks(verifier: Verifier) -> Iterator[tuple[str, list[Case]]]:
     yield from checks(verifier.seed)
     if verifier.data_dir:
         histories = read_histories(verifier.data_dir).items()
-        yield "your-histories", [Case(f"your-{name}", history) for name, history in histories]
+        yield "your-histories", [Case(f"your-{k}", it, parent_folder=DISK) for k, it in histories]
 
 
 def judge(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
 from wcverifier.churn import CHURN, draw_churn
@@ -9,6 +10,7 @@ from wcverifier.costs import draw_costed
 from wcverifier.damage import damaged_steps
 from wcverifier.drawing import THEMES, draw, draw_exchange
 from wcverifier.planner import plan
+from wcverifier.playing import MEMORY
 from wcverifier.steps import Step
 
 COSTED = "counted-work"
@@ -23,6 +25,7 @@ class Case:
     name: str
     history: Sequence[str]
     fixed_steps: Sequence[Step] = ()
+    parent_folder: Path = MEMORY
 
     def steps(self) -> Sequence[Step]:
         return self.fixed_steps or plan(self.history)

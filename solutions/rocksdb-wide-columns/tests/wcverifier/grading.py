@@ -17,11 +17,16 @@ COMMAND_LIMIT_S = 60
 Played = Sequence[tuple[Case, Outcome]]
 _COST_GATES = ("blob-bytes-read", "blob-bytes-written", "blobs-per-read")
 _SHOWN_CHARACTERS = 60
+# Even on two cores, since RocksDB sleeps for a second after a job fails.
+_AT_ONCE = 4
 
 
-def play_all(runner: Runner, drivers: Drivers, cases: Sequence[Case], cpus: int) -> Played:
-    with ThreadPoolExecutor(cpus) as pool:
-        return list(pool.map(lambda case: (case, play(runner, drivers, case.steps())), cases))
+def play_all(runner: Runner, drivers: Drivers, cases: Sequence[Case]) -> Played:
+    def play_one(case: Case) -> tuple[Case, Outcome]:
+        return case, play(runner, drivers, case.steps(), case.parent_folder)
+
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return list(pool.map(play_one, cases))
 
 
 def describe(case: Case, outcome: Outcome) -> str:
@@ -42,7 +47,7 @@ def shrunk(runner: Runner, drivers: Drivers, case: Case, outcome: Outcome) -> tu
 
     def fails(history: Sequence[str]) -> bool:
         nonlocal shortest
-        replay = play(runner, drivers, plan(history))
+        replay = play(runner, drivers, plan(history), case.parent_folder)
         # A replay that the clock cut short shows nothing.
         if replay.problem and not replay.is_out_of_time:
             shortest = (history, replay)

@@ -255,7 +255,7 @@ class Planner:
             yield self._inspection()
             at_snapshot = [f"@{snapshot}"] if snapshot else []
             for family in FAMILIES if over == "groups" else (over,):
-                yield lookup_step(state, "get", family, at_snapshot, rest, self._least_blob)
+                yield lookup_step(state, "multi-get", family, at_snapshot, rest, self._least_blob)
         yield lookup_step(state, verb, over, flags, rest, self._least_blob)
 
     def _hold(self, words: Words) -> Steps:

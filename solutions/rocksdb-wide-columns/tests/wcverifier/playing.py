@@ -15,6 +15,9 @@ from wcverifier.steps import Answer, Step
 from wcverifier.storage import Inspection, check_accounts, check_job
 
 DRIVER_SOURCE = Path(__file__).parent.parent / "driver/driver.cc"
+# A container's own file system can be three times as slow with so many small files. This one has
+# 64 MB, and a generated history takes a tenth of that at most.
+MEMORY, DISK = Path("/dev/shm"), Path(tempfile.gettempdir())
 _SHOWN_CHARACTERS = 600
 _KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)
 
@@ -44,8 +47,8 @@ class Outcome:
     is_out_of_time: bool = False
 
 
-def play(runner: Runner, drivers: Drivers, steps: Sequence[Step]) -> Outcome:
-    with tempfile.TemporaryDirectory(prefix="history-", ignore_cleanup_errors=True) as name:
+def play(runner: Runner, drivers: Drivers, steps: Sequence[Step], parent: Path = MEMORY) -> Outcome:
+    with tempfile.TemporaryDirectory("-history", dir=parent, ignore_cleanup_errors=True) as name:
         folder, outcome = Path(name), Outcome()
         folder.chmod(0o777)
 
