@@ -40,6 +40,8 @@ def test_a_bom_crlf_tabs_and_capitals_change_nothing(task, tmp_path):
         ("fault read 1 put a k 5", "the operation to strike"),
         ("fault flip 1 get a no-verify k", "drop that flag"),
         ("iterator i both tailing", "one family"),
+        ("get a @1,@2 k", "one snapshot"),
+        ("filter a v4 k:x=5,>a", "is no RULE"),
         ("library peer", "is no operation"),
     ],
 )

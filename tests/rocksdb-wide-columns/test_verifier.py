@@ -73,6 +73,7 @@ def holding(*blobs):
 
 
 FIRST, SECOND = Blob(5, 63, 100, 0), Blob(5, 196, 100, 0)
+COLLECTING = {"enable_blob_garbage_collection": "true"}
 TABLE, FILE = Table(4, 0, 5, 1000), BlobFile(5, 2, 266, 1, 133)
 
 
@@ -98,8 +99,10 @@ def test_wrong_accounts_are_found(now, blobs, cause):
     ("changes", "output", "cause"),
     [
         ({}, Blob(7, 63, 100, 0), "has lost the blob"),
-        ({"enable_blob_garbage_collection": "true"}, FIRST, "to be collected"),
-        ({"enable_blob_garbage_collection": "true"}, 100, "100 bytes inline"),
+        (COLLECTING, FIRST, "to be collected"),
+        (COLLECTING, 100, "100 bytes inline"),
+        ({"blob_compression_type": "kZSTD", **COLLECTING}, Blob(7, 63, 100, 0), "not of kZSTD"),
+        ({"blob_file_size": "100", **COLLECTING}, Blob(7, 196, 100, 0), "was full"),
         ({"enable_blob_files": "false"}, Blob(7, 63, 100, 0), "belongs inline"),
     ],
 )
@@ -130,6 +133,7 @@ def test_a_soft_limit_must_stop_a_batch_and_only_a_large_one():
     value = next(iter(tight.items[0].right))
     assert tight.problem(Answer(f"{value} | aborted", QUIET)) is None
     assert tight.problem(Answer(f"{value} | {value}", QUIET))
+    assert tight.problem(Answer("aborted | aborted", QUIET))
     assert last_step("multi-get-entity a 4000 large").problem(Answer("aborted", QUIET))
 
 

@@ -96,7 +96,14 @@ inline std::string GetOverlaid(DB& db, ColumnFamilyHandle* family,
   Require(batch.Merge(family, key, edits));
   PinnableWideColumns entity;
   Require(batch.GetEntityFromBatchAndDB(&db, {}, family, key, &entity));
-  return Show(entity.columns());
+  PinnableSlice value;
+  Require(batch.GetFromBatchAndDB(&db, {}, family, key, &value));
+  const std::unique_ptr<Iterator> it(
+      batch.NewIteratorWithBase(family, db.NewIterator({}, family)));
+  it->Seek(key);
+  Require(it->status());
+  return Show(entity.columns()) + " | " + Show(value) + " | " +
+         (it->Valid() ? Show(it->columns()) : "end");
 }
 
 // An iterator over the family a or b, over both coalesced, or over their

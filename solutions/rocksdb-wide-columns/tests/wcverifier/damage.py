@@ -18,18 +18,22 @@ def damaged_steps(rng: Random) -> list[Step]:
     opening = Step(open_command(starting(OF_DATABASE), families))
     writes = [
         opening,
+        Step("put a plain 500@0"),
         *(Step(f"raw-entity a {key} {it.hex()}") for key, it in entities.items()),
         Step("entity a sound left=9@0"),
         Step("flush a"),
     ]
     steps = [*(replace(it, library="unpatched") for it in writes), opening]
     sound_item = Item({Record().edited("left=9@0").shown()})
+    # It needs a blob, so it may share the fate of its batch.
+    plain_item = Item({Record().edited("=500@0").shown(), "error"})
     for key in entities:
         steps += [
             Step(f"read get-entity a - {key}", [Item({"error"})]),
             Step(f"read scan a - >{key}", [Item({"error"})]),
             Step(f"read scan a lazy <{key}", [Item({"error"})]),
             Step(f"read multi-get-entity a - {key}", [Item({"error"})]),
+            Step(f"read multi-get-entity a - {key} plain", [Item({"error"}), plain_item]),
         ]
     steps.append(Step("read get-entity a - sound", [sound_item]))
     return [replace(step, line=number) for number, step in enumerate(steps, start=1)]
@@ -56,5 +60,10 @@ def _damaged(rng: Random, sound: list[tuple[bytes, int, bytes]]) -> Iterator[tup
         "inlined_index": b"\0\5value",
         "missing_file": b"\1" + varint(rng.randint(1000, 9999)) + place,
     }
+    # One of these numbers is that of the only blob file.
+    for file in range(8, 16):
+        offset = rng.choice((1, 10**6))
+        indexes[f"outside_file_{file}"] = b"\1" + varint(file) + varint(offset) + varint(50) + b"\0"
+        indexes[f"other_compression_{file}"] = b"\1" + varint(file) + place[:-1] + b"\1"
     for key, index in indexes.items():
         yield key, encode_entity([*sound, (b"z", BLOB_INDEX, index)])

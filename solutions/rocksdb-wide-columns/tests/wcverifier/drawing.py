@@ -45,6 +45,8 @@ def draw_exchange(rng: Random, libraries: tuple[str, ...], operations: int) -> l
 
 
 class _Drawer:
+    """Without a theme, it spares the release its own faults: empty plain values, and `same`."""
+
     def __init__(self, rng: Random, theme: str = "") -> None:
         self._rng, self._theme = rng, theme
         count = rng.choice((4, 12, 12, 30, 70))
@@ -134,14 +136,15 @@ class _Drawer:
     def _write(self) -> list[str]:
         place = f"{self._family()} {self._key()}"
         if self._chance(0.15):
-            return [f"put {place} {self._value(least=1)}"]
+            return [f"put {place} {self._value(least=0 if self._theme else 1)}"]
         names = sorted(set(self._rng.choices(_NAMES, k=self._pick(0, 1, 1, 2, 3, 4, 6))))
         if self._chance(0.015):
             names += [f"c{number}" for number in range(self._pick(33, 70, 130))]
         return [" ".join([f"entity {place}", *(f"{name}={self._value()}" for name in names)])]
 
     def _merge(self) -> list[str]:
-        return [f"merge {self._family()} {self._key()} {','.join(self._edits())}"]
+        edits = "same" if self._theme and self._chance(0.1) else ",".join(self._edits())
+        return [f"merge {self._family()} {self._key()} {edits}"]
 
     def _delete(self) -> list[str]:
         first, end = sorted((self._key(), self._key()))

@@ -13,7 +13,8 @@ MAX_VALUE_BYTES = 250_000
 _KEY, _NAME, _VALUE = r"\w{1,200}", r"\w{0,200}", r"[0-9]{1,6}(@[0-9]{1,7})?"
 _EDIT = rf"(plain|{_NAME}(={_VALUE}|[-+~]|<{_NAME}))"
 _FLAG = r"(no-fill|no-verify|cache-only|lazy|pin|@\w{1,20})"
-_RULE = rf"(({_NAME}\?|whole|{_EDIT}),)*({_NAME}\?|whole|{_EDIT}|remove|>{_KEY})"
+_LOOK = rf"({_NAME}\?|whole)"
+_RULE = rf"(({_LOOK}|{_EDIT}),)*({_LOOK}|{_EDIT}|remove)|({_LOOK},)*>{_KEY}"
 # Each word of a form, with its pattern and what to write.
 _WORDS = {
     "FAMILY": ("[ab]", "a or b"),
@@ -24,7 +25,7 @@ _WORDS = {
     "VALUE": (_VALUE, "a size in bytes, such as 500"),
     "COLUMN": (f"{_NAME}={_VALUE}", "a name and a size, such as body=500"),
     "EDITS": (f"same|{_EDIT}(,{_EDIT})*", "edits with commas between, such as body=500,old-"),
-    "RULE": (f"{_KEY}:{_RULE}", "a key and its edits, such as k1:body?,old-"),
+    "RULE": (f"{_KEY}:({_RULE})", "a key and its edits, such as k1:body?,old-"),
     "FLAGS": (f"-|{_FLAG}(,{_FLAG})*", "- for none, or flags with commas between"),
     "BATCH-FLAGS": (rf"-|[1-9][0-9]{{0,8}}|{_FLAG}(,{_FLAG})*", "-, flags or a soft limit"),
     "ITERATOR-FLAGS": ("-|(lazy|pin|tailing)(,(lazy|pin))*", "-, or of tailing, lazy and pin"),
@@ -145,6 +146,8 @@ def _faulted(kind: str, words: Sequence[str], line_number: int) -> str:
 
 def _require_sense(line: Sequence[str]) -> None:
     match line:
+        case [verb, _, flags, *_] if verb in (*LOOKUPS, "scan") and flags.count("@") > 1:
+            raise GrammarError("a read has one snapshot; drop the others")
         case ["iterator", _, "both" | "groups", flags] if "tailing" in flags:
             raise GrammarError("a tailing iterator has one family; write a or b")
         case ["compact-range", _, first, last, *_] if first > last:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from wcverifier.model import FAMILIES, Cursor, Family, State
 from wcverifier.options import OF_DATABASE, OF_FAMILY, as_word, open_command, starting
 from wcverifier.reading import LOOKUPS, lookup_step, scan_step
-from wcverifier.records import Record, value_of
+from wcverifier.records import Record, show, value_of
 from wcverifier.steps import Item, Step
 from wcverifier.storage import Job
 
@@ -92,7 +92,8 @@ class Planner:
                 yield from self._use(view)
             case ["overlay", family, key, edits]:
                 record = (self._families[family].at(key).record or Record()).edited(edits)
-                yield Step(" ".join(words), [Item({record.shown()})])
+                shown = (record.shown(), show(record.value()), record.shown())
+                yield Step(" ".join(words), [Item({it}) for it in shown], stops=True)
             case ["downgrade"]:
                 yield from self._reopen(_BACK_INLINE)
                 for family in FAMILIES:
@@ -235,7 +236,8 @@ class Planner:
         snapshot = next((it[1:] for it in flags if it.startswith("@")), None)
         if snapshot and (snapshot not in self._snapshots or self._view != "main"):
             return
-        if self._view == "compacted" and over != "a":
+        # That view has one family, and no soft limit.
+        if self._view == "compacted" and (over != "a" or flag_word.isdigit()):
             return
         # The release's read-only and secondary instances do not support these two.
         if self._view in _WITHOUT_OPERANDS and verb in ("operands", "may-exist"):

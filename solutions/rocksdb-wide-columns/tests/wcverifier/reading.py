@@ -37,7 +37,12 @@ def lookup_step(
     if limit and limit < index_bytes + sum(it.size for it in items):
         excuses.add("aborted")
     command = " ".join(["read", verb, over, ",".join(flags) or "-", *keys])
-    return Step(command, items, excuses, soft_limit=limit)
+    is_all_entities = not is_merging and all(
+        item.size and not version.record.is_plain
+        for item, version in zip(items, versions, strict=True)
+        if version.record
+    )
+    return Step(command, items, excuses, soft_limit=limit, must_return_one=is_all_entities)
 
 
 def _right(verb: str, version: Version) -> set[str]:

@@ -63,6 +63,7 @@ class Step:
     stops: bool = False
     must_fail: bool = False
     soft_limit: int | None = None
+    must_return_one: bool = False
     job: Job | None = None
     needs: Mapping[str, int] = field(default_factory=dict)
     line: int = 0
@@ -87,7 +88,9 @@ class Step:
                 return f"item {number} is {_brief(part)}, and should be {_brief(wanted)}"
             if self.stops:
                 break
-        # The release lets the value that crosses the limit through.
+        # The release lets the entity that crosses the limit through.
+        if self.must_return_one and "aborted" in parts and not any(returned) and not has_struck:
+            return "it gave no value, so a caller that asks again would never get further"
         if self.soft_limit and sum(returned) - max(returned, default=0) > self.soft_limit:
             return f"it gave {sum(returned)} bytes of values, against a limit of {self.soft_limit}"
         return None

@@ -5,13 +5,21 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from wcverifier.encoding import ENTITY, RECORD_HEADER_BYTES, Blob, Entry, Violation
 from wcverifier.model import FAMILIES
 from wcverifier.options import Options
 
-_BLOB_FILE_FRAME_BYTES = 30 + 32
+_FILE_HEADER_BYTES, _FILE_FOOTER_BYTES = 30, 32
+_COMPRESSIONS = {
+    "kNoCompression": 0,
+    "kSnappyCompression": 1,
+    "kZlibCompression": 2,
+    "kLZ4Compression": 4,
+    "kZSTD": 7,
+}
 Entries = Callable[[int], Sequence[Entry]]
 
 
@@ -68,7 +76,7 @@ def check_accounts(now: Inspection, entries: Entries, is_pinned: bool) -> None:
         _check_family(now.tables[family], now.blob_files[family], entries)
     listed = {it.number: it for files in now.blob_files.values() for it in files}
     for number, file in listed.items():
-        if now.bytes_on_disk.get(number) != file.bytes + _BLOB_FILE_FRAME_BYTES:
+        if now.bytes_on_disk.get(number) != _FILE_HEADER_BYTES + file.bytes + _FILE_FOOTER_BYTES:
             size = now.bytes_on_disk.get(number, "no")
             raise Violation(f"blob file {number} has {size} bytes on disk, and lists {file.bytes}")
     if not is_pinned and (left := now.bytes_on_disk.keys() - listed.keys()):
@@ -116,7 +124,10 @@ def check_job(job: Job, before: Inspection, now: Inspection, entries: Entries) -
             threshold = _threshold(options, table.level)
             for entry in entries(table.number):
                 sources = [] if job.is_filtered else inputs.get(entry.key, [])
-                for problem in _misplaced(entry, sources, threshold, old_files, cutoff):
+                for problem in chain(
+                    _misplaced(entry, sources, threshold, old_files, cutoff),
+                    _miswritten(entry, options, old_files),
+                ):
                     raise Violation(f"in the new table {table.number}, {entry} {problem}")
 
 
@@ -154,3 +165,12 @@ def _misplaced(
         for name, old in sources[0].columns.items():
             if isinstance(old, Blob) and old.file >= cutoff and entry.columns.get(name) != old:
                 yield f"has lost the blob of {name!r} in file {old.file}, which is not collected"
+
+
+def _miswritten(entry: Entry, options: Options, old_files: Sequence[int]) -> Iterator[str]:
+    for blob in (it for it in entry.blobs() if it.file not in old_files):
+        if blob.compression != _COMPRESSIONS[options["blob_compression_type"]]:
+            yield f"has a new blob that is not of {options['blob_compression_type']}"
+        start = blob.offset - RECORD_HEADER_BYTES - len(entry.key)
+        if start > _FILE_HEADER_BYTES and start >= int(options["blob_file_size"]):
+            yield f"has a new blob in file {blob.file}, which was full at {start} bytes"
