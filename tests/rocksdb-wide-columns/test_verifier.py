@@ -137,6 +137,11 @@ def test_a_soft_limit_must_stop_a_batch_and_only_a_large_one():
     assert last_step("multi-get-entity a 4000 large").problem(Answer("aborted", QUIET))
 
 
+def test_no_merge_goes_onto_a_key_that_was_written_under_a_range_deletion():
+    history = ["delete-range a a m", "merge a k c=1@0", "merge a k c=2@0", "merge a z c=1@0"]
+    assert [step.line for step in plan(history)[1:]] == [1, 2, 4]
+
+
 @pytest.mark.parametrize("line", ["ok", "ok\t[1]", "ok\t7", "ok\t" + "[" * 9999, "ok\t[1e999]"])
 def test_a_garbled_line_is_no_answer(line):
     assert Answer.parse(line) is None

@@ -128,6 +128,17 @@ def _batches(it: _Layout) -> Iterator[str]:
     yield _needs(f"multi-get a - {' '.join(keys)}", read=_bytes(defaults), batched=len(keys))
 
 
+def _soft_limit(it: _Layout) -> Iterator[str]:
+    """Entities that are stored, merged onto, and made of operands alone."""
+    stored, merged = it.some_keys()[:8], it.some_keys()[:4]
+    fresh = [f"new{number}" for number in range(4)]
+    yield from (f"merge a {key} ={it.value(3000)}" for key in merged + fresh)
+    for keys in (stored, stored + fresh, stored + merged):
+        for verb in ("multi-get", "multi-get-entity"):
+            for limit in (1, it.rng.randint(_THRESHOLD, 9000)):
+                yield f"{verb} a {limit} {' '.join(keys)}"
+
+
 def _scans(it: _Layout) -> Iterator[str]:
     """Deleted and overwritten entities lie between those that show."""
     hidden = it.some_keys()
@@ -250,7 +261,7 @@ def _lazy_merges(it: _Layout) -> Iterator[str]:
 _WORKLOADS: Sequence[Callable[[_Layout], Iterator[str]]] = (
     *(_lookups, _batches, _scans, _cache, _compaction, _read_ahead, _lazy_filter, _whole_filter),
     *(_filter_and_collection, _dropping_and_collection, _merges, _merges_and_collection),
-    _lazy_merges,
+    *(_lazy_merges, _soft_limit),
 )
 
 

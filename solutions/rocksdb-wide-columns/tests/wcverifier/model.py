@@ -40,7 +40,7 @@ class Family:
 
     versions: dict[str, Version] = field(default_factory=dict)
     is_settled: bool = False
-    has_had_range_deletion: bool = False
+    deleted_ranges: list[tuple[str, str]] = field(default_factory=list)
     keys_with_operands: set[str] = field(default_factory=set)
     # SingleDelete is defined only for a key whose writes alternate with it.
     _alternating: dict[str, bool] = field(default_factory=dict)
@@ -52,10 +52,15 @@ class Family:
         alternates = self._alternating.get(key, True) and not self.at(key).record
         self._write(key, Version(record), alternates)
 
-    def merge(self, key: str, edits: str) -> None:
+    def merge(self, key: str, edits: str) -> bool:
+        """Returns whether it is made. With or without blobs, the release's lookup stops at a table
+        with a range deletion, and misses a newer base that lies in the next table of that level."""
         before = self.at(key)
+        if before.record and any(first <= key < end for first, end in self.deleted_ranges):
+            return False
         self.keys_with_operands.add(key)
         self._write(key, Version((before.record or Record()).edited(edits), edits, before))
+        return True
 
     def delete(self, key: str) -> None:
         self._write(key, Version())

@@ -108,7 +108,7 @@ class Planner:
             self._database_options["preclude_last_level_data_seconds"] = "0"
         self._snapshots, self._cursors, self._view, self._is_open = {}, {}, "main", True
         # RocksDB supports no row cache beside range deletions.
-        if any(it.has_had_range_deletion for it in self._families.values()):
+        if any(it.deleted_ranges for it in self._families.values()):
             self._database_options["row_cache"] = "0"
         self._note_threshold()
         yield Step(open_command(self._database_options, self._options))
@@ -150,7 +150,7 @@ class Planner:
             case "entity":
                 family.put(key, Record().edited(",".join(rest)) if rest else Record())
             case "merge":
-                family.merge(key, rest[0])
+                return family.merge(key, rest[0])
             case "delete":
                 family.delete(key)
             case "single-delete":
@@ -159,7 +159,8 @@ class Planner:
                 return False
             case _:
                 family.drop(key, rest[0])
-                family.has_had_range_deletion, family.is_settled = True, False
+                family.deleted_ranges.append((key, rest[0]))
+                family.is_settled = False
         return True
 
     def _drop_files(self, name: str, first: str, end: str) -> Steps:
@@ -287,7 +288,7 @@ class Planner:
         if "tailing" in flags:
             # It goes only forward, sees new data for certain only after a seek, and does not
             # support range deletions.
-            if self._families[cursor.over].has_had_range_deletion:
+            if self._families[cursor.over].deleted_ranges:
                 return
             cursor = Cursor(self._state(), cursor.over)
             forward = [it for it in moves if it.startswith((">", "next")) or it == "all"]
