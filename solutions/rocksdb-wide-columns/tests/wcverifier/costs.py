@@ -12,6 +12,7 @@ from wcverifier.encoding import RECORD_HEADER_BYTES
 from wcverifier.records import POOL_BYTES
 from wcverifier.steps import Answer, Step
 
+_FAULTS = ("read", "flip")
 _FILES, _KEYS_IN_FILE, _THRESHOLD = 4, 32, 1000
 # For the headers and footers of the files.
 _ALLOWANCE_BYTES = 1000
@@ -139,6 +140,19 @@ def _soft_limit(it: _Layout) -> Iterator[str]:
                 yield f"{verb} a {limit} {' '.join(keys)}"
 
 
+def _odd_batches(it: _Layout) -> Iterator[str]:
+    """One of an entity's blobs fails. Then, entities so short that moving a result copies them."""
+    keys = " ".join(it.some_keys()[:8])
+    yield it.reading()
+    yield from (
+        f"fault {kind} {n} multi-get-entity a - {keys}" for kind in _FAULTS for n in range(6)
+    )
+    yield from (f"entity b {key} c={it.value(_THRESHOLD)}" for key in keys.split())
+    yield "flush b"
+    for over in ("b", "groups"):
+        yield from (f"multi-get-entity {over} {flags} {keys}" for flags in ("no-fill", "-"))
+
+
 def _scans(it: _Layout) -> Iterator[str]:
     """Deleted and overwritten entities lie between those that show."""
     hidden = it.some_keys()
@@ -261,7 +275,7 @@ def _lazy_merges(it: _Layout) -> Iterator[str]:
 _WORKLOADS: Sequence[Callable[[_Layout], Iterator[str]]] = (
     *(_lookups, _batches, _scans, _cache, _compaction, _read_ahead, _lazy_filter, _whole_filter),
     *(_filter_and_collection, _dropping_and_collection, _merges, _merges_and_collection),
-    *(_lazy_merges, _soft_limit),
+    *(_lazy_merges, _soft_limit, _odd_batches),
 )
 
 
