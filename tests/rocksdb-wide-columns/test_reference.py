@@ -18,7 +18,10 @@ FAULTS = {
     ],
     "compacted": ["put a k 500@0", "compact a", "use compacted", "get a - k"],
     "merge-keeps-value": ["put a k 500@0", "flush a", "merge a k same", "scan a - all"],
-    "tiers": ["open preclude_last_level_data_seconds=1000000", "put a k 500@0", "compact a"],
+    "tiers": [
+        *("put a j 500@0", "open preclude_last_level_data_seconds=1000000"),
+        *("put a k 500@0", "compact a"),
+    ],
     "tailing": ["iterator i a tailing", "put a k 500@0", "flush a", "move i all"],
     "empty-unverified": [
         "open min_blob_size=0",
