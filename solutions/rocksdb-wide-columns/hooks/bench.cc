@@ -2,6 +2,7 @@
 // Prints the workload's figure. It uses only what 9.10 and 11.8 both offer.
 #include <rocksdb/cache.h>
 #include <rocksdb/db.h>
+#include <rocksdb/memtablerep.h>
 #include <rocksdb/merge_operator.h>
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
@@ -94,6 +95,11 @@ std::unique_ptr<DB> Open(const std::string& workload, const char* folder) {
   options.enable_blob_garbage_collection = has("collect");
   if (has("merge")) options.merge_operator = std::make_shared<SetCount>();
   if (has("cached")) options.blob_cache = NewLRUCache(256 << 20);
+  if (has("plain")) {
+    // A skip list's random heights move the count by a percent between builds.
+    options.memtable_factory = std::make_shared<VectorRepFactory>();
+    options.allow_concurrent_memtable_write = false;
+  }
   BlockBasedTableOptions table;
   table.format_version = 6;
   table.block_cache = NewLRUCache(64 << 20);
