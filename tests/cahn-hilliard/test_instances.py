@@ -97,7 +97,7 @@ def test_the_error_is_weighted_by_area(question):
         ("1 - t / final_time", {}, "too small"),
         ("0.3 * atan2(y, x)", {}, "too rough in the radial direction"),
         ("0.3 * sin(350 * atan2(y, x))", {"hole_x": 0, "hole_y": 0}, "in the angular direction"),
-        ("1 + 0.1 * sin(3e4 * t)", {}, "too rough in the time direction"),
+        ("1 + 0.1 * sin(2.3e5 * t)", {}, "too rough in the time direction"),
         ("0.1", {"final_time": 0.2}, "amplifies errors"),
     ],
 )
@@ -135,12 +135,12 @@ def test_most_instances_have_an_interface_that_moves_three_widths(seed):
         gaps = [min(math.dist(p, q) for q in started) for p in arrived[::5]]
         widths = statistics.median(gaps) / (math.sqrt(2) * instance.epsilon)
         moved += widths >= 3 and instance.duration >= 20
-    assert moved == 8
+    assert moved == 14
 
 
 @pytest.mark.nightly
 def test_hidden_and_practice_instances_pass_the_rules_for_data(survey, task_folder, parameters):
     limit = parameters["amplification"]
-    assert len(read_instances(task_folder / "starter/instances", survey, limit)) == 3
+    assert len(read_instances(task_folder / "starter/instances", survey, limit)) == 6
     for case in CASES:
         assert survey.objections(draw_instance(case, 1, survey, limit), limit) == []

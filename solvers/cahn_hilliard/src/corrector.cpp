@@ -10,9 +10,11 @@ namespace {
 // Steps lengthen fast while a run starts up. A factorisation then aims this many times below the
 // present gamma, and serves until gamma is as far below that.
 constexpr double gamma_lead = 2.5;
-// A factorisation costs about half a solve per radial node. A misfit of 1 costs about one
+// They are still lengthening if the last factorisation served no more steps than this.
+constexpr int fast_steps = 8;
+// A factorisation costs about a sixth of a solve per radial node. A misfit of 1 costs about one
 // more solve a step, so a new one is bought once the misfit has cost as much.
-constexpr double misfit_per_node = 0.5;
+constexpr double misfit_per_node = 0.15;
 // One iteration's gain says little about the short waves, which are the slowest to converge.
 constexpr double least_contraction = 0.1;
 constexpr size_t anderson_depth = 8;
@@ -100,12 +102,14 @@ Field Corrector::relaxed(const Field &change) const {
 void Corrector::prepare(double gamma, const Field &c) {
     const double ratio = helmholtz_ ? gamma / factored_gamma_ : 0;
     const bool outgrown = ratio < 1 / gamma_lead;
+    ++served_;
     const bool undercut = ratio > 2 * gamma_lead;
     if (!outgrown && !undercut &&
         (misfit_ += std::abs(std::log(ratio))) < misfit_per_node * space_.resolution.radial)
         return;
-    factored_gamma_ = outgrown && steps_ == Steps::lengthening ? gamma / gamma_lead : gamma;
-    misfit_ = 0;
+    const bool leads = outgrown && steps_ == Steps::lengthening && served_ <= fast_steps;
+    factored_gamma_ = leads ? gamma / gamma_lead : gamma;
+    misfit_ = served_ = 0;
     // gamma + S L + L^2 = (L + lambda)(L + conj lambda), with S amid the values of 3 c^2 - 1.
     const Eigen::ArrayXXd slope = 3 * space_.values(c).array().square() - 1;
     const double s = std::clamp((slope.minCoeff() + slope.maxCoeff()) / 2, 0.0,

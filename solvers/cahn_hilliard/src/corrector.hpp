@@ -50,6 +50,7 @@ class Corrector {
     const Steps steps_;
     std::optional<Helmholtz> helmholtz_;
     double factored_gamma_ = 0;
+    int served_ = 0;           // steps, by this factorisation
     double misfit_ = 0;        // |ln(gamma / factored gamma)|, summed over the steps it has served
     double contraction_ = 0.3; // what the last iteration left of the error
 };

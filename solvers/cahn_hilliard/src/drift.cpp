@@ -1,5 +1,7 @@
 #include "drift.hpp"
 
+#include "parallel.hpp"
+
 namespace cahn_hilliard {
 namespace {
 
@@ -7,6 +9,8 @@ namespace {
 constexpr double top_wavenumber = 2;
 // Growth rates stay below 1/4, which backward Euler overstates by a seventh at this step.
 constexpr double longest_step = 1;
+// Until it is measured. The first steps are of low order, so their errors are smooth and last.
+constexpr double first_persistence = 0.2;
 
 Resolution coarse(const Ring &ring, Resolution finest) {
     return Resolution{std::min(Index(top_wavenumber * ring.widest_gap() / 2) + 4, finest.radial),
@@ -19,14 +23,21 @@ Resolution coarse(const Ring &ring, Resolution finest) {
 Drift::Drift(const Ring &ring, Resolution finest, double duration)
     : space_(ring, coarse(ring, finest)), duration_(duration),
       corrector_(space_, effort_), state_{space_.zero(), space_.zero()}, added_(space_.zero()),
-      // Until it is measured: errors last for one unit of time.
-      persistence_(1 / (1 + duration)) {}
+      persistence_(std::max(first_persistence, 1 / (1 + duration))) {}
 
-void Drift::add(double time, const Space &space, const Field &error, const Field &c) {
-    made_ += space.norm(error);
-    added_ += space_.resample(error, space);
+void Drift::follow(const Space &space) {
+    projection_ = space.radial_interpolation(space_).transpose();
+}
+
+Field Drift::coarsened(const Field &u) const {
+    return product(projection_, u.leftCols(space_.resolution.angular));
+}
+
+void Drift::add(double time, const Field &error, double size, const Field &c) {
+    made_ += size;
+    added_ += coarsened(error);
     if (time - time_ >= std::min(longest_step, duration_ / 8) || time == duration_)
-        advance(time, space_.resample(c, space));
+        advance(time, coarsened(c));
 }
 
 void Drift::advance(double time, const Field &c) {

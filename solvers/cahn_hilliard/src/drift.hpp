@@ -11,8 +11,14 @@ class Drift {
   public:
     Drift(const Ring &ring, Resolution finest, double duration);
 
-    // Takes the error that a step ending at `time` added, and the state then.
-    void add(double time, const Space &space, const Field &error, const Field &c);
+    // The fields given from now on are of this space.
+    void follow(const Space &space);
+    // The root mean square of the long waves of an error, which are those that can last.
+    double lasting(const Field &error) const {
+        return space_.norm(coarsened(error));
+    }
+    // Takes the error that a step ending at `time` added, its size, and the state then.
+    void add(double time, const Field &error, double size, const Field &c);
     double size() const {
         return space_.norm(state_.c);
     }
@@ -22,6 +28,7 @@ class Drift {
     }
 
   private:
+    Field coarsened(const Field &u) const;
     void advance(double time, const Field &c);
 
     const Space space_;
@@ -30,6 +37,7 @@ class Drift {
     Corrector corrector_;
     State state_;
     Field added_;
+    Matrix projection_; // radial
     double time_ = 0, made_ = 0, persistence_;
 };
 

@@ -1,6 +1,9 @@
 #include "helmholtz.hpp"
 
 #include "parallel.hpp"
+#include "products.hpp"
+
+#include <ranges>
 
 namespace cahn_hilliard {
 namespace {
@@ -8,9 +11,31 @@ namespace {
 using Complex = Helmholtz::Complex;
 using Block = Helmholtz::Block;
 
-// All complex products pass through here, since each form of one takes seconds to compile.
-Block times(const Eigen::Ref<const Block> &a, const Eigen::Ref<const Block> &b) {
-    return a * b;
+using Blocks = Eigen::Ref<const Block>;
+
+// A group holds this share of its mode's number, and less on a narrow ring, where K is more
+// sensitive. The wavenumbers in it are then off by half as much.
+constexpr double group_share = 0.2;
+// A group is eliminated again until no more than this is left of what the one above passed on.
+constexpr double settled = 0.15;
+
+// x b for a real b, as one real product.
+Block times_real(const Blocks &x, const LowMatrix &b) {
+    Block product(x.rows(), b.cols());
+    using Reals = Eigen::Map<const LowMatrix, 0, Eigen::OuterStride<>>;
+    const Reals reals(reinterpret_cast<const Low *>(x.data()), 2 * x.rows(), x.cols(),
+                      Eigen::OuterStride<>(2 * x.outerStride()));
+    dense::multiply<Low>(
+        reals, b, LowMatrix::Map(reinterpret_cast<Low *>(product.data()), 2 * x.rows(), b.cols()));
+    return product;
+}
+
+Block times(const Blocks &a, const Blocks &b) {
+    Block product = times_real(a, b.real());
+    const Block turned = times_real(a, b.imag());
+    for (Index i = 0; i < product.size(); ++i)
+        product(i) += Complex(-turned(i).imag(), turned(i).real());
+    return product;
 }
 
 // Inverts a complex symmetric matrix by halves, so that nearly all the work is in products. It
@@ -45,14 +70,6 @@ void invert(Eigen::Ref<Block> s) {
     s.topRightCorner(n, rest) = side.transpose();
 }
 
-// x b for a real b, as one real product.
-Block times_real(const Block &x, const LowMatrix &b) {
-    Block product(x.rows(), b.cols());
-    LowMatrix::Map(reinterpret_cast<Low *>(product.data()), 2 * x.rows(), b.cols()).noalias() =
-        LowMatrix::Map(reinterpret_cast<const Low *>(x.data()), 2 * x.rows(), x.cols()) * b;
-    return product;
-}
-
 } // namespace
 
 // What the modes already eliminated pass on to the next one down.
@@ -65,12 +82,14 @@ Helmholtz::Helmholtz(const Space &space, std::complex<double> lambda)
       beta_(space.ring.beta), metric_(space.metric.cast<Low>()), euler_(space.euler.cast<Low>()),
       b_zero_(metric_.asDiagonal() * euler_), b_zero_transposed_(b_zero_.transpose()) {
     // The inverse falls off like e^|m - k|, so threads can sweep bands that overlap by the modes
-    // in which it falls to 2%. The nonlinear iteration removes what that leaves.
+    // in which it falls to a tenth. The nonlinear iteration removes what that leaves.
     const Index modes = space.resolution.angular / 2;
-    const auto overlap = Index(std::ceil(std::log(0.02) / std::log(std::max(space.ring.e, 0.1))));
-    const Index count = std::clamp<Index>(modes / (3 * overlap), 1, omp_get_max_threads());
+    const auto overlap = Index(std::ceil(std::log(0.1) / std::log(std::max(space.ring.e, 0.1))));
+    const Index count = std::clamp<Index>(2 * modes / (3 * overlap), 1, omp_get_max_threads());
+    // Low modes share fewer factors and close the sweep, so their bands are shorter.
+    const auto edge = [&](Index i) { return Index(modes * std::pow(double(i) / count, 1.2)); };
     for (Index i = 0; i < count; ++i) {
-        const Index first = modes * i / count, end = modes * (i + 1) / count;
+        const Index first = edge(i), end = edge(i + 1);
         bands_.push_back(
             {std::max<Index>(first - overlap, 0), std::min(end + overlap, modes), first, end, {}});
     }
@@ -81,34 +100,41 @@ Helmholtz::Helmholtz(const Space &space, std::complex<double> lambda)
 }
 
 void Helmholtz::factorise(Band &band) {
-    const Index n = euler_.rows();
-    const LowMatrix radial = b_zero_transposed_ * euler_;
-    const Complex coupling = beta_ * omega_;
+    const Index n = euler_.rows(), lowest = std::max<Index>(band.first, 1);
+    LowMatrix radial(n, n);
+    dense::multiply<Low>(b_zero_transposed_, euler_, radial);
     Elimination above{Block::Zero(n, n), Block::Zero(n, n), Block::Zero(n, n)};
-    Block a(n, n), x(n, n);
-    band.factors.resize(band.end);
-    for (Index m = band.end - 1; m >= std::max<Index>(band.first, 1); --m) {
-        const Low qm = q_ * m;
-        LowMatrix b = b_zero_;
-        b.diagonal() -= qm * metric_;
-
-        x = times_real(above.q, b) + coupling * above.g;
-        a = euler_ - x;
-        a.diagonal().array() += qm;
-        x = (x + coupling * above.g).transpose().eval();
-        x = times_real(x, b);
-        Block &s = above.inverse;
-        s = radial - Low(0.5) * (x + x.transpose()) - omega_ * omega_ * s;
-        s.diagonal().array() += (qm * (2 - q_) * m * metric_).array() + Complex(lambda_);
-        invert(s);
-        above.g = times(a, s);
-        above.q = beta_ * beta_ * (above.q + times(above.g, a.transpose()));
-
-        band.factors[m].resize(4 * n, n);
-        band.factors[m] << s.real(), s.imag(), above.g.real(), above.g.imag();
+    for (Index end = band.end; end > lowest;) {
+        // The factors change fast at the top, where the elimination starts from nothing.
+        const Index size = std::clamp<Index>(std::min<Index>(group_share * q_ * end, band.end - end),
+                                             1, end - lowest);
+        Group group{end - size, end, LowMatrix(4 * n, n), LowMatrix(2 * n, 2 * n)};
+        for (Low left = 1, done = 0; left > settled && done < size; left *= beta_ * beta_, ++done)
+            eliminate(group.mode(), radial, above);
+        const Block turned = omega_ * above.inverse, g = above.g.transpose();
+        group.down << above.inverse.real(), above.inverse.imag(), above.g.real(), above.g.imag();
+        group.up << turned.real(), g.real(), turned.imag(), g.imag();
+        end = group.first;
+        band.groups.push_back(std::move(group));
     }
     if (band.first == 0)
         factorise_fold(above, radial);
+}
+
+void Helmholtz::eliminate(Low mode, const LowMatrix &radial, Elimination &above) const {
+    const Low qm = q_ * mode;
+    LowMatrix b = b_zero_;
+    b.diagonal() -= qm * metric_;
+    const Block coupled = beta_ * omega_ * above.g;
+    Block x = times_real(above.q, b) + coupled, a = euler_ - x;
+    a.diagonal().array() += qm;
+    x = times_real(Block((x + coupled).transpose()), b);
+    Block &s = above.inverse;
+    s = radial - Low(0.5) * (x + x.transpose()) - omega_ * omega_ * s;
+    s.diagonal().array() += (qm * (2 - q_) * mode * metric_).array() + Complex(lambda_);
+    invert(s);
+    above.g = times(a, s);
+    above.q = beta_ * beta_ * (above.q + times(above.g, a.transpose()));
 }
 
 // The negative modes mirror the positive ones, which closes the sweep at m = 0. With g = beta omega
@@ -134,80 +160,89 @@ void Helmholtz::factorise_fold(const Elimination &above, const LowMatrix &radial
 class Helmholtz::Sweep {
   public:
     Sweep(const Helmholtz &owner, const Band &band, const Field &u, const Field &v)
-        : h_(owner), band_(band), u_(u), v_(v), n_(u.rows()), sum_(Four::Zero(n_, 4)),
-          neighbour_(sum_), right_(n_, 4), product_(n_, 4), stacked_(4 * n_, 4),
-          partial_(n_, 4 * band.end) {}
+        : h_(owner), band_(band), u_(u), v_(v), n_(u.rows()), carried_(LowMatrix::Zero(2 * n_, 4)),
+          neighbour_(carried_.topRows(n_)), sum_(carried_.bottomRows(n_)), right_(n_, 4),
+          product_(4 * n_, 4), partial_(n_, 4 * band.end) {}
 
     void run(Field &new_u, Field &new_v) {
-        const Index lowest = std::max<Index>(band_.first, 1);
-        for (Index m = band_.end - 1; m >= lowest; --m)
-            descend(m, band_.factors[std::max(m - 1, lowest)]);
+        for (const Group &group : band_.groups) {
+            for (Index m = group.end - 1; m >= group.first; --m)
+                descend(m, group);
+        }
         if (band_.first == 0) {
             fold();
             keep(0, new_u, new_v);
         } else {
-            sum_.setZero();
-            neighbour_.setZero();
+            carried_.setZero();
         }
-        for (Index m = lowest; m < band_.end_kept; ++m) {
-            ascend(m, band_.factors[std::min(m + 1, band_.end - 1)]);
-            if (m >= band_.first_kept)
-                keep(m, new_u, new_v);
+        for (const Group &group : band_.groups | std::views::reverse) {
+            for (Index m = group.first; m < std::min(group.end, band_.end_kept); ++m) {
+                ascend(m, group);
+                if (m >= band_.first_kept)
+                    keep(m, new_u, new_v);
+            }
         }
     }
 
   private:
-    using Lanes = thin::Lanes;
+    static constexpr Index lanes = Fourier::row_multiple;
+    using Lanes = Eigen::Array<Low, lanes, 1>;
 
     // Calls work(row, re, im) for each run of rows, with the columns of the cosines, then the
     // sines.
     template <class Work> void each(const Work &work) const {
         for (const int re : {0, 2}) {
-            for (Index row = 0; row < n_; row += thin::lanes)
+            for (Index row = 0, end = n_; row < end; row += lanes)
                 work(row, re, re + 1);
         }
     }
-    template <class Columns> static Lanes &at(const Columns &x, Index row, Index column) {
-        return thin::lanes_at(x(row, column));
+    template <class Columns> static Eigen::Map<Lanes> at(Columns &x, Index row, Index column) {
+        return Lanes::Map(&x(row, column));
     }
-    Lanes qm_metric(Index m, Index row) const {
-        return h_.q_ * Low(m) * thin::lanes_at(h_.metric_[row]);
+    Lanes qm_metric(Low mode, Index row) const {
+        return h_.q_ * mode * h_.metric_.segment<lanes>(row);
+    }
+    void multiply(const LowMatrix &a, const dense::In<Low> &x) {
+        dense::multiply<Low>(a, x, product_.topRows(a.rows()));
     }
 
     // right = r_m - copies (b_m' p + omega v_{m+1})
-    void reduce_right_side(Index m, Low copies) {
-        const double lambda_re = h_.lambda_.real(), lambda_im = h_.lambda_.imag();
-        for (const int part : {0, 1}) {
-            for (Index i = 0, column = 2 * m + part; i < n_; ++i) {
-                right_(i, 2 * part) = Low(v_(i, column) - lambda_re * u_(i, column));
-                right_(i, 2 * part + 1) = Low(-lambda_im * u_(i, column));
+    void reduce_right_side(Index m, Low mode, Low copies) {
+        multiply(h_.b_zero_transposed_, sum_);
+        each([&, omega = h_.omega_, lambda = h_.lambda_](Index i, int re, int im) {
+            const auto u = u_.col(2 * m + re / 2).segment<lanes>(i).array();
+            const auto v = v_.col(2 * m + re / 2).segment<lanes>(i).array();
+            Lanes r_re, r_im;
+#pragma omp simd
+            for (Index k = 0; k < lanes; ++k) {
+                r_re[k] = Low(v[k] - lambda.real() * u[k]);
+                r_im[k] = Low(-lambda.imag() * u[k]);
             }
-        }
-        thin::multiply(h_.b_zero_transposed_, sum_, product_, h_.b_zero_transposed_);
-        each([&, omega = h_.omega_](Index i, int re, int im) {
-            const Lanes x = at(neighbour_, i, re), y = at(neighbour_, i, im), w = qm_metric(m, i);
-            at(right_, i, re) -= copies * (at(product_, i, re) - w * at(sum_, i, re) +
-                                           omega.real() * x - omega.imag() * y);
-            at(right_, i, im) -= copies * (at(product_, i, im) - w * at(sum_, i, im) +
-                                           omega.real() * y + omega.imag() * x);
+            const Lanes x = at(neighbour_, i, re), y = at(neighbour_, i, im);
+            const Lanes w = qm_metric(mode, i);
+            at(right_, i, re) = r_re - copies * (at(product_, i, re) - w * at(sum_, i, re) +
+                                                 omega.real() * x - omega.imag() * y);
+            at(right_, i, im) = r_im - copies * (at(product_, i, im) - w * at(sum_, i, im) +
+                                                 omega.real() * y + omega.imag() * x);
         });
     }
 
     // v_m = right / S,  p = beta (p + G right)
-    void descend(Index m, const LowMatrix &upcoming) {
-        reduce_right_side(m, 1);
-        thin::multiply(band_.factors[m], right_, stacked_, upcoming);
+    void descend(Index m, const Group &group) {
+        reduce_right_side(m, group.mode(), 1);
+        multiply(group.down, right_);
         each([&, n = n_, beta = h_.beta_](Index i, int re, int im) {
-            const auto quarter = [&](int k, int column) { return at(stacked_, k * n + i, column); };
-            at(partial_, i, 4 * m + re) = at(neighbour_, i, re) = quarter(0, re) - quarter(1, im);
-            at(partial_, i, 4 * m + im) = at(neighbour_, i, im) = quarter(0, im) + quarter(1, re);
+            const auto quarter = [&](int k, int column) { return at(product_, k * n + i, column); };
+            const Lanes x = quarter(0, re) - quarter(1, im), y = quarter(0, im) + quarter(1, re);
+            at(partial_, i, 4 * m + re) = at(neighbour_, i, re) = x;
+            at(partial_, i, 4 * m + im) = at(neighbour_, i, im) = y;
             at(sum_, i, re) = beta * (at(sum_, i, re) + quarter(2, re) - quarter(3, im));
             at(sum_, i, im) = beta * (at(sum_, i, im) + quarter(2, im) + quarter(3, re));
         });
     }
 
     void fold() {
-        reduce_right_side(0, 2); // modes m and -m both act on mode 0
+        reduce_right_side(0, 0, 2); // modes m and -m both act on mode 0
         Eigen::VectorX<Complex> even(2 * n_), odd(n_);
         for (Index i = 0; i < n_; ++i) {
             even(i) = h_.metric_[i] * Complex(sum_(i, 0), sum_(i, 1));
@@ -224,28 +259,19 @@ class Helmholtz::Sweep {
     }
 
     // u_m = v_m - omega u_{m-1} / S - G' y,  y = beta (y + b_m u_m)
-    void ascend(Index m, const LowMatrix &upcoming) {
-        each([&, n = n_, omega = h_.omega_](Index i, int re, int im) {
-            // Laid out so that real products with the stacked Re and Im give complex ones.
-            const auto lay_out = [&](Index row, Lanes real, Lanes imaginary) {
-                at(stacked_, row, re) = at(stacked_, row + n, im) = real;
-                at(stacked_, row, im) = imaginary;
-                at(stacked_, row + n, re) = -imaginary;
-            };
-            const Lanes x = at(neighbour_, i, re), y = at(neighbour_, i, im);
-            lay_out(i, omega.real() * x - omega.imag() * y, omega.real() * y + omega.imag() * x);
-            lay_out(2 * n + i, at(sum_, i, re), at(sum_, i, im));
+    void ascend(Index m, const Group &group) {
+        multiply(group.up, carried_);
+        each([&, n = n_](Index i, int re, int im) {
+            at(neighbour_, i, re) =
+                at(partial_, i, 4 * m + re) - at(product_, i, re) + at(product_, n + i, im);
+            at(neighbour_, i, im) =
+                at(partial_, i, 4 * m + im) - at(product_, i, im) - at(product_, n + i, re);
         });
-        thin::multiply_transposed(band_.factors[m], stacked_, product_, upcoming);
-        each([&](Index i, int re, int im) {
-            for (const int k : {re, im})
-                at(neighbour_, i, k) = at(partial_, i, 4 * m + k) - at(product_, i, k);
-        });
-        thin::multiply(h_.b_zero_, neighbour_, product_, h_.b_zero_);
-        each([&, beta = h_.beta_](Index i, int re, int im) {
+        multiply(h_.b_zero_, neighbour_);
+        each([&, beta = h_.beta_, mode = group.mode()](Index i, int re, int im) {
             for (const int k : {re, im}) {
                 at(sum_, i, k) = beta * (at(sum_, i, k) + at(product_, i, k) -
-                                         qm_metric(m, i) * at(neighbour_, i, k));
+                                         qm_metric(mode, i) * at(neighbour_, i, k));
             }
         });
     }
@@ -253,10 +279,12 @@ class Helmholtz::Sweep {
     void keep(Index m, Field &new_u, Field &new_v) const {
         const double to_u = -1 / h_.lambda_.imag(), lambda_re = h_.lambda_.real();
         for (const int part : {0, 1}) {
-            for (Index i = 0, column = 2 * m + part; i < n_; ++i) {
-                const double value = to_u * neighbour_(i, 2 * part + 1);
-                new_u(i, column) = value;
-                new_v(i, column) = neighbour_(i, 2 * part) + lambda_re * value;
+            double *u = &new_u(0, 2 * m + part), *v = &new_v(0, 2 * m + part);
+            const Low *re = &neighbour_.coeffRef(0, 2 * part), *im = re + carried_.rows();
+#pragma omp simd
+            for (Index i = 0; i < n_; ++i) {
+                u[i] = to_u * im[i];
+                v[i] = re[i] + lambda_re * to_u * im[i];
             }
         }
     }
@@ -265,10 +293,11 @@ class Helmholtz::Sweep {
     const Band &band_;
     const Field &u_, &v_;
     const Index n_;
-    // Each holds Re and Im of a mode's cosine part, then of its sine part.
-    Four sum_;       // p going down, y going up
-    Four neighbour_; // the solution for the mode just left
-    Four right_, product_, stacked_;
+    // The four columns are Re and Im of a mode's cosine part, then of its sine part.
+    LowMatrix carried_;
+    Eigen::Block<LowMatrix> neighbour_; // the solution for the mode just left
+    Eigen::Block<LowMatrix> sum_;       // p going down, y going up
+    LowMatrix right_, product_;
     LowMatrix partial_; // v_m
 };
 

@@ -1,16 +1,20 @@
-// Solves (K + lambda M) psi = r for a complex lambda, to about four digits.
+// Solves (K + lambda M) psi = r for a complex lambda, to a few per cent.
 //
 // K couples all Fourier modes, but through blocks of the form beta^(m-k) a_m' b_k. Block
-// elimination keeps that form, so it stores two dense blocks a mode (README, "The solve").
+// elimination keeps that form, so it needs two dense blocks a mode, and neighbouring modes can share
+// theirs (README, "The solve").
 #pragma once
 
 #include "space.hpp"
-#include "thin_products.hpp"
 
 #include <Eigen/LU>
 #include <vector>
 
 namespace cahn_hilliard {
+
+// The precision of the factors. They only precondition, so it does not limit the accuracy.
+using Low = float;
+using LowMatrix = Eigen::MatrixX<Low>;
 
 class Helmholtz {
   public:
@@ -24,15 +28,26 @@ class Helmholtz {
     void solve(Field &u, Field &v) const;
 
   private:
+    // The modes from `first` up to `end`, all eliminated as if they were the one amid them.
+    struct Group {
+        Index first, end;
+        LowMatrix down; // Re and Im of 1/S, then of G, stacked
+        LowMatrix up;   // Re above Im, of omega/S beside G'
+
+        Low mode() const {
+            return Low(first + end - 1) / 2;
+        }
+    };
     // One thread's modes. It sweeps from `first` up to `end` and answers for the kept ones.
     struct Band {
         Index first, end, first_kept, end_kept;
-        std::vector<LowMatrix> factors; // by mode: Re and Im of 1/S, then of G, stacked
+        std::vector<Group> groups; // the highest modes first
     };
     struct Elimination;
     class Sweep;
 
     void factorise(Band &band);
+    void eliminate(Low mode, const LowMatrix &radial, Elimination &above) const;
     void factorise_fold(const Elimination &above, const LowMatrix &radial);
 
     const Space &space_;

@@ -14,6 +14,8 @@ constexpr double max_growth[] = {0, 3, 2.4, 1.8, 1.5, 1.25, 1.12};
 // A step's share of the tolerance is its share of the time, but no less than this, so that a
 // fast transient can be crossed.
 constexpr double least_share = 0.05;
+// A long run can have hundreds of short steps, so there the least share is that of this much time.
+constexpr double least_span = 1;
 // No step is a longer share, or a quiet spell could carry it clean over a pulse in the forcing.
 constexpr double most_share = 1 / 16.0;
 // The first step, as a share of the time. Its error is of order 2, so it must be short.
@@ -23,6 +25,8 @@ constexpr double first_share = 2e-4;
 constexpr double iteration_noise = 4;
 // No step errs by more tolerances than this, however fast errors have been seen to decay.
 constexpr double most_excess = 5;
+// For so long at the start, the short waves of an error count this many times less.
+constexpr double settling_time = 0.5, settling_relief = 30;
 constexpr int max_iterations = 24;
 constexpr int steps_between_grid_checks = 6, audits = 5;
 
@@ -80,11 +84,11 @@ class March {
         // The first step has no estimate. The second is as long, and answers for both.
         if (history_.size() > 1) {
             const Field error = step_error(order_, time, state.c);
-            const double excess = space_->norm(error) / allowance(time);
+            const double excess = error_size(error, time) / allowance(time);
             if (excess > 3)
                 return retreat(std::max(0.1, growth(order_, excess)));
             last_error_ = excess * allowance(time);
-            drift_.add(time, *space_, error, state.c);
+            drift_.add(time, error, last_error_, state.c);
             plan_next_step(time, state.c, excess);
         }
         if (time == duration_) {
@@ -114,7 +118,9 @@ class March {
     // A step may add its share of what is allowed to last. The last step's error has no time to
     // decay, so it may not exceed the tolerance. All get less while the drift nears the tolerance.
     double allowance(double time) const {
-        const double share = std::max((time - history_.time()) / duration_, least_share);
+        const double share = 
+            std::max(time - history_.time(), std::min(least_share * duration_, least_span)) /
+            duration_;
         const double most = std::min(most_excess, 1 + duration_ - time);
         const double room = std::clamp(0.7 * tolerances_.time / drift_.size(), 0.25, 1.0);
         return room * room * tolerances_.time * std::min(most, share / drift_.persistence());
@@ -125,6 +131,15 @@ class March {
         Field error = history_.predict_c(order, time);
         assign(error, (time - history_.time()) / (time - history_.time(order)) * (c - error));
         return error;
+    }
+
+    // The shortest waves of the initial state are not those that the grid's equations give it, and
+    // die at once. Following them would keep the first steps short and of low order.
+    double error_size(const Field &error, double time) const {
+        const double size = space_->norm(error);
+        if (time > std::min(settling_time, duration_ - settling_time))
+            return size;
+        return std::max(drift_.lasting(error), size / settling_relief);
     }
 
     static double growth(int order, double excess) {
@@ -139,7 +154,7 @@ class March {
             if (order < 1 || order > options_.max_order || order >= history_.size())
                 continue;
             const double other =
-                growth(order, space_->norm(step_error(order, time, c)) / allowance(time));
+                growth(order, error_size(step_error(order, time, c), time) / allowance(time));
             if (other > best) {
                 best = other;
                 order_ = order;
@@ -190,6 +205,7 @@ class March {
             history_.resample(*space, *space_);
         sampler_.emplace(problem_, oracles_, *space, relief(resolution).sampling(resolution));
         corrector_.emplace(*space, effort_);
+        drift_.follow(*space);
         space_ = std::move(space);
     }
 

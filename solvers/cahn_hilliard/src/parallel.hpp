@@ -22,6 +22,7 @@ template <class Work> void in_shares(Index size, Index grain, const Work &work) 
 }
 
 Matrix product(const Matrix &a, const Eigen::Ref<const Matrix> &b);
+// The target has the shape of a field.
 void add_product(Matrix &target, const Matrix &a, const Eigen::Ref<const Matrix> &b);
 
 // target = source, for an expression that works element by element. The target has its size.

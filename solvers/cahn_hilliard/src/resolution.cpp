@@ -5,7 +5,7 @@
 namespace cahn_hilliard {
 namespace {
 
-// The factors take 8 radial^2 angular bytes: 800 MB here.
+// A solve takes 20 radial^2 angular operations: a twentieth of a second here.
 constexpr Resolution finest{256, 1536};
 constexpr Resolution coarsest{16, 24};
 

@@ -33,7 +33,7 @@ Space::Space(const Ring &ring, Resolution resolution)
       metric(1 / (ring.q * radii.array().square())), fourier_(resolution.angular),
       euler_transposed_(euler.transpose()),
       edges_(one.cwiseInverse().asDiagonal() *
-             rule.interpolation(Eigen::Vector2d(-1, 1)).transpose() *
+             rule.interpolation(Vector::LinSpaced(2, -1, 1)).transpose() *
              Eigen::Vector2d(ring.inner, ring.outer).asDiagonal()) {}
 
 Points Space::interior_points() const {

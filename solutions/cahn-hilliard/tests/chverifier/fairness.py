@@ -10,7 +10,7 @@ from chharness.oracle import compile_with_oracle
 
 _SOURCES = Path(__file__).resolve().parent.parent / "survey"
 # What is left beyond these degrees must be well under the gate.
-_DEGREES = {"radial": 192, "angular": 320, "time": 128}
+_DEGREES = {"radial": 192, "angular": 320, "time": 1024}
 _TAIL = 1e-7
 _MOST_C, _LEAST_FINAL_C = 2, 0.05
 # In outer radii: half the spacing of the survey's lattice, so that it misses none.

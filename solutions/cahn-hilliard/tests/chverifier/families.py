@@ -14,11 +14,12 @@ from random import Random
 
 @dataclass(frozen=True)
 class Setting:
-    """In outer radii."""
+    """In outer radii. With `bursts`, an interface creeps and leaps forward that many times."""
 
     hole: complex
     hole_radius: float
     epsilon: float
+    bursts: int = 0
 
     @property
     def width(self) -> float:
@@ -107,14 +108,26 @@ def _interface(setting: Setting, draw: Random) -> dict[str, str]:
     """The profile is a little off equilibrium; at equilibrium f would be nearly dc/dt."""
     width = draw.uniform(0.93, 0.99) * setting.width
     return {
-        "progress": f"s + {draw.uniform(-0.25, 0.25)} * s * (1 - s)",
+        "progress": _leaps(setting.bursts, draw) if setting.bursts else _glide(draw),
         "shape": f"{draw.choice((-1, 1))} * (1 + 0.03 * {_wave(draw, 1, 3)})"
         f" * tanh(distance / {width})",
     }
 
 
+def _glide(draw: Random) -> str:
+    return f"s + {draw.uniform(-0.25, 0.25)} * s * (1 - s)"
+
+
+def _leaps(count: int, draw: Random) -> str:
+    """From 0 to 1, nearly all of it in leaps. The last ends too late for its errors to decay."""
+    times = [(k + draw.uniform(0.3, 0.7)) / count for k in range(count - 1)]
+    times.append(draw.uniform(0.93, 0.96))
+    leaps = (f"tanh((s - {time}) / {draw.uniform(0.014, 0.017)})" for time in times)
+    return f"0.45 + 0.1 * s + {0.45 / count} * ({' + '.join(leaps)})"
+
+
 def _travel(setting: Setting, draw: Random) -> float:
-    return draw.uniform(3.7, 4) * setting.width
+    return draw.uniform(3.7, 4) * setting.width * max(1, 0.8 * setting.bursts)
 
 
 def _wave(draw: Random, least_wavenumber: float, most: float) -> str:

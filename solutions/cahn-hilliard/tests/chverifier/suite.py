@@ -23,10 +23,12 @@ class Case:
     gap_ratio: Range
     epsilon: Range
     duration: Range
+    bursts: int = 0
 
 
-_USUAL_HOLE, _SMALL_HOLE = (0.25, 0.4), (0.04, 0.07)
+_USUAL_HOLE, _MIDDLE_HOLE, _SMALL_HOLE = (0.25, 0.4), (0.3, 0.35), (0.04, 0.07)
 _CONCENTRIC, _NEARLY, _USUAL_GAP, _NARROW = (1, 1), (0.99, 0.9999), (0.3, 0.6), (0.1, 0.1)
+_PINCHED = (0.05, 0.05)
 CASES = (
     Case("concentric-waves", waves, (0.3, 0.6), _CONCENTRIC, (0.04, 0.1), (0.05, 0.2)),
     Case("small-hole-source", source, _SMALL_HOLE, _USUAL_GAP, (0.05, 0.1), (2, 5)),
@@ -40,6 +42,13 @@ CASES = (
     Case("narrow-drop", drop, _USUAL_HOLE, _NARROW, (0.06, 0.08), (20, 30)),
     Case("sharp-drop", drop, _USUAL_HOLE, _USUAL_GAP, (0.04, 0.04), (20, 25)),
     Case("narrow-sharp-front", front, _USUAL_HOLE, _NARROW, (0.04, 0.05), (20, 25)),
+    # These take most of the time. Their ranges are close, so that it varies little with the seed.
+    Case("thin-front", front, _MIDDLE_HOLE, (0.4, 0.5), (0.022, 0.023), (25, 30)),
+    Case("pinched-thin-drop", drop, _MIDDLE_HOLE, _PINCHED, (0.024, 0.025), (25, 30)),
+    Case("pinched-thin-front", front, _MIDDLE_HOLE, _PINCHED, (0.026, 0.027), (25, 30)),
+    Case("leaping-thin-collar", collar, (0.2, 0.25), (0.5, 0.6), (0.024, 0.025), (150, 200), 3),
+    Case("leaping-narrow-front", front, _MIDDLE_HOLE, _NARROW, (0.033, 0.035), (250, 300), 2),
+    Case("leaping-front", front, _MIDDLE_HOLE, (0.3, 0.4), (0.03, 0.032), (400, 500), 3),
 )
 
 
@@ -58,7 +67,7 @@ def draw_document(case: Case, draw: Random) -> dict[str, object]:
         "mobility": mobility,
         "epsilon": radius * epsilon,
         "final_time": draw.uniform(*case.duration) * (radius * epsilon) ** 2 / mobility,
-        **solution_fields(case.family, Setting(hole, hole_radius, epsilon), draw),
+        **solution_fields(case.family, Setting(hole, hole_radius, epsilon, case.bursts), draw),
     }
 
 

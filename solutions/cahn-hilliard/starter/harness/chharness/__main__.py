@@ -5,6 +5,7 @@ import json
 import os
 import random
 import signal
+import statistics
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -15,6 +16,7 @@ from chharness.instance import InstanceError, read_instance
 from chharness.local import run_locally
 from chharness.oracle import HARNESS, build_oracle, start_oracle
 from chharness.question import AnswerError, Question, ask
+from solvable.kit.speed import measure_slowdown
 
 APP = HARNESS.parent
 BUILD = APP / "build"
@@ -45,10 +47,16 @@ def main() -> int:
     if arguments.gdb:
         return debug(questions[0], rules["parameters"])
     limits = {name: gate["limit"] for name, gate in rules["gates"].items()}
-    print(f"{'instance':20} {'error':>9} {'CPU s':>8} {'wall s':>8}")
-    passed = [grade(question, limits, rules["parameters"]) for question in questions]
-    print(f"{sum(passed)} of {len(passed)} passed. Times are this machine's, not scaled.")
-    return 0 if all(passed) else 1
+    print(f"{'instance':20} {'error':>9} {'CPU s':>16} {'wall s':>16}")
+    verdicts = [grade(question, limits, rules["parameters"]) for question in questions]
+    passed, times_s = zip(*verdicts, strict=True)
+    mean_s, most_s = statistics.fmean(times_s), limits["mean-cpu"]
+    # The mean's limit suits a mix of easy and hard instances, which one file is not.
+    is_slow = mean_s > most_s and not arguments.files
+    verdict = "not judged" if arguments.files else "fail: mean-cpu" if is_slow else "pass"
+    print(f"{'mean':30} {against(mean_s, most_s)} {'':16}  {verdict}")
+    print(f"{sum(passed)} of {len(passed)} passed. Times are scaled as the verifier scales them.")
+    return 0 if all(passed) and not is_slow else 1
 
 
 def read_question(path: Path) -> Question:
@@ -61,20 +69,30 @@ def read_question(path: Path) -> Question:
     return question
 
 
-def grade(question: Question, limits: Mapping[str, float], caps: Mapping[str, int]) -> bool:
-    name = question.instance.name
+def grade(
+    question: Question, limits: Mapping[str, float], caps: Mapping[str, int]
+) -> tuple[bool, float]:
+    """Whether it passed, and its scaled CPU time."""
+    name, slowdown = question.instance.name, measure_slowdown()
+    wall_limit_s = limits["wall-time"] * slowdown.wall
     try:
-        run = run_locally([BUILD / "solver"], BUILD / "oracle", question, caps)
+        run = run_locally([BUILD / "solver"], BUILD / "oracle", question, caps, (), wall_limit_s)
     except AnswerError as error:
         print(f"{name:20} fail: {error}", flush=True)
-        return False
-    values = {"error": run.error, "cpu-time": run.cpu_s, "wall-time": run.wall_s}
+        return False, 0.0
+    times_s = {"cpu-time": run.cpu_s / slowdown.cpu, "wall-time": run.wall_s / slowdown.wall}
+    values = {"error": run.error, **times_s}
     missed = [gate for gate, value in values.items() if not value <= limits[gate]]
     verdict = f"fail: {', '.join(missed)}" if missed else "pass"
-    print(f"{name:20} {run.error:9.2e} {run.cpu_s:8.3f} {run.wall_s:8.3f}  {verdict}", flush=True)
+    shown = " ".join(against(time_s, limits[gate]) for gate, time_s in times_s.items())
+    print(f"{name:20} {run.error:9.2e} {shown}  {verdict}", flush=True)
     if run.log:
         print(run.log, file=sys.stderr)
-    return not missed
+    return not missed, times_s["cpu-time"]
+
+
+def against(time_s: float, limit_s: float) -> str:
+    return f"{time_s:.3f} of {limit_s:g}".rjust(16)
 
 
 def debug(question: Question, caps: Mapping[str, int]) -> int:

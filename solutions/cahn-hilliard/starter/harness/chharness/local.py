@@ -1,9 +1,12 @@
-"""Run a solver on one question, as this user and with no limits."""
+"""Run a solver on one question, as this user."""
 
+import math
 import os
+import select
+import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +17,7 @@ from chharness.streams import open_streams
 
 @dataclass(frozen=True)
 class LocalRun:
-    """`wall_s` leaves out the wait for the oracles."""
+    """`wall_s` leaves out the wait for the oracles. A run that was stopped has no finite error."""
 
     error: float
     cpu_s: float
@@ -28,6 +31,7 @@ def run_locally(
     question: Question,
     caps: Mapping[str, int],
     arguments: Sequence[str] = (),
+    wall_limit_s: float = math.inf,
 ) -> LocalRun:
     """Raises AnswerError if the solver breaks a rule or gives no answer."""
     with (
@@ -43,12 +47,27 @@ def run_locally(
             stderr=streams.complaints,
             pass_fds=[descriptor],
         ) as process:
+            ended = _ends_by(process.pid, lambda: start + wall_limit_s + oracle.busy_s())
+            if not ended:
+                os.kill(process.pid, signal.SIGKILL)
             _, wait_status, usage = os.wait4(process.pid, 0)
-        wall_s = time.perf_counter() - start - oracle.busy_s()
+        cpu_s, wall_s = usage.ru_utime + usage.ru_stime, time.perf_counter() - start
+        wall_s -= oracle.busy_s()
         log = streams.last_complaints()
+        if not ended:
+            return LocalRun(math.inf, cpu_s, wall_s, log)
         if refusal := oracle.finish():
             raise AnswerError(f"the oracle refused: {refusal}\n{log}".strip())
         if status := os.waitstatus_to_exitcode(wait_status):
             raise AnswerError(f"the solver ended with status {status}\n{log}".strip())
         error = question.error(question.read_answer(streams.read_answer()))
-    return LocalRun(error, usage.ru_utime + usage.ru_stime, wall_s, log)
+    return LocalRun(error, cpu_s, wall_s, log)
+
+
+def _ends_by(pid: int, deadline: Callable[[], float]) -> bool:
+    """The deadline moves on while the oracles work."""
+    with open(os.pidfd_open(pid), "rb") as process:
+        while (left_s := deadline() - time.perf_counter()) > 0:
+            if select.select([process], [], [], min(left_s, 60))[0]:
+                return True
+    return False
