@@ -22,6 +22,7 @@ def grade(verifier: Verifier) -> Iterator[Check]:
         yield from grader.user_programs(verifier.data_dir)
     yield from grader.generated_programs()
     yield from grader.library_suite()
+    yield grader.work()
     yield from grader.existing_suites()
     yield grader.account.check()
 

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hxverifier.program import TESTS, Program, Setup, read_support
+from hxsuites.work import GUARD
+from hxverifier.program import Program, Setup, read_support
 from solvable.kit.upstream import Finished, Runner
 
-_GUARD = TESTS / "support/guard.js"
+
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def compile_and_run(
         compiled = runner.run([*command, "--js", "out.js"], folder)
         if compiled.status != 0:
             return compiled
-        return runner.run(["node", "--require", f"./{_GUARD.name}", "out.js"], folder)
+        return runner.run(["node", "--require", f"./{GUARD.name}", "out.js"], folder)
 
 
 @contextmanager
@@ -66,7 +67,7 @@ def source_folder(modules: Mapping[str, str]) -> Iterator[Path]:
             (folder / f"{name}.hx").write_text(source, encoding="utf-8")
         # Or Node would look for one in the shared folders above.
         (folder / "package.json").write_text("{}")
-        shutil.copyfile(_GUARD, folder / _GUARD.name)
+        shutil.copyfile(GUARD, folder / GUARD.name)
         folder.chmod(0o1777)
         yield folder
     finally:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from solvable.kit.upstream import Canaries
@@ -9,27 +10,31 @@ from solvable.kit.upstream import Canaries
 
 def plant(suite: str, seed: int, folder: Path) -> Canaries:
     """`folder` is a copy of the suite's."""
-    planter, place = {
-        "unit-eval": (_plant_unit, "src/unit/issues"),
-        "unit-js": (_plant_unit, "src/unit/issues"),
+    planters: dict[str, tuple[Callable[[Path, random.Random], Canaries], str]] = {
+        "unit": (partial(_plant_case, "unit.issues", "unit.Test"), "src/unit/issues"),
         "optimization": (_plant_optimization, "src/issues"),
         "nullsafety": (_plant_nullsafety, "src/cases/TestAbstract.hx"),
         "sourcemaps": (_plant_sourcemaps, "src/cases/Trace.hx"),
-    }[suite]
+    }
+    for name in ("display", "server", "threads"):
+        planters[name] = (partial(_plant_case, "cases", "utest.Test"), "src/cases")
+    if (kind := suite.partition("-")[0]) not in planters:
+        return Canaries()  # The suite lists its tests, and so would not find more.
+    planter, place = planters[kind]
     return planter(folder / place, random.Random(f"{seed} {suite} canaries"))
 
 
-def _plant_unit(folder: Path, draw: random.Random, /) -> Canaries:
+def _plant_case(package: str, parent: str, folder: Path, draw: random.Random, /) -> Canaries:
     name = f"Issue{draw.randrange(20_000, 100_000)}"
     methods, failing = [], set()
     for number in range(draw.randint(30, 60)):
         count, error = draw.randint(2, 99), draw.randint(0, 1)
         total = sum(range(count)) + error
-        body = f"var sum = 0; for (i in 0...{count}) sum += i; eq({total}, sum);"
+        body = f"var sum = 0; for (i in 0...{count}) sum += i; utest.Assert.equals({total}, sum);"
         methods.append(f"function test{number}() {{ {body} }}")
         if error:
-            failing.add(f"unit.issues.{name}.test{number}")
-    source = f"package unit.issues;\nclass {name} extends unit.Test {{\n{_join(methods)}}}\n"
+            failing.add(f"{package}.{name}.test{number}")
+    source = f"package {package};\nclass {name} extends {parent} {{\n{_join(methods)}}}\n"
     (folder / f"{name}.hx").write_text(source)
     return Canaries(len(methods), frozenset(failing))
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from hxsuites.compiler import with_compiler
 from hxsuites.suites import READERS, run_suite
+from hxsuites.work import SIZE, WorkError, count_work
 from hxverifier import canaries, library, user_programs
 from hxverifier.batch import run_batch
 from hxverifier.compare import ProgramRunner, find_mismatches, first_of_each
@@ -69,6 +71,17 @@ class Grader:
             problems = library.find_wrongly_accepted(runner, rejections, self.verifier.cpus)
         detail = list_problems(problems) or f"{len(rejections)} wrong programs are rejected"
         yield Check("compile-errors", not problems, detail=detail)
+
+    def work(self) -> Check:
+        verifier, draw = self.verifier, random.Random(f"{self.verifier.seed} work")
+        verifier.progress("counting the instructions of four workloads")
+        size, salt = round(SIZE * draw.uniform(0.9, 1.1)), draw.randrange(10_000)
+        with self._turn("suite_command_s") as runner:
+            try:
+                work = count_work(runner, verifier.cpus, size, salt)
+            except WorkError as error:
+                return verifier.measure("work", math.inf, detail=str(error))
+        return verifier.measure("work", round(work.ratio, 2), detail=work.describe())
 
     def existing_suites(self) -> Iterator[Check]:
         verifier = self.verifier

@@ -200,3 +200,57 @@ function deepTreesAreCancelled() {
 	});
 	log(depth);
 }
+
+// expect: started@0, caught timeout, on@0
+function aTimeoutsClockStartsBeforeItsBody() {
+	run(_ -> {
+		guard(() -> Coro.timeout(0, _ -> {
+			stamp("started");
+			Coro.yield();
+			stamp("never");
+		}));
+		stamp("on");
+	});
+}
+
+// expect: registered, withdrawn, caught cancelled
+function aCancellationDuringRegisterWaitsForItsEnd() {
+	run(scope -> {
+		scope.async(inner -> guard(() -> Coro.suspendCancellable(_ -> {
+			inner.cancel();
+			log("registered");
+			() -> log("withdrawn");
+		})));
+	});
+}
+
+// expect: 4, caught cancelled
+function aContinuationUsedDuringRegisterBeatsACancellation() {
+	run(scope -> {
+		scope.async(inner -> {
+			log(Coro.suspendCancellable(continuation -> {
+				inner.cancel();
+				continuation.resume(4);
+				() -> log("withdrawn");
+			}));
+			guard(() -> Coro.yield());
+		});
+	});
+}
+
+// expect: ignored, threw misuse
+function aWithdrawnContinuationCanBeUsedOnce() {
+	run(scope -> {
+		var saved:Continuation<Int> = null;
+		final task = scope.async(_ -> Coro.suspendCancellable(continuation -> {
+			saved = continuation;
+			null;
+		}));
+		Coro.yield();
+		task.cancel();
+		task.join();
+		saved.resume(1);
+		log("ignored");
+		attempt(() -> saved.fail(new haxe.Exception("late")));
+	});
+}

@@ -314,3 +314,23 @@ function aCoroutineReturnsACoroutine() {
 	@:coroutine function adder(first:Int):Coroutine<(Int) -> Int> return second -> pause(first) + second;
 	drive(() -> adder(3)(pause(4)));
 }
+
+@:coroutine @:pure private function twice(value:Int):Int return value * 2;
+
+// expect: 8
+function aPureCoroutineStillGivesItsResult() drive(() -> twice(1) + twice(pause(3)));
+
+// expect: 5
+function thePrimitivesCanBeAskedToInline() drive(() -> 2 + inline Coroutine.suspend(continuation -> continuation.resume(3)));
+
+// expect: named 1, named 2
+function nativeAccessToAMethodKeepsItsObject() {
+	final thing = new Replaceable("named");
+	#if js
+	drive(() -> js.Syntax.field(thing, "describe")(pause(1)));
+	drive(() -> js.Syntax.code("{0}.describe", thing)(pause(2)));
+	#else
+	drive(() -> Reflect.callMethod(thing, Reflect.field(thing, "describe"), [pause(1)]));
+	drive(() -> untyped thing.describe(pause(2)));
+	#end
+}

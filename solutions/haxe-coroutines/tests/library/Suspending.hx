@@ -163,3 +163,12 @@ function anExceptionUnwindsDeepRecursion() {
 	@:coroutine function depth(n:Int):Int return n == 0 ? fail(pause("bottom")) : 1 + depth(n - 1);
 	drive(() -> depth(100000));
 }
+
+// expect: 1, threw misuse, threw misuse
+function theContinuationOfAFinishedCoroutineIsRefused() {
+	var saved:Continuation<Int> = null;
+	Coroutine.start(() -> Coroutine.suspend(continuation -> saved = continuation), result -> log(result), _ -> log("failed"));
+	saved.resume(1);
+	attempt(() -> saved.resume(2));
+	attempt(() -> saved.fail(new haxe.Exception("late")));
+}

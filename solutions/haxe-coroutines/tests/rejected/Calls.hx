@@ -51,6 +51,39 @@ function ordinary() {
 	Coroutine.suspend(_ -> {}); // error
 }
 
+// --- an operator in ordinary code
+abstract Slow(Int) from Int { @:op(A + B) @:coroutine function plus(other:Int):Int return nap(); }
+
+function ordinary(slow:Slow) {
+	slow + 1; // error
+}
+
+// --- a unary operator in ordinary code
+abstract Slow(Int) from Int { @:op(++A) @:coroutine function raised():String return "a"; }
+
+function ordinary(slow:Slow) {
+	final text:String = ++slow; // error
+}
+
+// --- an array access in ordinary code
+abstract Slow(Int) from Int { @:arrayAccess @:coroutine inline function get(index:Int):Int return index; }
+
+function ordinary(slow:Slow) {
+	slow[0]; // error
+}
+
+// --- an implicit cast in ordinary code
+abstract Slow(Int) from Int { @:to @:coroutine function toText():String return "a"; }
+
+function ordinary(slow:Slow) {
+	final text:String = slow; // error
+}
+
+// --- a loop over a suspending iterator in ordinary code
+function ordinary(stream:{@:coroutine function hasNext():Bool; @:coroutine function next():Int;}) {
+	for (item in stream) trace(item); // error
+}
+
 // --- too many arguments
 @:coroutine function outer() {
 	nap(1); // error

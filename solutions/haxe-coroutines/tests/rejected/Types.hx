@@ -62,5 +62,20 @@ class Thing {
 // --- an accessor as a coroutine
 class Thing { var value(get, never):Int; @:coroutine function get_value():Int return 1; } // error
 
+// --- toString as a coroutine
+class Thing {
+	@:coroutine function toString():String return "thing"; // error
+}
+
+// --- a static initializer as a coroutine
+class Thing {
+	@:coroutine static function __init__():Void {} // error
+}
+
+// --- a suspending iterator as an ordinary one
+function ordinary(stream:{@:coroutine function hasNext():Bool; @:coroutine function next():Int;}) {
+	final plain:Iterator<Int> = stream; // error
+}
+
 // --- a type that is no function
 typedef Broken = {action:Coroutine<Int>}; // error

@@ -1,1 +1,1 @@
-"""Runs the suites that come with Haxe on any build of the compiler, offline."""
+"""Runs Haxe's own suites on any build of the compiler, offline, and counts its work."""

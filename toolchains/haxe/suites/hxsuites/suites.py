@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +12,11 @@ from solvable.kit.upstream import Canaries, Finished, Runner, Suite, SuiteResult
 _UNIT_RESULT = re.compile(r"^utest (passed|failed) (\S+) (\d{1,9})$", re.MULTILINE)
 _SOURCE_MAPS = r'"summary": \{(?=[^{}]{0,99}"failures": 0\s)[^{}]{0,99}"assertions": (\d{1,9})'
 # These suites have their own answers, beside the build files in these folders.
-_PROJECTS = {"misc": ("projects",), "misc-extra": ("resolution/projects", "js/projects")}
+_EXTRAS = ("resolution", "js", "neko", "python", "compiler_loops")
+_PROJECTS = {"misc": ("projects",), "misc-extra": [f"{name}/projects" for name in _EXTRAS]}
+_TARGETS = ("eval", "neko", "python")
+# These depend on clocks, so a busy machine can fail a test. A broken compiler fails it each time.
+_TRIES = {"server": 2} | {f"threads-{target}": 3 for target in _TARGETS}
 
 
 def run_suite(
@@ -22,13 +27,21 @@ def run_suite(
 ) -> SuiteResult:
     if suite.name in _PROJECTS:
         return run_projects(suite, _PROJECTS[suite.name], runner, jobs)
-    return suite.run(runner, READERS[suite.name], plant)
+    read = READERS[suite.name]
+    for _ in range(_TRIES.get(suite.name, 1)):
+        result = suite.run(runner, read, plant)
+        if not result.regressions(suite.baseline(read)):
+            break
+    return result
 
 
 def _read_counts(pattern: str, runs: Sequence[Finished]) -> SuiteResult:
     tests = sum(int(count) for run in runs for count in re.findall(pattern, run.stdout))
-    failed = {f"command {n}": run.describe() for n, run in enumerate(runs, 1) if run.status != 0}
-    return SuiteResult(tests, failed)
+    return SuiteResult(tests, _failed_commands(runs))
+
+
+def _failed_commands(runs: Sequence[Finished]) -> dict[str, str]:
+    return {f"command {n}": run.describe() for n, run in enumerate(runs, 1) if run.status != 0}
 
 
 def _read_unit(runs: Sequence[Finished]) -> SuiteResult:
@@ -51,10 +64,21 @@ def _read_unit(runs: Sequence[Finished]) -> SuiteResult:
     return SuiteResult(tests, failures, assertions)
 
 
+def _read_verdicts(runs: Sequence[Finished]) -> SuiteResult:
+    """For tests whose number of assertions depends on timing or on the machine."""
+    return replace(_read_unit(runs), assertions={})
+
+
+def _read_status(runs: Sequence[Finished]) -> SuiteResult:
+    return SuiteResult(len(runs), _failed_commands(runs))
+
+
 READERS: dict[str, Callable[[Sequence[Finished]], SuiteResult]] = {
     "sourcemaps": partial(_read_counts, _SOURCE_MAPS),
     "nullsafety": partial(_read_counts, r"(\d{1,9}) expected errors spotted"),
     "optimization": partial(_read_counts, r"Done (\d{1,9}) tests \(0 failures\)"),
-    "unit-eval": _read_unit,
-    "unit-js": _read_unit,
+    "es6": _read_status,
+    **{f"unit-{target}": _read_unit for target in ("js", *_TARGETS)},
+    **{name: _read_verdicts for name in ("python-import", "display", "server")},
+    **{f"{name}-{target}": _read_verdicts for name in ("sys", "threads") for target in _TARGETS},
 }

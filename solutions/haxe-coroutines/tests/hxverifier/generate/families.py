@@ -1,4 +1,4 @@
-"""The six families of generated programs."""
+"""The families of generated programs."""
 
 import itertools
 import random
@@ -20,6 +20,7 @@ _LANGUAGE_FAMILIES = {
     "value-positions": {"basic": 1, "flow": 1, "value": 10},
     "exceptions": {"basic": 3, "flow": 2, "value": 2, "exception": 6},
     "captured-variables": {"basic": 3, "flow": 1, "value": 1, "exception": 1, "capture": 7},
+    "call-sites": {"basic": 2, "flow": 1, "value": 1, "exception": 1, "site": 10},
 }
 _COOPERATION = {"say": 1, "delay": 6, "yield": 3, "async": 5, "await": 3, "join": 1, "state": 1}
 _COOPERATION |= {"scope": 2, "send": 4, "receive": 2, "forEach": 1, "repeat": 1, "generate": 1}

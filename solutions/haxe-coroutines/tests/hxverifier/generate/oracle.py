@@ -10,7 +10,7 @@ from hxverifier.batch import Output, run_batch
 from hxverifier.generate.writer import Draft
 from hxverifier.program import SETUPS, Program, Setup, read_support
 
-_SHARED = read_support("Transcript", "Parts")
+_SHARED = read_support("Transcript", "Parts", "Sites")
 _SUSPENDING = _SHARED | read_support("suspending/Rig")
 _PLAIN = _SHARED | read_support("plain/Rig")
 # Haxe 4.3.7 can move `x++` into an earlier call that throws, alike in every setup. Without its

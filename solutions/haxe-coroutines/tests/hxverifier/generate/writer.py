@@ -18,7 +18,7 @@ _PAUSE_SHARE = 0.55
 # Forms with holes that one statement at the top of a method may use.
 _FORMS_PER_STATEMENT = 12
 
-_CLASS = """import Parts;
+_CLASS = """import Parts;{imports}
 import Transcript.log;
 import Transcript.note;
 
@@ -63,6 +63,7 @@ def write_program(name: str, topics: Mapping[str, int], draw: random.Random) -> 
     writer = _Writer(topics, draw)
     source = _CLASS.format(
         name=name,
+        imports="\nimport Sites;" if "site" in topics else "",
         step=writer.body(1, _Scope(methods=("super.step",))),
         assist=writer.body(2, _Scope(methods=("step",))),
         run=writer.body(5, _Scope(methods=("step", "assist"))),
@@ -91,10 +92,13 @@ class _Writer:
             pauses = scope.can_suspend and self._draw.random() < _PAUSE_SHARE
             return self._fill(self._draw.choice(FORMS["pause" if pauses else "leaf", kind]), scope)
         self._forms_left -= 1
-        topics = [topic for topic in self._topics if (topic, kind) in FORMS]
-        (topic,) = self._draw.choices(topics, [self._topics[topic] for topic in topics])
-        forms = [form for form in FORMS[topic, kind] if _fits(form, scope)]
-        return self._fill(self._draw.choice(forms), scope)
+        fitting = {
+            topic: forms
+            for topic in self._topics
+            if (forms := [form for form in FORMS.get((topic, kind), ()) if _fits(form, scope)])
+        }
+        (topic,) = self._draw.choices(list(fitting), [self._topics[topic] for topic in fitting])
+        return self._fill(self._draw.choice(fitting[topic]), scope)
 
     def _exit(self, position: str, scope: _Scope) -> str:
         if position == "throw":

@@ -43,11 +43,19 @@ class Assert {
 		return record(values.indexOf(value) >= 0, () -> message ?? '$values lacks $value', pos);
 	}
 
-	public static function raises(action:() -> Void, ?message:String, ?pos:PosInfos):Bool {
+	public static function notContains<T>(value:T, values:Array<T>, ?message:String, ?pos:PosInfos):Bool {
+		return record(values.indexOf(value) < 0, () -> message ?? '$values has $value', pos);
+	}
+
+	public static function stringContains(part:String, text:String, ?message:String, ?pos:PosInfos):Bool {
+		return record(text != null && text.indexOf(part) >= 0, () -> message ?? '$text lacks $part', pos);
+	}
+
+	public static function raises(action:() -> Void, ?type:Class<Dynamic>, ?message:String, ?pos:PosInfos):Bool {
 		try {
 			action();
-		} catch (_:Dynamic) {
-			return pass(pos);
+		} catch (error:Dynamic) {
+			return isTrue(type == null || Std.isOfType(error, type), message ?? 'unexpected $error', pos);
 		}
 		return fail(message ?? "expected an exception", pos);
 	}

@@ -1,4 +1,4 @@
 package utest;
 
-/** The test methods of a class, and its `setup`, by name. **/
-typedef Methods = haxe.ds.StringMap<Async->Void>;
+/** The test methods of a class, and those that run around them, in the order of their declarations. **/
+typedef Methods = Array<{name:String, run:Async->Void}>;

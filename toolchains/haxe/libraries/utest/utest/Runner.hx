@@ -7,54 +7,90 @@ class Runner {
 	public final onProgress = new Listeners<Progress>();
 	public final onTestStart = new Listeners<String>();
 
-	final tests:Array<{name:String, setup:Null<Async->Void>, body:Async->Void}> = [];
+	final tests:Array<{className:String, name:String, steps:Array<Null<Async->Void>>}> = [];
+	var finished = 0;
+	var status = 0;
+
+	/** The last step of the running test. **/
+	var pending:Null<Async> = null;
 
 	public function new() {}
 
 	public function addCase(instance:ITest):Void {
 		final methods:Methods = (cast instance).__tests__();
-		final names = [for (name in methods.keys()) if (name != "setup") name];
-		names.sort(Reflect.compare);
+		final names = [for (method in methods) if (StringTools.startsWith(method.name, "test")) method.name];
 		final className = Type.getClassName(Type.getClass(instance));
-		for (name in names)
-			tests.push({name: '$className.$name', setup: methods.get("setup"), body: methods.get(name)});
+		for (index => name in names) {
+			final steps = ["setup", name, "teardown"];
+			if (index == 0)
+				steps.unshift("setupClass");
+			if (index == names.length - 1)
+				steps.push("teardownClass");
+			tests.push({className: className, name: '$className.$name', steps: steps.map(step -> Lambda.find(methods, method -> method.name == step)?.run)});
+		}
+		#if UTEST_SORT
+		// For a suite whose classes share state, and that adds them in the file system's order.
+		haxe.ds.ArraySort.sort(tests, (a, b) -> Reflect.compare(a.className, b.className));
+		#end
+	}
+
+	/** Adds an instance of the main class of each module in the package `pack` and below. **/
+	public macro function addCases(self:haxe.macro.Expr, pack:String):haxe.macro.Expr {
+		return macro $b{TestBuilder.findCases(pack.split(".")).map(path -> macro $self.addCase(new $path()))};
 	}
 
 	public function run():Void {
-		var failures = 0;
-		for (index => test in tests) {
-			onTestStart.notify(test.name);
-			final results = Assert.results = [];
-			attempt(test.setup, test.body);
-			var verdict = "passed";
-			for (result in results) {
-				switch result {
-					case Failure(message, pos):
-						print('${pos?.fileName}:${pos?.lineNumber}: $message');
-						verdict = "failed";
-					case _:
-				}
+		while (finished < tests.length) {
+			final test = tests[finished];
+			if (pending == null) {
+				onTestStart.notify(test.name);
+				Assert.results = [];
+			} else if (!pending.isDone) {
+				Assert.fail("the test did not finish");
 			}
-			if (verdict == "failed")
-				failures++;
-			print('utest $verdict ${test.name} ${results.length}');
-			onProgress.notify({result: {assertations: results}, done: index + 1, totals: tests.length});
+			while (test.steps.length > 0) {
+				pending = attempt(test.steps.shift());
+				if (!pending.isDone)
+					return pending.await(run);
+			}
+			pending = null;
+			conclude(test.name, Assert.results);
 		}
-		if (failures > 0)
-			#if js js.Syntax.code("process.exitCode = 1") #else Sys.exit(1) #end;
+		#if js
+		js.Syntax.code("process.exitCode = {0}", status);
+		#else
+		// Once `main` has cleaned up, and whatever threads the tests have left.
+		haxe.Timer.delay(() -> Sys.exit(status), 0);
+		#end
 	}
 
-	static function attempt(setup:Null<Async->Void>, body:Async->Void):Void {
+	function conclude(name:String, results:Array<Assertation>):Void {
+		var verdict = "passed";
+		for (result in results) {
+			switch result {
+				case Failure(message, pos):
+					print('${pos?.fileName}:${pos?.lineNumber}: $message');
+					verdict = "failed";
+					status = 1;
+				case _:
+			}
+		}
+		print('utest $verdict $name ${results.length}');
+		onProgress.notify({result: {assertations: results}, done: ++finished, totals: tests.length});
+	}
+
+	static function attempt(step:Null<Async->Void>):Async {
 		final async = new Async();
 		try {
-			if (setup != null)
-				setup(async);
-			body(async);
-			if (!async.isDone)
-				Assert.fail("the test did not finish");
+			if (step == null)
+				async.done();
+			else
+				step(async);
 		} catch (error:haxe.Exception) {
 			Assert.fail('uncaught: ${error.message}');
+			async.done();
 		}
+		return async;
 	}
 
 	static function print(line:String):Void {

@@ -32,15 +32,22 @@ let find_caller tf =
 		v.v_name = CoroSignature.caller_name && CoroSignature.is_caller (follow v.v_type)
 	) tf.tf_args
 
-let transform ctx frame_class v_caller tf =
+let to_machine ctx frame e_caller tf =
 	let p = tf.tf_expr.epos in
-	let frame = CoroFrame.create ctx.t frame_class p in
 	let el_this,e_body = CoroThis.capture ctx.t ctx.curclass tf.tf_expr in
 	let states = CoroSplit.split frame e_body in
 	let el_hoisted,bodies = CoroLocals.hoist ctx.t (CoroStates.to_texprs frame states p) in
-	let e_step = CoroStates.dispatch frame states bodies p in
-	let e_enter = CoroFrame.enter frame e_step (Texpr.Builder.make_local v_caller p) tf.tf_type p in
-	{tf with tf_expr = CoroFrame.block frame (el_this @ el_hoisted @ [CoroThis.return_or_run e_enter]) p}
+	let e_step = CoroStates.dispatch frame states (CoroJumps.thread frame states bodies) p in
+	let e_enter = CoroFrame.enter frame e_step e_caller tf.tf_type p in
+	CoroFrame.block frame (el_this @ el_hoisted @ [CoroThis.return_or_run e_enter]) p
+
+let transform ctx frame_class v_caller tf =
+	let frame = CoroFrame.create ctx.t frame_class tf.tf_expr.epos in
+	let e_caller = Texpr.Builder.make_local v_caller tf.tf_expr.epos in
+	if CoroLeaf.needs_frame tf.tf_expr then
+		{tf with tf_expr = to_machine ctx frame e_caller tf}
+	else
+		{tf with tf_expr = CoroLeaf.transform frame e_caller tf.tf_expr}
 
 let filter ctx =
 	if not (ctx.com.module_lut#mem CoroFrame.path) then

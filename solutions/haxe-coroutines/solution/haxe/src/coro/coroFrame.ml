@@ -45,6 +45,17 @@ let result frame p =
 let goto frame id p =
 	mk (TBlock [set frame "state" id p;mk TContinue t_dynamic p]) t_dynamic p
 
+(* The state that `e` makes the next one, or the handler. *)
+let named_state frame e = match e.eexpr with
+	| TBinop(OpAssign,{eexpr = TField({eexpr = TLocal v},_)},{eexpr = TConst (TInt id)}) when v == frame.var && Int32.to_int id <> no_handler ->
+		Some (Int32.to_int id)
+	| _ ->
+		None
+
+let jump_target frame e = match e.eexpr with
+	| TBlock [e1;{eexpr = TContinue}] -> named_state frame e1
+	| _ -> None
+
 (* Calling a coroutine only pushes its frame. The fiber runs that one, and comes back to state `id` afterwards. *)
 let call frame e_call id p =
 	mk (TBlock [set frame "state" id p;e_call;mk (TReturn None) t_dynamic p]) t_dynamic p
@@ -66,6 +77,11 @@ let apply frame e_target e_function args t p =
 	let e_apply = make_static_field frame.cls (PMap.find "apply" frame.cls.cl_statics) p in
 	let e_args = mk (TArrayDecl args) (frame.basic.tarray t_dynamic) p in
 	mk (TCall(e_apply,[e_target;e_function;e_args])) t p
+
+(* `Frame.give(e, caller)`, by which a coroutine without a frame returns. Like `enter`, it survives being inlined. *)
+let give frame e e_caller p =
+	let e_give = make_static_field frame.cls (PMap.find "give" frame.cls.cl_statics) p in
+	mk (TCall({e_give with etype = tfun [e.etype;e_caller.etype] e.etype},[e;e_caller])) e.etype p
 
 (*
 	`Frame.enter(frame -> e_step, caller)`. This is itself a call to a coroutine, so a function remains correct if it is

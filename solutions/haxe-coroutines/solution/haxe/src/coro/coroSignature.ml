@@ -34,17 +34,47 @@ let has_caller args =
 let without_caller args =
 	List.filter (fun (_,_,t) -> not (is_caller t)) args
 
+(* The function type `t` as its declaration shows it. *)
+let visible t = match t with
+	| TFun(args,ret) when has_caller args -> TFun(without_caller args,ret)
+	| _ -> t
+
+let is_coroutine t = match follow t with
+	| TFun(args,_) -> has_caller args
+	| _ -> false
+
+(* Inlining one would leave no call at which to suspend. *)
+let is_primitive t = match follow t with
+	| TFun(args,_) -> List.exists (fun (name,_,t) -> is_caller t && name <> caller_name) args
+	| _ -> false
+
 let is_expected with_type = match with_type with
 	| WithType.WithType(t,_) ->
 		begin match follow t with
-			| TFun(args,_) -> has_caller args
-			| TAbstract(a,_) ->
-				let signatures = List.filter_map (fun t -> match follow t with TFun(args,_) -> Some args | _ -> None) a.a_from in
-				List.exists has_caller signatures && List.for_all has_caller signatures
-			| _ -> false
+			| TAbstract(a,tl) ->
+				let sources = List.map (apply_params a.a_params tl) (a.a_from @ List.map fst a.a_from_field) in
+				let functions = List.filter (fun t -> match follow t with TFun _ -> true | _ -> false) sources in
+				List.exists is_coroutine functions && List.for_all is_coroutine functions
+			| t ->
+				is_coroutine t
 		end
 	| _ ->
 		false
+
+(* The type of the elements, if `t` is an iterator whose `hasNext` or `next` is a coroutine. *)
+let iterated_type t =
+	let field name = match follow t with
+		| TInst(c,tl) -> let _,t,_ = class_field c tl name in apply_params c.cl_params tl t
+		| TAnon an -> (PMap.find name an.a_fields).cf_type
+		| _ -> raise Not_found
+	in
+	try
+		let t_has_next = field "hasNext" in
+		match follow (field "next") with
+		| TFun(args,ret) when has_caller args || is_coroutine t_has_next -> Some ret
+		| _ -> None
+	with Not_found ->
+		None
 
 let insert_caller is_rest caller args = match List.rev args with
 	| last :: others when is_rest last -> List.rev (last :: caller :: others)
@@ -72,19 +102,15 @@ let rec declare_local (e,p) = match e with
 	| EDisplay(e1,dk) -> EDisplay(declare_local e1,dk),p
 	| _ -> typing_error "Function expected after @:coroutine" p
 
-(* The compiler calls some fields implicitly, from code that might not be able to suspend. *)
+(* Some fields are called from code that the typer never sees, and that cannot suspend. *)
 let check_field f =
 	let reject what = typing_error (what ^ " cannot be a coroutine") (pos f.cff_name) in
-	let has m = Meta.has m f.cff_meta in
 	begin match fst f.cff_name with
 		| "new" | "_new" -> reject "A constructor"
 		| "__init__" | "toString" as name -> reject name
 		| _ -> ()
 	end;
-	if List.mem_assoc AMacro f.cff_access then reject "A macro";
-	if has Meta.From || has Meta.To then reject "An implicit cast";
-	if has Meta.Op || has Meta.ArrayAccess || has Meta.Resolve then reject "An operator";
-	if has Meta.Pure then reject "A @:pure function"
+	if List.mem_assoc AMacro f.cff_access then reject "A macro"
 
 let declare_field f =
 	if not (Meta.has meta f.cff_meta) then
@@ -92,7 +118,10 @@ let declare_field f =
 	else match f.cff_kind with
 		| FFun fd ->
 			check_field f;
-			{f with cff_kind = FFun (declare fd (pos f.cff_name))}
+			(* Whatever the body does, a call starts it, and so must not be dropped or moved. *)
+			let impure = Meta.Pure,[EConst (Ident "false"),null_pos],null_pos in
+			let others = List.filter (fun (m,_,_) -> m <> Meta.Pure) f.cff_meta in
+			{f with cff_kind = FFun (declare fd (pos f.cff_name)); cff_meta = impure :: others}
 		| FVar _ | FProp _ ->
 			typing_error "@:coroutine is only allowed on functions, use the type haxe.coro.Coroutine for a variable" (pos f.cff_name)
 
@@ -130,3 +159,13 @@ let coroutine_type ctx t_caller t p =
 let find_caller ctx p =
 	try Some (Texpr.Builder.make_local (PMap.find caller_name ctx.locals) p)
 	with Not_found -> None
+
+let outside_message = "A coroutine can only be called from a coroutine"
+
+(* Completes the arguments of a call that the compiler makes itself, as for an operator or an implicit cast. *)
+let supply_caller ctx t args p =
+	if not (ctx.allow_transform && is_coroutine t) || List.exists (fun e -> is_caller (follow e.etype)) args then
+		args
+	else match find_caller ctx p with
+		| Some e -> args @ [e]
+		| None -> typing_error outside_message p

@@ -121,6 +121,10 @@ let is_dynamic fa t = match fa,follow t with
 	| (FDynamic _ | FAnon _),_ -> true
 	| _ -> false
 
+let injects_code e = match e.eexpr with
+	| TField(_,FStatic({cl_path = [_],"Syntax"},{cf_name = "code" | "plainCode"})) | TIdent "__js__" -> true
+	| _ -> false
+
 (* Values *)
 
 (*
@@ -225,6 +229,15 @@ and call ctx e e_callee args =
 			let e_target = operand ctx true e2 in
 			let e_function = pin ctx {e1 with eexpr = TArray(e_target,value ctx e3); etype = t_dynamic} in
 			CoroFrame.apply ctx.machine.frame e_target e_function (operands ctx args) e.etype e.epos
+		| TCall({eexpr = TField(_,FStatic({cl_path = ["js"],"Syntax"},{cf_name = "field"}))} as e_field,[e2;e3]) when suspends_later ->
+			let e_target = operand ctx true e2 in
+			let e_function = pin ctx {e1 with eexpr = TCall(e_field,[e_target;value ctx e3])} in
+			CoroFrame.apply ctx.machine.frame e_target e_function (operands ctx args) e.etype e.epos
+		| TCall(e_inject,el) when suspends_later && injects_code e_inject ->
+			(* The code can name a method, which a temporary would part from its object. *)
+			call_to {e1 with eexpr = TCall(e_inject,List.rev (List.fold_left (fun acc e -> operand ctx true e :: acc) [] el))}
+		| TCast(({eexpr = TCall _} as e2),None) when suspends_later ->
+			loop e2
 		| TField(_,fa) when not (suspends_later && is_reassignable fa) ->
 			call_to (place ctx suspends_later e1)
 		| TField(e2,FInstance(c,tl,({cf_kind = Method _} as cf))) ->

@@ -84,7 +84,7 @@ final class Channel<T> {
 			senders.take().continuation.fail(closed());
 	}
 
-	@:coroutine function next():Option<T> {
+	@:coroutine inline function next():Option<T> {
 		final job = Job.running();
 		final ready = tryReceive();
 		if (isClosed || ready.match(Some(_)))

@@ -49,7 +49,7 @@ final class Fiber {
 		status = Parking;
 	}
 
-	public function suspend<T>():Continuation<T> {
+	public inline function suspend<T>():Continuation<T> {
 		park();
 		return new Suspension<T>(this);
 	}
@@ -59,24 +59,40 @@ final class Fiber {
 		epoch = (epoch + 1) & 0x3FFFFFFF;
 	}
 
-	/** Steps until the fiber parks or ends. From within a step, it only keeps the loop going. **/
-	public function run():Void {
+	/**
+		Steps until the fiber parks or ends. From within a step, it only keeps the loop going.
+
+		Most runs take one step, so that one is inlined where the fiber is resumed.
+	**/
+	public inline function run():Void {
 		final isWithinStep = status == Parking;
 		status = Running;
-		if (isWithinStep)
-			return;
-		do {
-			try {
-				top.step(top);
-			} catch (error:Exception) {
-				unwind(error);
-				status = Running;
-			}
-		} while (status == Running);
+		if (!isWithinStep) {
+			step();
+			if (status == Parking)
+				status = Parked;
+			else
+				runOn();
+		}
+	}
+
+	function runOn():Void {
+		while (status == Running)
+			step();
 		if (status == Parking)
 			status = Parked;
 		else
 			report();
+	}
+
+	inline function step():Void {
+		try {
+			final frame = top;
+			frame.step(frame);
+		} catch (error:Exception) {
+			unwind(error);
+			status = Running;
+		}
 	}
 
 	/** Makes the nearest handler the next thing to run. **/

@@ -33,6 +33,12 @@ final class Frame {
 		return cast null;
 	}
 
+	/** The primitive by which a coroutine that has no frame returns. **/
+	public static function give<T>(value:T, caller:Caller):T {
+		caller.fiber.top.result = value;
+		return value;
+	}
+
 	/** Completes a call to a dynamic field that was read before its arguments suspended. **/
 	public static function apply(target:Dynamic, method:Dynamic, arguments:Array<Dynamic>):Dynamic {
 		return Reflect.callMethod(target, method, arguments);

@@ -15,8 +15,8 @@ final class Job<T> implements Task<T> implements Scope {
 	/** The depth of `Coro.nonCancellable`. **/
 	public var shields = 0;
 
-	/** Ends the body's current wait, if cancellation may do so. **/
-	public var interrupt:Null<() -> Void> = null;
+	/** The body's current wait, if cancellation may end it. **/
+	public var waiting:Null<Wait<Dynamic>> = null;
 
 	final clock:Scheduler;
 	final children = new Queue<Job<Dynamic>>();
@@ -42,18 +42,24 @@ final class Job<T> implements Task<T> implements Scope {
 	}
 
 	/** The job of the calling coroutine. Throws if it has to stop. **/
-	@:coroutine public static function running():Job<Dynamic> {
-		final job = current();
-		if (job.isStopping && job.shields == 0)
-			throw cancellation();
-		return job;
+	@:coroutine public static inline function running():Job<Dynamic> {
+		return current().unlessStopping();
 	}
 
-	@:coroutine public static function current():Job<Dynamic> {
-		final context = Coroutine.context();
+	@:coroutine public static inline function current():Job<Dynamic> {
+		return ofContext(Coroutine.context());
+	}
+
+	static function ofContext(context:Null<Any>):Job<Dynamic> {
 		if (!Std.isOfType(context, Job))
 			throw new CoroutineException("This coroutine is not a task, start it with Coro.run or Coro.launch");
 		return cast context;
+	}
+
+	inline function unlessStopping():Job<T> {
+		if (isStopping && shields == 0)
+			throw cancellation();
+		return this;
 	}
 
 	public static function cancellation():Exception {
@@ -91,9 +97,9 @@ final class Job<T> implements Task<T> implements Scope {
 	}
 
 	@:coroutine public function join():Void {
-		final waiting = running();
+		final joining = running();
 		if (currentState == Active)
-			Wait.on(waiting, wait -> observe(() -> wait.resume(null)));
+			Wait.on(joining, wait -> observe(() -> wait.resume(null)));
 	}
 
 	/** Calls `observer` when this job ends. Returns a function that takes it back. **/
@@ -118,8 +124,7 @@ final class Job<T> implements Task<T> implements Scope {
 			if (job.isStopping || job.currentState != Active || (job.isShielded && job != this))
 				continue;
 			job.isStopping = true;
-			if (job.interrupt != null)
-				job.interrupt();
+			job.waiting?.interrupt();
 			job.children.pushOnto(pending);
 		}
 	}
@@ -167,11 +172,11 @@ final class Job<T> implements Task<T> implements Scope {
 		return currentState;
 	}
 
-	function get_scheduler():Scheduler {
+	inline function get_scheduler():Scheduler {
 		return clock;
 	}
 
-	function get_isCancelled():Bool {
+	inline function get_isCancelled():Bool {
 		return isStopping;
 	}
 }

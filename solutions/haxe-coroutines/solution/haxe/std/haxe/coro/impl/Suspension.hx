@@ -30,7 +30,7 @@ final class Suspension<T> implements Continuation<T> {
 	}
 
 	// False if the coroutine has moved on, because the function that received this continuation threw.
-	function claim():Bool {
+	inline function claim():Bool {
 		if (epoch == USED)
 			throw new CoroutineException("This continuation has already been resumed");
 		final isCurrent = epoch == fiber.epoch;

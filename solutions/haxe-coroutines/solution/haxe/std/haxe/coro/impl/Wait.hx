@@ -10,6 +10,7 @@ import haxe.Exception;
 final class Wait<T> implements Continuation<T> {
 	final job:Job<Dynamic>;
 	final continuation:Continuation<T>;
+	var withdraw:Null<() -> Void> = null;
 	var isOver = false;
 	var isUsed = false;
 
@@ -19,7 +20,7 @@ final class Wait<T> implements Continuation<T> {
 	}
 
 	/** `register` returns the function that withdraws the wait when `job` is cancelled. **/
-	@:coroutine public static function on<T>(job:Job<Dynamic>, register:(wait:Wait<T>) -> Null<() -> Void>):T {
+	@:coroutine public static inline function on<T>(job:Job<Dynamic>, register:(wait:Wait<T>) -> Null<() -> Void>):T {
 		return Coroutine.suspend(continuation -> new Wait(job, continuation).begin(register));
 	}
 
@@ -39,21 +40,24 @@ final class Wait<T> implements Continuation<T> {
 			continuation.resume(value);
 	}
 
+	/** For the job's cancellation. **/
+	public function interrupt():Void {
+		end();
+		job.scheduler.schedule(0, () -> continuation.fail(Job.cancellation()));
+		if (withdraw != null)
+			withdraw();
+	}
+
 	function begin(register:(wait:Wait<T>) -> Null<() -> Void>):Void {
-		final withdraw = try register(this) catch (error:Exception) {
+		withdraw = try register(this) catch (error:Exception) {
 			isOver = true;
 			throw Thrown.original(error);
 		}
 		if (isOver || job.shields > 0)
 			return;
-		job.interrupt = () -> {
-			end();
-			job.scheduler.schedule(0, () -> continuation.fail(Job.cancellation()));
-			if (withdraw != null)
-				withdraw();
-		}
+		job.waiting = this;
 		if (job.isCancelled)
-			job.interrupt();
+			interrupt();
 	}
 
 	function claim():Bool {
@@ -66,8 +70,8 @@ final class Wait<T> implements Continuation<T> {
 		return true;
 	}
 
-	function end():Void {
+	inline function end():Void {
 		isOver = true;
-		job.interrupt = null;
+		job.waiting = null;
 	}
 }

@@ -16,3 +16,7 @@ for (const example of [function* () {}, async function* () {}]) {
 const vm = require("vm");
 vm.createContext = vm.runInNewContext = vm.Script.prototype.runInNewContext = refuse;
 require("worker_threads").Worker = refuse;
+
+// Another process would work uncounted.
+const processes = require("child_process");
+processes.spawnSync = processes.execSync = processes.execFileSync = processes.spawn = refuse;
