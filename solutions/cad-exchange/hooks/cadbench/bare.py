@@ -6,8 +6,8 @@ from typing import Any
 from OCP.STEPCAFControl import STEPCAFControl_Writer
 
 from cadharness import documents
+from cadharness.bare import open_bare
 from cadharness.serve import serve
-from cadverifier.author import open_bare
 
 
 class Bare:

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ import cadharness
 import cadverifier
 from cadharness.worker import WorkerLostError
 from cadverifier.isolated import Clock, IsolatedWorker, start_probe
-from cadverifier.performance import Meter
+from cadverifier.performance import others_cpu_s
 
 _HERE = Path(__file__).parent
 _SOURCES = {
@@ -42,10 +43,9 @@ class Contestant:
     def timed(self, operation: str, **arguments: Any) -> Time:
         if operation == "load":  # Freeing the last assembly is no part of loading this one.
             self.call("forget")
-        meter = Meter()
-        with meter.running():
-            self.call(operation, **arguments)
-        return Time(meter.cpu_s, meter.wall_s)
+        start_s, started = others_cpu_s(), time.perf_counter()
+        self.call(operation, **arguments)
+        return Time(others_cpu_s() - start_s, time.perf_counter() - started)
 
     def call(self, operation: str, **arguments: Any) -> Any:
         try:

@@ -4,25 +4,56 @@ import faulthandler
 import os
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from .errors import ExchangeError
 
+# Reading takes under a second and 50 MB for each MB of a file. Damage can make it endless.
+_LEAST_CPU_S, _CPU_S_PER_MB = 3, 10
+_LEAST_MEMORY_MB, _MEMORY_PER_MB = 1024, 200
 
-def rehearse(transfer: Callable[[], object], faults: list[str]) -> None:
-    """OpenCascade can crash on damaged data, so let a child process go first."""
-    if not hasattr(os, "fork"):
+CAN_REHEARSE = hasattr(os, "fork")
+
+
+def rehearse(transfer: Callable[[], object], faults: list[str], size_bytes: int) -> None:
+    """OpenCascade can crash, hang or take all memory on damaged data, so let a child go first."""
+    if not CAN_REHEARSE:
         raise damaged(faults)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # The child takes no lock of Python's.
         child = os.fork()
     if child == 0:
+        status = 0
         try:
-            faulthandler.disable()
+            _confine(size_bytes / 1e6)
             transfer()
+        except ExchangeError:
+            pass  # The parent meets it too, and reports it.
+        except BaseException:
+            status = 1
         finally:
-            os._exit(0)
+            os._exit(status)
     if os.waitpid(child, 0)[1] != 0:
         raise damaged(faults)
+
+
+def _confine(size_mb: float) -> None:
+    """Limit this process, and keep its last words to itself."""
+    import resource  # There is none where there is no fork.
+
+    faulthandler.disable()
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    limits = {resource.RLIMIT_CPU: _LEAST_CPU_S + _CPU_S_PER_MB * size_mb, resource.RLIMIT_CORE: 0}
+    with suppress(OSError):
+        used_bytes = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        limits[resource.RLIMIT_AS] = used_bytes + 1e6 * (
+            _LEAST_MEMORY_MB + _MEMORY_PER_MB * size_mb
+        )
+    for kind, limit in limits.items():
+        with suppress(ValueError):  # It is lower already.
+            resource.setrlimit(kind, (int(limit), int(limit)))
 
 
 def damaged(faults: list[str]) -> ExchangeError:

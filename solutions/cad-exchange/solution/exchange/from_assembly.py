@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from OCP.TopLoc import TopLoc_Location
@@ -12,26 +13,42 @@ from OCP.TopLoc import TopLoc_Location
 from ..assembly import Color
 from ..shapes import Compound, Shape
 from .errors import ExchangeError, warn
-from .model import PLAIN, Definition, Instance, Mark, Rgba, Role, Style, check_depth
+from .model import (
+    PLAIN,
+    Definition,
+    Instance,
+    Mark,
+    Rgba,
+    Role,
+    Style,
+    check_depth,
+    definitions_under,
+)
 from .node import SEVERAL_ROOTS, Subshape
 from .occt import all_subshapes, matrix_of
+from .occurrences import Occurrence, store_colors, with_own_colors
 
 if TYPE_CHECKING:
     from ...assembly import Assembly
 
 _IDENTITY = matrix_of(TopLoc_Location())
+_Found = tuple[Instance, Hashable, Occurrence | None]
 
 
 def roots_of(assembly: Assembly) -> list[Instance]:
     collector = _Collector()
-    if _only_holds_roots(assembly):
-        roots = [collector.instance(child, 0)[0] for child in assembly.children]
-    else:
-        root, _ = collector.instance(assembly, 0)
-        _move_color_to_definition([root])
-        roots = [root]
-    for uses in collector.uses_of_new_parts.values():
-        _move_color_to_definition(uses)
+    nodes = assembly.children if _only_holds_roots(assembly) else [assembly]
+    found = [collector.instance(node, 0) for node in nodes]
+    for group, occurrences in collector.occurrences.items():
+        store_colors(group, occurrences)
+    roots = [with_own_colors(root, inside) if inside else root for root, _, inside in found]
+    uses: dict[Definition, list[Instance]] = defaultdict(list)
+    for use in chain(roots, *(group.children for group in definitions_under(roots))):
+        uses[use.definition].append(use)
+    for part in collector.new_parts:
+        _move_color_to_definition(uses[part])
+    if nodes[0] is assembly and roots[0].style.color:
+        _move_color_to_definition(roots)
     return roots
 
 
@@ -57,42 +74,58 @@ class _Collector:
         self._definitions: dict[Hashable, Definition] = {}
         self._contents: dict[tuple[int, int], int] = {}
         self._content_numbers: dict[Hashable, int] = {}
-        self._styles: dict[tuple[int, int], tuple[Style, Style]] = {}
-        self.uses_of_new_parts: dict[Definition, list[Instance]] = defaultdict(list)
+        self._styles: dict[tuple[int, int], tuple[Style, Style, Style]] = {}
+        self.new_parts: set[Definition] = set()
+        """Those that no file gave a colour of their own."""
+        self.occurrences: dict[Definition, list[Occurrence]] = defaultdict(list)
+        """Of each group, after those of all that it uses."""
 
-    def instance(self, node: Assembly, depth: int) -> tuple[Instance, Hashable]:
-        """The node's instance, and a key that is equal for equal instances."""
+    def instance(self, node: Assembly, depth: int) -> _Found:
+        """The node's instance, a key that is equal for instances that differ in colours at most,
+        and the colours within it if it has children."""
         check_depth(depth, in_file=False)
         if (objects := (id(node._source), id(node.color))) not in self._styles:
-            self._styles[objects] = _styles(node)
-        definition_style, style = self._styles[objects]
-        definition = self._definition(node, definition_style, depth)
+            of_definition, own = _styles(node)
+            self._styles[objects] = of_definition, own, replace(own, color=None)
+        definition_style, style, colorless = self._styles[objects]
+        children = [self.instance(child, depth + 1) for child in node.children]
+        definition = self._definition(node, definition_style, children)
         matrix = matrix_of(node.loc.wrapped)
         location = TopLoc_Location() if matrix == _IDENTITY else node.loc.wrapped
         instance = Instance(definition, _checked(node.name), location, style)
-        if node._source is None and definition.shape is not None:
-            self.uses_of_new_parts[definition].append(instance)
-        return instance, (definition, node.name, matrix, style)
+        occurrence = self._occurrence(definition, children) if children else None
+        return instance, (definition, node.name, matrix, colorless), occurrence
 
-    def _definition(self, node: Assembly, style: Style, depth: int) -> Definition:
-        children = [self.instance(child, depth + 1) for child in node.children]
+    def _occurrence(self, group: Definition, children: list[_Found]) -> Occurrence:
+        occurrence, first = Occurrence({}), len(group.children) - len(children)
+        for index, (child, _, inside) in enumerate(children, start=first):
+            if child.style.color:
+                occurrence.unstored[index,] = child.style.color
+            if inside:
+                occurrence.groups[index] = inside
+        self.occurrences[group].append(occurrence)
+        return occurrence
+
+    def _definition(self, node: Assembly, style: Style, children: list[_Found]) -> Definition:
         identity = node._source.identity if node._source else None
         name = node.name if node.partName is None else node.partName
         content = self._content(node)
         # Empty nodes have nothing to be known by but their names.
         known_as = node.partName if content or children else name
-        key = (identity, known_as, style, content, tuple([key for _, key in children]))
-        if key not in self._definitions:
-            instances = [instance for instance, _ in children]
-            definition = Definition(_checked(name), style, children=instances)
-            if content and children:
-                part = self._own_part(node, name, (Role.OWN_SHAPE, node.partName, content))
-                definition.children.insert(0, Instance(part, name))
-                definition.role = Role.OWN_SHAPE
-            elif content:
-                _fill_part(definition, node)
-            self._definitions[key] = definition
-        return self._definitions[key]
+        key = (identity, known_as, style, content, tuple([key for _, key, _ in children]))
+        if (known := self._definitions.get(key)) is not None:
+            return known
+        instances = [instance for instance, _, _ in children]
+        definition = self._definitions[key] = Definition(_checked(name), style, children=instances)
+        if content and children:
+            part = self._own_part(node, name, (Role.OWN_SHAPE, node.partName, content))
+            definition.children.insert(0, Instance(part, name))
+            definition.role = Role.OWN_SHAPE
+        elif content:
+            _fill_part(definition, node)
+            if identity is None:
+                self.new_parts.add(definition)
+        return definition
 
     def _own_part(self, node: Assembly, name: str, key: Hashable) -> Definition:
         if key not in self._definitions:

@@ -19,6 +19,9 @@ MAX_NODES = 2_000_000
 Rgba = tuple[float, float, float, float]
 """Linear red, green and blue, and alpha."""
 
+Route = tuple[int, ...]
+"""The way down from a group: the index of a child at each level."""
+
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -66,6 +69,15 @@ class Definition:
     marks: list[Mark] = field(default_factory=list)
     children: list[Instance] = field(default_factory=list)
     role: Role = Role.NONE
+    route_colors: dict[Route, Rgba] = field(default_factory=dict)
+    """Of single occurrences two or more levels down. Those of an outer group prevail."""
+
+    def instances_on(self, route: Route) -> list[Instance]:
+        instances, group = [], self
+        for index in route:
+            instances.append(group.children[index])
+            group = instances[-1].definition
+        return instances
 
 
 @dataclass(eq=False)
@@ -107,6 +119,14 @@ def check_depth(depth: int, in_file: bool = True) -> None:
     """A file may have one more level for each role."""
     if depth > MAX_DEPTH + (2 if in_file else 0):
         raise ExchangeError(f"the assembly is nested over {MAX_DEPTH} levels deep; flatten it")
+
+
+def check_definitions(roots: list[Instance]) -> None:
+    check_graph(
+        [root.definition for root in roots],
+        lambda definition: [child.definition for child in definition.children],
+        lambda definition: definition.name,
+    )
 
 
 def check_graph(

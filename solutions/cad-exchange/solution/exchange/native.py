@@ -1,5 +1,6 @@
 """OpenCascade's own documents: XML, and the binary XBF."""
 
+import io
 import tempfile
 from pathlib import Path
 
@@ -7,6 +8,9 @@ from OCP.BinXCAFDrivers import (
     BinXCAFDrivers_DocumentRetrievalDriver,
     BinXCAFDrivers_DocumentStorageDriver,
 )
+from OCP.Bnd import Bnd_Box
+from OCP.BRepBndLib import BRepBndLib
+from OCP.BRepTools import BRepTools
 from OCP.PCDM import PCDM_ReaderStatus, PCDM_StoreStatus
 from OCP.TDocStd import TDocStd_Application, TDocStd_Document, TDocStd_FormatVersion
 from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_LengthUnit
@@ -16,10 +20,10 @@ from OCP.XmlXCAFDrivers import (
 )
 
 from . import xml_text
-from .damage import rehearse
+from .damage import CAN_REHEARSE, rehearse
 from .errors import ExchangeError
-from .model import Instance
-from .native_checks import check_xbf, check_xml, has_changed_labels, with_checksums
+from .model import Instance, check_definitions, definitions_under
+from .native_checks import check_xbf, check_xml, is_as_exported, with_checksums, with_trailer
 from .occt import extended, new_document
 from .scaling import in_other_unit
 from .xcaf_read import DocumentReader, attribute_of
@@ -34,8 +38,9 @@ def read_native(path: Path, file_format: str, unit_mm: float) -> list[Instance]:
     (check_xml if file_format == "XML" else check_xbf)(readable)
 
     def read(source: Path) -> list[Instance]:
-        if file_format == "XML" and has_changed_labels(content):
-            rehearse(lambda: _read(source, file_format, unit_mm), ["its labels have changed"])
+        if CAN_REHEARSE and not is_as_exported(content):
+            fault = "OpenCascade crashes or never ends on it"
+            rehearse(lambda: _touch(_read(source, file_format, unit_mm)), [fault], len(content))
         return _read(source, file_format, unit_mm)
 
     if readable != content:
@@ -44,6 +49,14 @@ def read_native(path: Path, file_format: str, unit_mm: float) -> list[Instance]:
             mended.write_bytes(readable)
             return read(mended)
     return read(path)
+
+
+def _touch(roots: list[Instance]) -> None:
+    """Evaluate the geometry, in which damage can lie hidden until it is used."""
+    for part in definitions_under(roots):
+        if part.shape is not None:
+            BRepBndLib.Add_s(part.shape, Bnd_Box(), False)
+            BRepTools.Write_s(part.shape, io.BytesIO())
 
 
 def _read(path: Path, file_format: str, unit_mm: float) -> list[Instance]:
@@ -62,7 +75,9 @@ def _read(path: Path, file_format: str, unit_mm: float) -> list[Instance]:
     stored_mm = unit.GetUnitValue() * 1000 if unit else 1.0
     if not stored_mm > 0:
         raise ExchangeError(f"its unit of length is {stored_mm} mm; export it again")
-    return in_other_unit(DocumentReader(document).roots(), stored_mm / unit_mm)
+    roots = DocumentReader(document).roots()
+    check_definitions(roots)
+    return in_other_unit(roots, stored_mm / unit_mm)
 
 
 def write_native(roots: list[Instance], path: Path, file_format: str, unit_mm: float) -> None:
@@ -85,3 +100,5 @@ def write_native(roots: list[Instance], path: Path, file_format: str, unit_mm: f
     (check_xml if is_xml else check_xbf)(content)
     if is_xml:
         path.write_bytes(with_checksums(xml_text.finished(content, unit_mm / 1000)))
+    else:
+        path.write_bytes(with_trailer(content))

@@ -11,6 +11,7 @@ _HEADER_END = slice(23, 27)
 # The entry that ends the table of sections, and the label's tag.
 _ROOT_LABEL = re.compile(rb"\x04\0\0\0:\0\0\0.{28}(.{8})", re.DOTALL)
 _SHAPE_SECTION = re.compile(rb"SHAPE_SECTION_POS:\0\0(.{16})", re.DOTALL)
+_TRAILER = b"CadQuery crc32 "
 _CHECKSUMS = re.compile(rb'<shapes crc32="([^"]*)" labels-crc32="([^"]*)">')
 
 
@@ -22,10 +23,17 @@ def with_checksums(xml: bytes) -> bytes:
     return labels + marked + shapes if tag else xml
 
 
-def has_changed_labels(xml: bytes) -> bool:
-    """By damage, or by an edit."""
-    tag = _CHECKSUMS.search(xml)
-    return tag is not None and tag[2] != _checksum(xml[: tag.start()])
+def with_trailer(xbf: bytes) -> bytes:
+    """The same for XBF, after the last section, where OpenCascade never looks."""
+    return b"%b%b%08x" % (xbf, _TRAILER, zlib.crc32(xbf))
+
+
+def is_as_exported(content: bytes) -> bool:
+    """Whether a file that passed its check has checksums, and they cover all of it."""
+    if content.startswith(b"BINFILE"):
+        return content[:-8].endswith(_TRAILER)
+    tag = _CHECKSUMS.search(content)
+    return tag is not None and tag[2] == _checksum(content[: tag.start()])
 
 
 def _checksum(text: bytes) -> bytes:
@@ -49,6 +57,10 @@ def check_xml(content: bytes) -> None:
 def check_xbf(content: bytes) -> None:
     if not content.startswith(b"BINFILE"):
         raise ExchangeError("not an XBF document, which starts with BINFILE; check the format")
+    if is_as_exported(content):
+        if with_trailer(content[: -len(_TRAILER) - 8]) != content:
+            raise ExchangeError("damaged: its checksum is wrong; copy or export it again")
+        return
     # From version 12 on, the root label holds everything and starts with its size. The driver
     # trusts what it finds, and can corrupt memory if that is wrong.
     header = content[: 16 * _SEARCHED_BYTES]

@@ -69,6 +69,10 @@ def without_doubled_apostrophes(content: bytes) -> bytes:
     return _STRING_OR_COMMENT.sub(respelt, content)
 
 
+def without_strings_and_comments(content: bytes) -> bytes:
+    return _STRING_OR_COMMENT.sub(b"", content)
+
+
 def is_utf8(content: bytes) -> bool:
     try:
         return content.isascii() or bool(content.decode())

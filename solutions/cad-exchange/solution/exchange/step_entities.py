@@ -3,6 +3,7 @@
 from typing import Any
 
 from OCP.StepData import StepData_StepModel
+from OCP.StepVisual import StepVisual_HArray1OfPresentationStyleSelect
 from OCP.TCollection import TCollection_HAsciiString
 from OCP.XSControl import XSControl_WorkSession
 
@@ -28,6 +29,12 @@ def recompute_graph(session: XSControl_WorkSession) -> None:
     """Make the transfer see the references between entities as they are now."""
     session.ComputeGraph(True)
     session.InitTransferReader(_SHARE_THE_GRAPH)
+
+
+def blank_style(styled: Any) -> None:
+    """Leave the transfer nothing to paint with."""
+    for index in range(styled.NbStyles()):
+        styled.StylesValue(index + 1).SetStyles(StepVisual_HArray1OfPresentationStyleSelect(1, 1))
 
 
 def items_of(representation: Any) -> list[Any]:

@@ -22,6 +22,10 @@ class Repeats:
             is_uniform_part = parent.shape is not None and len(shown) == 1
             if is_uniform_part and parent not in overridden and (color := next(iter(shown))):
                 self.on_parts[parent] = color
+            for route, route_color in parent.route_colors.items():
+                target = parent.instances_on(route)[-1].definition
+                overridden.add(target)
+                shown_on[target].add(route_color)
             for child in parent.children:
                 definition = child.definition
                 if child.style.color:

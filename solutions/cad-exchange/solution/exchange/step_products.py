@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from OCP.TopLoc import TopLoc_Location
 
 from .errors import ExchangeError
-from .model import PLAIN, Definition, Instance, Style
+from .model import PLAIN, Definition, Instance, Rgba, Style
 from .occt import matrix_of
 from .part21 import Records, real, references, string
 from .step_entities import INHERITED
@@ -44,6 +44,7 @@ class ProductWriter:
         )
         self._products: dict[Definition, _Product] = {}
         self._occurrences = 0
+        self._usages: dict[Instance, int] = {}
 
     def add(self, definition: Definition, body: Body | None) -> None:
         """Call it for a group after all that the group uses."""
@@ -54,6 +55,8 @@ class ProductWriter:
         self._style_definition(definition, body, styles_representation)
         for child, placement in zip(definition.children, placements, strict=True):
             self._occurrence(product, child, placement)
+        for route, color in definition.route_colors.items():
+            self._route(product, definition.instances_on(route), placements[route[0]], color)
 
     def finish(self) -> None:
         self._styles.finish()
@@ -104,7 +107,7 @@ class ProductWriter:
         name = string(instance.name)
         # OpenCascade takes the id for a name in which it finds no visible ASCII.
         identifier = f"'{self._occurrences}'" if _VISIBLE_ASCII.search(instance.name) else name
-        usage = add(
+        usage = self._usages[instance] = add(
             f"NEXT_ASSEMBLY_USAGE_OCCURRENCE({identifier},{name},'',"
             f"#{parent.definition},#{child.definition},$)"
         )
@@ -126,3 +129,16 @@ class ProductWriter:
             item = Item(placement, has_faces=True)
             self._styles.paint(item, instance.style, context, instance=styled)
             self._styles.paint(item, Style(repeated), context, INHERITED, styled)
+
+    def _route(self, top: _Product, instances: list[Instance], placement: int, color: Rgba) -> None:
+        """Each level extends the one before by a component. OpenCascade styles the first."""
+        add, levels = self._records.add, [self._usages[instances[0]]]
+        for instance in instances[1:]:
+            ends = f"#{top.definition},#{self._products[instance.definition].definition}"
+            usages = f"#{levels[-1]},#{self._usages[instance]}"
+            levels.append(add(f"SPECIFIED_HIGHER_USAGE_OCCURRENCE('','','',{ends},$,{usages})"))
+        shape = add(f"PRODUCT_DEFINITION_SHAPE('','',#{levels[1]})")
+        styled = add(f"SHAPE_REPRESENTATION('',(#{placement}),#{top.body.context})")
+        add(f"SHAPE_DEFINITION_REPRESENTATION(#{shape},#{styled})")
+        item = Item(placement, has_faces=True)
+        self._styles.paint(item, Style(color), top.body.context, instance=styled)

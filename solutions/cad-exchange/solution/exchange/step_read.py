@@ -17,6 +17,7 @@ from .occt import new_document, step_settings
 from .step_entities import ORIGINATING_SYSTEM
 from .step_names import Products, keep_instance_names
 from .step_recover import recover_group_colors, recover_subshape_names
+from .step_routes import RouteColors
 from .xcaf_read import DocumentReader
 
 # step_recover reads the names of sub-shapes, in a fraction of the time.
@@ -73,18 +74,19 @@ def _read_one(
         step_prepare.drop_repeated_styles(model)
     links = step_links.take_links(session, model)
     keep_instance_names(model)
-    products = Products(model)
+    products, route_colors = Products(model), RouteColors(model, content)
     step_prepare.hide_placements_from_graph(session, model)
 
     document = new_document("BinXCAF", unit_mm)
     if faults or malformed:
-        rehearse(lambda: reader.Transfer(document), faults + malformed)
+        rehearse(lambda: reader.Transfer(document), faults + malformed, len(content))
     if not reader.Transfer(document):
         raise ExchangeError("the file holds no product with a shape; export it with geometry")
     document_reader = DocumentReader(document)
     roots = document_reader.roots()
     definitions = list(document_reader.definitions.values())
     products.restore(definitions)
+    route_colors.restore(definitions)
     for root in roots:
         root.name = root.definition.name
     parts = [definition for definition in definitions if definition.shape is not None]
@@ -119,4 +121,5 @@ def _splice(definition: Definition, roots: list[Instance]) -> None:
     linked = roots[0].definition
     definition.shape, definition.marks = linked.shape, linked.marks
     definition.children, definition.role = linked.children, linked.role
+    definition.route_colors = linked.route_colors
     definition.style = replace(linked.style, color=definition.style.color or linked.style.color)

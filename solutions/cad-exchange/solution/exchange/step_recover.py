@@ -47,7 +47,7 @@ def recover_group_colors(model: StepData_StepModel, products: Products) -> None:
     for styled in entities_of(model, StepVisual_StyledItem):
         if styled.Item() is None:
             for owner in owners.get(styled.ItemAP242().Representation(), ()):
-                owner.style = replace(owner.style, color=_surface_color(styled))
+                owner.style = replace(owner.style, color=surface_color(styled))
 
 
 def recover_subshape_names(
@@ -88,18 +88,18 @@ def _name_subshapes(part: Definition, named: TopTools_IndexedMapOfShape, names: 
     part.marks = list(marks.values())
 
 
-def _surface_color(styled: Any) -> Rgba | None:
+def surface_color(styled: Any) -> Rgba | None:
     colour, transparency = None, 0.0
-    for assignment in _array(styled.Styles()):
-        for style in _array(assignment and assignment.Styles()):
+    for assignment in elements(styled.Styles()):
+        for style in elements(assignment and assignment.Styles()):
             usage = style.SurfaceStyleUsage()
-            for element in _array(usage and usage.Style() and usage.Style().Styles()):
+            for element in elements(usage and usage.Style() and usage.Style().Styles()):
                 if (area := element.SurfaceStyleFillArea()) and area.FillArea():
-                    for fill in _array(area.FillArea().FillStyles()):
+                    for fill in elements(area.FillArea().FillStyles()):
                         colour = fill.FillAreaStyleColour()
                 rendering = element.SurfaceStyleRendering()
                 if isinstance(rendering, StepVisual_SurfaceStyleRenderingWithProperties):
-                    for each in _array(rendering.Properties()):
+                    for each in elements(rendering.Properties()):
                         if transparent := each.SurfaceStyleTransparent():
                             transparency = transparent.Transparency()
     rgb = Quantity_Color()
@@ -108,5 +108,5 @@ def _surface_color(styled: Any) -> Rgba | None:
     return rgba_of(Quantity_ColorRGBA(rgb, 1 - transparency))
 
 
-def _array(array: Any) -> list[Any]:
+def elements(array: Any) -> list[Any]:
     return [] if array is None else [array.Value(i) for i in range(1, array.Upper() + 1)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -10,7 +11,7 @@ from OCP.TopLoc import TopLoc_Location
 from ..assembly import Color
 from ..geom import Location
 from ..shapes import Shape
-from .model import PLAIN, Definition, Instance, Rgba, Role, Style, check_graph
+from .model import PLAIN, Definition, Instance, Rgba, Role, Route, Style, check_definitions
 from .names import index_objects
 from .node import SEVERAL_ROOTS, Source, Subshape
 
@@ -21,13 +22,9 @@ Node = TypeVar("Node", bound="Assembly")
 
 
 def assembly_of(cls: type[Node], roots: list[Instance]) -> Node:
-    check_graph(
-        [root.definition for root in roots],
-        lambda definition: [child.definition for child in definition.children],
-        lambda definition: definition.name,
-    )
+    check_definitions(roots)
     builder = _Builder(cls)
-    nodes = [builder.node(_unwrapped(root)) for root in roots]
+    nodes = [builder.node(*_unwrapped(root)) for root in roots]
     if len(nodes) == 1:
         return nodes[0]
     holder = cls()
@@ -36,10 +33,21 @@ def assembly_of(cls: type[Node], roots: list[Instance]) -> Node:
     return holder
 
 
-def _unwrapped(root: Instance) -> Instance:
+def _unwrapped(root: Instance) -> tuple[Instance, dict[Route, Rgba]]:
+    """With the colours that the wrapper sets within it."""
     wrapper = root.definition
     is_wrapper = wrapper.role is Role.PLACEMENT and len(wrapper.children) == 1
-    return wrapper.children[0] if is_wrapper and root.location.IsIdentity() else root
+    if is_wrapper and root.location.IsIdentity():
+        return wrapper.children[0], _by_child(wrapper.route_colors).get(0, {})
+    return root, {}
+
+
+def _by_child(colors: dict[Route, Rgba]) -> dict[int, dict[Route, Rgba]]:
+    below: dict[int, dict[Route, Rgba]] = {}
+    for route, color in colors.items():
+        if route:
+            below.setdefault(route[0], {})[route[1:]] = color
+    return below
 
 
 class _Builder(Generic[Node]):
@@ -49,16 +57,21 @@ class _Builder(Generic[Node]):
         self._source = cache(_source)
         self._identity = cache(lambda _: object())
 
-    def node(self, instance: Instance) -> Node:
-        definition = instance.definition
+    def node(self, instance: Instance, colors: dict[Route, Rgba]) -> Node:
+        """`colors` are those that the groups above set for this occurrence and within it."""
+        definition, style = instance.definition, instance.style
+        if () in colors:
+            style = replace(style, color=colors[()])
         shape, subshapes, children = self._content(definition)
-        source = self._source(self._identity(definition), definition.style, instance.style)
+        source = self._source(self._identity(definition), definition.style, style)
         # The constructor would draw a UUID for an empty name.
         node = self._cls(shape, _location(instance.location), instance.name or "-", source.color)
         node.name, node.partName = instance.name, definition.name
         node.subshapes, node._source = subshapes, source
         if children or not instance.name:
-            _adopt(node, [self.node(child) for child in children])
+            below = _by_child(definition.route_colors | colors)
+            numbered = enumerate(children, start=len(definition.children) - len(children))
+            _adopt(node, [self.node(child, below.get(index, {})) for index, child in numbered])
         return node
 
 

@@ -19,8 +19,19 @@ from OCP.XCAFDoc import (
     XCAFDoc_VisMaterialTool,
 )
 
-from .errors import ExchangeError, warn
-from .model import PLAIN, Definition, Instance, Mark, Rgba, Role, Style, check_depth
+from .errors import ExchangeError
+from .model import (
+    MAX_DEPTH,
+    PLAIN,
+    Definition,
+    Instance,
+    Mark,
+    Rgba,
+    Role,
+    Route,
+    Style,
+    check_depth,
+)
 from .occt import has_faces, is_empty, rgba_of, text_of
 
 _NAME = TDataStd_Name.GetID_s()
@@ -34,6 +45,7 @@ class DocumentReader:
         self._layers = XCAFDoc_DocumentTool.LayerTool_s(document.Main())
         self.definitions: dict[int, Definition] = {}
         """By the tag of the label. A cycle in the document is a cycle here."""
+        self._indices: dict[Definition, dict[int, int]] = {}
 
     def roots(self) -> list[Instance]:
         labels = TDF_LabelSequence()
@@ -51,8 +63,6 @@ class DocumentReader:
         referred = TDF_Label()
         XCAFDoc_ShapeTool.GetReferredShape_s(label, referred)
         name = _name(label)
-        if label.HasChild():
-            warn("Styles on single paths through a shared assembly (SHUO) are not imported")
         is_plain = label.NbAttributes() <= _ATTRIBUTES_OF_A_REFERENCE + (name is not None)
         return Instance(
             self._definition(referred, depth),
@@ -73,12 +83,14 @@ class DocumentReader:
         if XCAFDoc_ShapeTool.IsReference_s(label):
             definition.children.append(self._instance(label, depth + 1))
             return definition
-        others = []
+        components, others = [], []
         for child in _children(label):
             if XCAFDoc_ShapeTool.IsReference_s(child):
+                components.append(child)
                 definition.children.append(self._instance(child, depth + 1))
             else:
                 others.append(child)
+        self._read_route_colors(definition, components)
         if not definition.children and (shape := _own_shape(label, definition.name)) is not None:
             definition.shape = shape
             definition.marks = [mark for child in others if (mark := self._mark(child))]
@@ -86,6 +98,30 @@ class DocumentReader:
         if definition.shape is not None and definition.style.layers:
             _move_layers_to_mark(definition)
         return definition
+
+    def _read_route_colors(self, group: Definition, components: list[TDF_Label]) -> None:
+        """XCAF links a label below each component on the way (SHUO), and styles the first."""
+        styled = [(index, each) for index, each in enumerate(components) if each.HasChild()]
+        self._indices[group] = {component.Tag(): index for index, component in styled}
+        for index, component in styled:
+            for first in _children(component):
+                if (color := _surface_color(first)) and (route := self._route(group, index, first)):
+                    group.route_colors[route] = color
+
+    def _route(self, group: Definition, index: int, step: TDF_Label) -> Route:
+        """Empty unless the links lead down through the assembly."""
+        route = [index]
+        while len(route) <= MAX_DEPTH:
+            following = TDF_LabelSequence()
+            if not XCAFDoc_ShapeTool.GetSHUONextUsage_s(step, following) or following.IsEmpty():
+                break
+            group, step = group.children[route[-1]].definition, following.Value(1)
+            component = step.Father()
+            owner = self.definitions.get(component.Father().Tag())
+            if owner is not group or component.Tag() not in self._indices.get(group, ()):
+                return ()
+            route.append(self._indices[group][component.Tag()])
+        return tuple(route) if len(route) > 1 else ()
 
     def _mark(self, label: TDF_Label) -> Mark | None:
         shape = XCAFDoc_ShapeTool.GetShape_s(label)

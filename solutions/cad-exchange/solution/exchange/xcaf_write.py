@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from OCP.BRep import BRep_Builder
 from OCP.Quantity import Quantity_Color, Quantity_ColorRGBA
@@ -23,6 +24,7 @@ from OCP.XCAFDoc import (
     XCAFDoc_Color,
     XCAFDoc_ColorType,
     XCAFDoc_DocumentTool,
+    XCAFDoc_GraphNode,
     XCAFDoc_Location,
     XCAFDoc_ShapeMapTool,
     XCAFDoc_VisMaterial,
@@ -64,6 +66,7 @@ class DocumentWriter:
         self._snaps_colors = snaps_colors
         self._encode = encode
         self._stored: dict[Definition, tuple[TDataStd_TreeNode, TopoDS_Shape]] = {}
+        self._components: dict[Instance, TDF_Label] = {}
         self._color = cache(self._add_color)
         self._material = cache(self._add_material)
         self._layer = cache(lambda name: self._layers.AddLayer(encode(name)))
@@ -87,7 +90,10 @@ class DocumentWriter:
             shape, builder = TopoDS_Compound(), BRep_Builder()
             builder.MakeCompound(shape)
             for child in definition.children:
-                builder.Add(shape, self._instance(TDF_TagSource.NewChild_s(label), child))
+                self._components[child] = component = TDF_TagSource.NewChild_s(label)
+                builder.Add(shape, self._instance(component, child))
+            for route, color in definition.route_colors.items():
+                self._route(definition.instances_on(route), color)
         else:
             XCAFDoc_ShapeMapTool.Set_s(label).SetShape(shape)
         TNaming_Builder(label).Generated(shape)
@@ -104,6 +110,15 @@ class DocumentWriter:
             if mark.name or mark.style != PLAIN:
                 self._mark(TDF_TagSource.NewChild_s(label), mark)
         self._stored[definition] = TDataStd_TreeNode.Set_s(label, _REFERENCE), shape
+
+    def _route(self, instances: list[Instance], color: Rgba) -> None:
+        """A label below each component on the way, linked to the next (SHUO)."""
+        labels = [TDF_TagSource.NewChild_s(self._components[each]) for each in instances]
+        links = [XCAFDoc_GraphNode.Set_s(label, XCAFDoc.SHUORefGUID_s()) for label in labels]
+        for upper, lower in pairwise(links):
+            upper.SetChild(lower)
+            lower.SetFather(upper)
+        self._style(labels[0], Style(color), None)
 
     def _mark(self, label: TDF_Label, mark: Mark) -> None:
         TNaming_Builder(label).Generated(mark.shape)

@@ -16,7 +16,7 @@ from cadverifier.isolated import Clock, IsolatedWorker, start_judge, start_probe
 from cadverifier.links import check_linked_files
 from cadverifier.performance import check_performance
 from cadverifier.real_files import RealFiles
-from cadverifier.upstream import check_upstream_tests
+from cadverifier.upstream import PRISTINE, check_old_behaviour, check_upstream_tests
 from cadverifier.user_data import read_step_files
 from solvable.kit import Check, Verifier, measure_slowdown, run_verifier
 
@@ -43,7 +43,11 @@ def grade(verifier: Verifier, package: Path = Path("/app/cadquery")) -> Iterator
             yield from _by_family(verifier, "import", exchanges.check_import, cases, reader)
             yield from _by_family(verifier, "round-trip", exchanges.check_round_trip, cases, reader)
             yield from _robustness(verifier, exchanges, reader)
-            yield from check_performance(verifier, exchanges, reader)
+            pristine = joined(start_probe(PRISTINE / "cadquery", Clock(*limits_s)))
+            as_before = partial(check_old_behaviour, verifier.seed, pristine, reader)
+            yield run_exercises("old-behaviour", [("2.5.2", as_before)])
+            pristine.dismiss()
+            yield from check_performance(verifier, exchanges.judge, reader)
             yield verifier.measure("call-time", clock.longest_s / slowdown)
             yield verifier.measure("wall-time", clock.total_s / slowdown)
             if verifier.data_dir:
@@ -75,6 +79,7 @@ def _robustness(verifier: Verifier, exchanges: Exchanges, probe: IsolatedWorker)
     linked = partial(check_linked_files, verifier.seed, exchanges, probe)
     yield run_exercises("import-linked-files", [("top.step", linked)])
     yield run_exercises("bad-files", bad_files.refusals(verifier.seed, exchanges, probe))
+    yield run_exercises("damaged-files", bad_files.damaged_files(verifier.seed, exchanges, probe))
     yield run_exercises("failed-export", bad_files.failed_exports(verifier.seed, probe))
 
 

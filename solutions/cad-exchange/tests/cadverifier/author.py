@@ -1,36 +1,27 @@
-"""The judge's worker, which here also writes the files for the import checks, and is timed."""
+"""The judge's worker, which here also writes the files for the import checks."""
 
 import re
-import time
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
-from OCP.BinXCAFDrivers import BinXCAFDrivers
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.gp import gp_Pnt, gp_Trsf
-from OCP.IFSelect import IFSelect_ReturnStatus
-from OCP.Interface import Interface_Static
-from OCP.PCDM import PCDM_StoreStatus
-from OCP.Quantity import Quantity_ColorRGBA
-from OCP.STEPCAFControl import STEPCAFControl_Writer
-from OCP.TCollection import TCollection_AsciiString
 from OCP.TDataStd import TDataStd_Name
-from OCP.TDF import TDF_Label
-from OCP.TDocStd import TDocStd_Application, TDocStd_Document
+from OCP.TDF import TDF_Label, TDF_TagSource
 from OCP.TopLoc import TopLoc_Location
 from OCP.XCAFDoc import (
+    XCAFDoc,
     XCAFDoc_ColorType,
     XCAFDoc_DocumentTool,
+    XCAFDoc_GraphNode,
     XCAFDoc_Location,
-    XCAFDoc_VisMaterial,
-    XCAFDoc_VisMaterialPBR,
 )
-from OCP.XmlXCAFDrivers import XmlXCAFDrivers
 
-from cadharness import documents, judge, shapes
+from cadharness import bare, documents, judge, shapes
 from cadharness.documents import extended
-from cadharness.recipe import IDENTITY, UNITS_MM, Definition, Recipe, Use
+from cadharness.recipe import IDENTITY, UNITS_MM, Definition, Recipe, Route, Use
 from cadharness.serve import serve
 from cadverifier.lost_colors import with_lost_colors
 
@@ -50,6 +41,10 @@ class _Draft:
         """By their stand-ins."""
         self.colors_at_risk: dict[str, list[float]] = {}
         """Those of the instances of groups in STEP, by the stand-ins for their names."""
+        self.routes: list[tuple[list[str], list[float]]] = []
+        """In STEP, the stand-ins of the instances on the way to each coloured occurrence."""
+        self._components: dict[int, list[TDF_Label]] = {}
+        self._own_stand_in = cache(self._give_stand_in)
         self._shared_stand_in = cache(self._new_stand_in)
         self._distorted: list[tuple[TDF_Label, TopLoc_Location]] = []
         self._label = cache(self._define)
@@ -68,22 +63,44 @@ class _Draft:
         label = self._shapes.NewShape()
         self._annotate(label, definition["name"], definition["color"])
         self._add_shape(label, definition)
-        for use in definition["uses"]:
+        components = self._components[index] = []
+        for step, use in enumerate(definition["uses"]):
             location = self._location(use)
             is_rigid = location.Transformation().ScaleFactor() == 1
             used = self._label(use["definition"])
             component = self._shapes.AddComponent(
                 label, used, location if is_rigid else TopLoc_Location(gp_Trsf())
             )
+            components.append(component)
             if not is_rigid:
                 self._distorted.append((component, location))
             self._annotate(component, use["name"], use["color"])
             is_group = self._recipe["definitions"][use["definition"]]["uses"]
             if self._format == "step" and is_group and use["color"]:
-                stand_in = self._new_stand_in(use["name"])
-                TDataStd_Name.Set_s(component, extended(stand_in))
-                self.colors_at_risk[stand_in] = use["color"]
+                self.colors_at_risk[self._own_stand_in(index, step)] = use["color"]
+        for route in definition.get("routes", []):
+            self._add_route(index, route)
         return label
+
+    def _add_route(self, group: int, route: Route) -> None:
+        steps = []
+        for step in route["path"]:
+            steps.append((group, step))
+            group = self._recipe["definitions"][group]["uses"][step]["definition"]
+        if self._format == "step":
+            self.routes.append(([self._own_stand_in(*each) for each in steps], route["color"]))
+            return
+        labels = [TDF_TagSource.NewChild_s(self._components[at][step]) for at, step in steps]
+        links = [XCAFDoc_GraphNode.Set_s(label, XCAFDoc.SHUORefGUID_s()) for label in labels]
+        for upper, lower in pairwise(links):
+            upper.SetChild(lower)
+            lower.SetFather(upper)
+        self._annotate(labels[0], None, route["color"])
+
+    def _give_stand_in(self, group: int, step: int) -> str:
+        stand_in = self._new_stand_in(self._recipe["definitions"][group]["uses"][step]["name"])
+        TDataStd_Name.Set_s(self._components[group][step], extended(stand_in))
+        return stand_in
 
     def _add_shape(self, label: TDF_Label, definition: Definition) -> None:
         if definition["geometry"] is None:
@@ -97,8 +114,14 @@ class _Draft:
         self._shapes.SetShape(label, shapes.compound(shape) if is_located else shape)
         layers = XCAFDoc_DocumentTool.LayerTool_s(label)
         for mark in definition["marks"]:
-            subshape = self._shapes.AddSubShape(label, shapes.marked(shape, mark))
-            self._annotate(subshape, mark["name"], mark["color"])
+            marked = shapes.marked(shape, mark)
+            subshape = label if marked.IsSame(shape) else self._shapes.AddSubShape(label, marked)
+            if mark["kind"] == "edge" and mark["color"]:
+                curve = XCAFDoc_ColorType.XCAFDoc_ColorCurv
+                bare.paint(subshape, mark["color"], self._format, curve)
+            self._annotate(
+                subshape, mark["name"], None if mark["kind"] == "edge" else mark["color"]
+            )
             for layer in mark["layers"]:
                 layers.SetLayer(subshape, extended(self._spelt(layer)))
 
@@ -111,18 +134,8 @@ class _Draft:
     def _annotate(self, label: TDF_Label, name: str | None, color: list[float] | None) -> None:
         if name is not None:
             TDataStd_Name.Set_s(label, extended(self._spelt(name)))
-        if color and self._format == "xml":
-            surface, material = XCAFDoc_VisMaterialPBR(), XCAFDoc_VisMaterial()
-            surface.BaseColor = Quantity_ColorRGBA(*color)
-            material.SetPbrMaterial(surface)
-            materials = XCAFDoc_DocumentTool.VisMaterialTool_s(label)
-            added = materials.AddMaterial(material, TCollection_AsciiString("paint"))
-            materials.SetShapeMaterial(label, added)
-        elif color:
-            kind = XCAFDoc_ColorType.XCAFDoc_ColorSurf
-            XCAFDoc_DocumentTool.ColorTool_s(label).SetColor(
-                label, Quantity_ColorRGBA(*color), kind
-            )
+        if color:
+            bare.paint(label, color, self._format)
 
     def _spelt(self, name: str) -> str:
         """The STEP writer mangles all but plain names, so others are put into its text later."""
@@ -136,33 +149,15 @@ class _Draft:
         return stand_in
 
 
-def write(recipe: Recipe, path: str) -> None:
+def write(recipe: Recipe, path: str, by_style_context: bool = False) -> None:
+    """`by_style_context` chooses between STEP's two ways to colour an occurrence."""
     file_format = path.rpartition(".")[2]
     draft = _Draft(recipe, file_format)
-    if file_format == "step":
-        write_step(draft.document, path, recipe["unit"])
-        if draft.names:
-            text = with_lost_colors(Path(path).read_text(), draft.colors_at_risk)
-            Path(path).write_text(_with_names(text, draft.names))
-        return
-    application = TDocStd_Application()
-    (XmlXCAFDrivers if file_format == "xml" else BinXCAFDrivers).DefineFormat_s(application)
-    draft.document.Open(application)
-    if application.SaveAs(draft.document, extended(path)) != PCDM_StoreStatus.PCDM_SS_OK:
-        raise OSError(f"OpenCascade could not write {path}")
-    if file_format == "xml" and recipe["unit"] == "M":  # The reader demands a decimal point.
-        Path(path).write_text(Path(path).read_text().replace('value="1">m<', 'value="1.0">m<'))
-
-
-def write_step(document: TDocStd_Document, path: str, unit: str = "MM") -> None:
-    Interface_Static.SetCVal_s("write.step.unit", unit)
-    Interface_Static.SetIVal_s("write.stepcaf.subshapes.name", 1)
-    writer = STEPCAFControl_Writer()
-    if (
-        not writer.Transfer(document)
-        or writer.Write(path) != IFSelect_ReturnStatus.IFSelect_RetDone
-    ):
-        raise OSError(f"OpenCascade could not write {path}")
+    bare.save(draft.document, path, recipe["unit"])
+    if draft.names:
+        text = Path(path).read_text()
+        text = with_lost_colors(text, draft.colors_at_risk, draft.routes, by_style_context)
+        Path(path).write_text(_with_names(text, draft.names))
 
 
 def _with_names(text: str, names: dict[str, str]) -> str:
@@ -184,19 +179,8 @@ def _escaped(character: str) -> str:
     return f"\\X2\\{code:04X}\\X0\\" if code <= 0xFFFF else f"\\X4\\{code:08X}\\X0\\"
 
 
-def open_bare(path: str) -> TDocStd_Document:
-    """With OpenCascade's own defaults, as a baseline."""
-    is_native = path.endswith((".xml", ".xbf"))
-    return documents.open_native(path) if is_native else documents.open_step(path, False)
-
-
 def operations() -> dict[str, Callable[..., object]]:
-    return {
-        **judge.operations(),
-        "write": write,
-        "cpu_s": time.process_time,
-        "open": lambda path: bool(open_bare(path)),
-    }
+    return {**judge.operations(), "write": write}
 
 
 if __name__ == "__main__":

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from cadharness import faults
 from cadharness.recipe import FORMATS, Recipe
-from cadharness.worker import CallError
-from cadverifier.exchanges import Exchanges, export
+from cadverifier.exchanges import Exchanges
 from cadverifier.exercises import Exercise
 from cadverifier.generator import Features, Generator
 from cadverifier.isolated import IsolatedWorker
 
+_DAMAGED_FILES = 20
 _OCCURRENCE = re.compile(rb"NEXT_ASSEMBLY_USAGE_OCCURRENCE\([^#]*#(\d+),\s*#(\d+)")
 _LINK = """#90001 = DOCUMENT_TYPE('geometry');
 #90002 = DOCUMENT_FILE('{name}','','',#90001,'',$);
@@ -53,13 +54,7 @@ def bad_files(seed: int, exchanges: Exchanges) -> dict[str, tuple[str, dict[str,
     for file_format in FORMATS:
         name, sound = f"model.{file_format}", exchanges.write(recipe, file_format)
         found[f"missing.{file_format}"] = name, {"other": b""}
-        contents = {
-            "empty": b"",
-            "truncated": sound[: int(len(sound) * draw.uniform(0.2, 0.8))],
-            "nearly-whole": sound[: -draw.randint(30, 60)],
-            "noise": draw.randbytes(4000),
-            "other-format": b'<?xml version="1.0"?>\n<html><body>Not found</body></html>\n',
-        }
+        contents = faults.spoiled(sound, draw)
         if file_format == "step":
             contents["cyclic"] = _cyclic(sound)
             contents["no-entities"] = (
@@ -77,29 +72,25 @@ def bad_files(seed: int, exchanges: Exchanges) -> dict[str, tuple[str, dict[str,
 def refusals(
     seed: int, exchanges: Exchanges, probe: IsolatedWorker
 ) -> Iterator[tuple[str, Exercise]]:
-    def refuses(name: str, files: dict[str, bytes]) -> list[str]:
-        message = probe.call("refusal", path=str(probe.give(files) / name))
-        if message is None:
-            return ["the file was loaded without an error"]
-        return [] if name in str(message) else [f"the error does not name the file: {message}"]
-
     for fault, (name, files) in bad_files(seed, exchanges).items():
-        yield fault, partial(refuses, name, files)
+        yield fault, partial(faults.refuses, probe, name, files, False)
+
+
+def damaged_files(
+    seed: int, exchanges: Exchanges, probe: IsolatedWorker
+) -> Iterator[tuple[str, Exercise]]:
+    """Such a file may load, since nothing need show that a number in it has changed."""
+    draw = random.Random(f"{seed} damaged files")
+    recipe = Generator(draw, Features(part_colors=0.5, face_colors=True)).recipe()
+    for file_format in ("xml", "xbf"):
+        name, sound = f"model.{file_format}", exchanges.write(recipe, file_format)
+        for number in range(1, _DAMAGED_FILES + 1):
+            files = {name: faults.damaged(sound, draw)}
+            yield f"{number}.{file_format}", partial(faults.refuses, probe, name, files, True)
 
 
 def failed_exports(seed: int, probe: IsolatedWorker) -> Iterator[tuple[str, Exercise]]:
     draw = random.Random(f"{seed} failed exports")
-
-    def leaves_the_old_file(file_format: str) -> list[str]:
-        path = probe.new_path(file_format)
-        probe.call("build", recipe=Generator(draw, Features()).recipe())
-        probe.call("export", path=path)
-        old = probe.take(path)
-        probe.call("build", recipe=Generator(draw, Features()).recipe())
-        size_bytes = len(export(probe, file_format)[0])
-        if not probe.call("failed_export", path=path, limit_bytes=size_bytes // 2):
-            raise CallError("an export to a full disk raised no error")
-        return [] if probe.take(path) == old else ["a failed export changed the old file"]
-
     for file_format in FORMATS:
-        yield file_format, partial(leaves_the_old_file, file_format)
+        old, new = (Generator(draw, Features()).recipe() for _ in range(2))
+        yield file_format, partial(faults.keeps_the_old_file, probe, old, new, file_format)

@@ -1,18 +1,18 @@
 """The three trials of a case: export, import and the round trip."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from cadharness.compare import Mismatch, View, differences, unit_differences
-from cadharness.recipe import Recipe
+from cadharness.compare import IN_CADQUERY, IN_FILE, Mismatch, View, differences, unit_differences
+from cadharness.recipe import FORMATS, Recipe
 from cadharness.tree import Tree
 from cadharness.worker import CallError
+from cadverifier.dialects import respelt
+from cadverifier.edits import draw_edits
 from cadverifier.families import Case
 from cadverifier.foreign import as_foreign
 from cadverifier.isolated import IsolatedWorker
-
-IN_FILE = View(in_file=True)
-IN_CADQUERY = View(in_file=False)
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,34 @@ class Exchanges:
     def check_import(self, case: Case, probe: IsolatedWorker) -> list[Mismatch]:
         recipe = as_foreign(case.imported, case.format)
         expected = self.judge.tree("describe", recipe=recipe)
-        path = probe.give_one(self.write(recipe, case.format), case.format)
-        probe.call("load", path=path, by_import_step=case.name.endswith("-1.step"))
+        is_step, draw = case.format == "step", random.Random(str(recipe))
+        content = self.write(recipe, case.format, by_style_context=case.draw_number % 3 == 0)
+        if is_step and case.draw_number % 3 == 2:
+            content = respelt(content.decode(), draw).encode()
+        path = probe.give_one(content, case.format)
+        probe.call("load", path=path, by_import_step=is_step and case.draw_number % 3 == 1)
         if found := differences(expected, probe.tree("look"), IN_CADQUERY):
             return found
+        if case.family == "edits":
+            return self._check_edits(expected, probe, draw)
         again = self.read(export(probe, case.format)[0], case.format)
         return when("exported again", differences(expected, again, IN_FILE))
+
+    def _check_edits(
+        self, tree: Tree, probe: IsolatedWorker, draw: random.Random
+    ) -> list[Mismatch]:
+        """Twice: edit what was loaded, export it in any format, and load that."""
+        for _ in range(2):
+            (edits, tree), file_format = draw_edits(tree, draw), draw.choice(FORMATS)
+            for kind, path, value in edits:
+                probe.call("edit", kind=kind, path=path, value=value)
+            occasion = f"in {file_format}, after {[edit[:2] for edit in edits]}"
+            content = export(probe, file_format)[0]
+            found = differences(tree, self.read(content, file_format), IN_FILE)
+            probe.call("load", path=probe.give_one(content, file_format))
+            if found := found or differences(tree, probe.tree("look"), IN_CADQUERY):
+                return when(occasion, found)
+        return []
 
     def check_round_trip(self, case: Case, probe: IsolatedWorker) -> list[Mismatch]:
         if case.must_warn:
@@ -67,9 +89,9 @@ class Exchanges:
         second = self.read(export(probe, case.format)[0], case.format)
         return when("in the second file", differences(first.stored, second, IN_FILE))
 
-    def write(self, recipe: Recipe, file_format: str) -> bytes:
+    def write(self, recipe: Recipe, file_format: str, by_style_context: bool = False) -> bytes:
         path = self.judge.new_path(file_format)
-        self.judge.call("write", recipe=recipe, path=path)
+        self.judge.call("write", recipe=recipe, path=path, by_style_context=by_style_context)
         return self.judge.take(path)
 
     def read(self, content: bytes, file_format: str) -> Tree:

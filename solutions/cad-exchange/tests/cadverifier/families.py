@@ -37,6 +37,10 @@ _SEVERAL_SOLIDS = ("box", "cylinder", "two-solids")
 # The most telling come first.
 FAMILIES = {
     "sharing": Features(levels=3, most_uses=4, part_colors=0.5, instance_colors=0.3),
+    "occurrence-colours": Features(
+        levels=3, route_colors=0.7, part_colors=0.4, group_colors=0.2, instance_colors=0.2
+    ),
+    "edits": Features(levels=3, route_colors=0.3, part_colors=0.5, instance_colors=0.2),
     "colours": Features(parts=3, kinds=_SEVERAL_SOLIDS, part_colors=0.7, instance_colors=0.4),
     "root-placement": Features(placed_root=True, part_colors=0.3, group_colors=0.3),
     "units": Features(units=("INCH", "M", "CM", "FT", "UM"), face_colors=True),
@@ -49,8 +53,22 @@ FAMILIES = {
         kinds=(*_SEVERAL_SOLIDS, "prism"), face_colors=True, part_colors=0.5, instance_colors=0.3
     ),
     "sub-shapes": Features(kinds=(*_SEVERAL_SOLIDS, "drilled", "prism"), labelled_subshapes=True),
+    "edge-colours": Features(edge_colors=True, face_colors=True, part_colors=0.5),
     "own-shape": Features(
         own_shapes=0.9, group_colors=0.4, face_colors=True, names=("a", "a_part", "b_part")
+    ),
+    "all-at-once": Features(
+        levels=3,
+        kinds=(*_SEVERAL_SOLIDS, "drilled"),
+        names=_AWKWARD_NAMES + _UNICODE_NAMES,
+        part_colors=0.4,
+        group_colors=0.3,
+        instance_colors=0.2,
+        route_colors=0.5,
+        face_colors=True,
+        own_shapes=0.4,
+        placed_root=True,
+        units=("MM", "INCH", "M"),
     ),
     "empty-nodes": Features(parts=1, empty_nodes=2, group_colors=0.3),
     "geometry": Features(levels=1, parts=4, kinds=_EVERY_KIND, part_colors=0.3),
@@ -72,6 +90,10 @@ class Case:
     imported: Recipe
 
     @property
+    def draw_number(self) -> int:
+        return int(self.name.partition(".")[0].rpartition("-")[2])
+
+    @property
     def must_warn(self) -> bool:
         return self.format == "step" and FAMILIES[self.family].distorted
 
@@ -89,16 +111,3 @@ def make_cases(seed: int, draws: int) -> list[Case]:
                 exportable = exported if features.roots == 1 else None
                 cases.append(Case(family, name, file_format, exportable, imported))
     return cases
-
-
-def large_recipe(seed: object, instances: int, group_size: int) -> Recipe:
-    """Instances of a few parts, in groups that all differ; in one level if one group takes all."""
-    draw = random.Random(f"{seed} large")
-    generator = Generator(draw, Features(kinds=("box",), part_colors=1.0))
-    parts = [generator.part() for _ in range(8)]
-    groups = [
-        generator.group([generator.use(draw.choice(parts)) for _ in range(group_size)])
-        for _ in range(instances // group_size)
-    ]
-    root = groups[0] if len(groups) == 1 else generator.group([generator.use(g) for g in groups])
-    return generator.finish([generator.bare_root(root)])

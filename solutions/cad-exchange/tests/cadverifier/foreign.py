@@ -8,8 +8,13 @@ from cadharness.recipe import IDENTITY, Definition, Recipe, Use
 def as_foreign(original: Recipe, file_format: str) -> Recipe:
     recipe = copy.deepcopy(original)
     definitions = recipe["definitions"]
-    for group in [each for each in definitions if each["geometry"] and each["uses"]]:
+    with_both = [each for each in definitions if each["geometry"] and each["uses"]]
+    for definition in definitions:
+        for route in definition.get("routes", []):
+            _make_room_for_own_shapes(route["path"], definition, definitions)
+    for group in with_both:
         body: Definition = {**group, "name": f"{group['name']}_part", "color": None, "uses": []}
+        body["routes"] = []
         definitions.append(body)
         use: Use = {
             "definition": len(definitions) - 1,
@@ -24,6 +29,14 @@ def as_foreign(original: Recipe, file_format: str) -> Recipe:
         for named in (*definitions, *recipe["roots"], *_uses(recipe)):
             named["name"] = named["name"].lstrip()[: 9 if named["name"].isdigit() else None]
     return recipe
+
+
+def _make_room_for_own_shapes(
+    path: list[int], group: Definition, definitions: list[Definition]
+) -> None:
+    for level, step in enumerate(path):
+        path[level] += group["geometry"] is not None
+        group = definitions[group["uses"][step]["definition"]]
 
 
 def _fit_step(recipe: Recipe) -> None:

@@ -1,10 +1,10 @@
 """Draw an assembly that has given features."""
 
-import math
 import random
 from dataclasses import dataclass
 
-from cadharness.recipe import IDENTITY, Definition, Geometry, Mark, Recipe, Use
+from cadharness.large import random_matrix
+from cadharness.recipe import IDENTITY, Definition, Geometry, Mark, Recipe, Route, Use
 
 _WORDS = ("bolt", "nut", "plate", "shaft", "gear", "cover", "frame", "pin", "clip", "motor")
 
@@ -22,6 +22,8 @@ class Features:
     part_colors: float = 0.0
     group_colors: float = 0.0
     instance_colors: float = 0.0
+    route_colors: float = 0.0
+    edge_colors: bool = False
     face_colors: bool = False
     labelled_subshapes: bool = False
     own_shapes: float = 0.0
@@ -100,9 +102,22 @@ class Generator:
                 "geometry": geometry,
                 "marks": self._marks(geometry) if geometry else [],
                 "uses": uses,
+                "routes": self._routes(uses),
             }
         )
         return len(self._definitions) - 1
+
+    def _routes(self, uses: list[Use]) -> list[Route]:
+        """Through up to three of the groups that it uses, to some depth below each."""
+        draw, colors = self._draw, {}
+        groups = [i for i, use in enumerate(uses) if self._definitions[use["definition"]]["uses"]]
+        for first in draw.choices(groups, k=3) if groups and self._features.route_colors else ():
+            path, below = [first], self._definitions[uses[first]["definition"]]["uses"]
+            while below and (len(path) == 1 or draw.random() < 0.7):
+                path.append(draw.randrange(len(below)))
+                below = self._definitions[below[path[-1]]["definition"]]["uses"]
+            colors[tuple(path)] = self._color(self._features.route_colors)
+        return [{"path": list(path), "color": color} for path, color in colors.items() if color]
 
     def _geometry(self) -> Geometry:
         size = [self._draw.uniform(2, 20) for _ in range(3)]
@@ -115,16 +130,24 @@ class Generator:
             kinds.append("solid")
         if features.labelled_subshapes:
             kinds += ["edge", "vertex"]
+        elif features.edge_colors:
+            kinds += ["edge", "edge"]
         marks: list[Mark] = []
         for index, kind in enumerate(kinds, start=draw.randrange(12)):
             color = self._color(float(features.face_colors and kind in ("face", "solid")))
+            if kind == "edge" and features.edge_colors:
+                color = [draw.random(), draw.random(), draw.random(), 1.0]
             name, layers = None, []
             if features.labelled_subshapes:
                 name = self._name().strip() or None
-                if kind in ("face", "solid"):
-                    layers = [self._name().strip() or "0" for _ in range(draw.randint(0, 2))]
+                layers = [self._name().strip() or "0" for _ in range(draw.randint(0, 2))]
             marks.append(
                 {"kind": kind, "index": index, "name": name, "color": color, "layers": layers}
+            )
+        if features.labelled_subshapes and geometry["kind"] == "box" and draw.random() < 0.5:
+            layers = [self._name().strip() or "0"]
+            marks.append(
+                {"kind": "solid", "index": 0, "name": None, "color": None, "layers": layers}
             )
         return marks
 
@@ -141,22 +164,12 @@ class Generator:
         if draw.random() < 0.25:  # Close enough for OpenCascade to take it for the last one.
             rgb = [min(1.0, value + draw.uniform(0.001, 0.004)) for value in self._last_color[:3]]
             self._last_color = [*rgb, self._last_color[3]]
+        elif draw.random() < 0.15:  # STEP has names for these.
+            self._last_color = [*(float(draw.randrange(2)) for _ in range(3)), 1.0]
         else:
             alpha = draw.choice([1.0, draw.uniform(0.05, 0.95)])
             self._last_color = [draw.random(), draw.random(), draw.random(), alpha]
         return self._last_color
 
     def _matrix(self, scale: float) -> list[float]:
-        """A rotation from a uniformly drawn unit quaternion, and a translation."""
-        quaternion = [self._draw.gauss(0, 1) for _ in range(4)]
-        w, x, y, z = (value / math.hypot(*quaternion) for value in quaternion)
-        rotation = [
-            (1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)),
-            (2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)),
-            (2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)),
-        ]
-        matrix = []
-        for row in rotation:
-            matrix += [scale * value for value in row]
-            matrix.append(self._draw.uniform(-1, 1) * self._features.reach_mm)
-        return matrix
+        return random_matrix(self._draw, scale, self._features.reach_mm)

@@ -1,7 +1,6 @@
 """A worker with a user of its own, who sees only the files that are handed over."""
 
 import os
-import secrets
 import stat
 import time
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import cadharness
-from cadharness.worker import CallError, Worker, python_command
+from cadharness.worker import CallError, FileWorker, python_command
 from solvable.kit import Sandbox, open_plain
 
 _HARNESS = {"cadharness": Path(cadharness.__file__).parent}
@@ -36,25 +35,25 @@ class Clock:
         self.longest_s = max(self.longest_s, spent_s)
 
 
-class IsolatedWorker(Worker):
+class IsolatedWorker(FileWorker):
     def __init__(
         self, module: str, sources: dict[str, Path], clock: Clock, python: str = "python3"
     ) -> None:
         """`sources` are packages by name. Nothing beside them can be imported from there."""
         self.clock, self.sandbox = clock, Sandbox()
         self.folder = self.sandbox.make_dir("work")
-        self._home, self._user = self.folder.parent, self.folder.stat().st_uid
-        os.chown(self._home, 0, self._user)
+        self.home, self._user = self.folder.parent, self.folder.stat().st_uid
+        os.chown(self.home, 0, self._user)
         for name, source in sources.items():
             self.sandbox.copy_in(source, name)
-        self._home.chmod(0o750)
+        self.home.chmod(0o750)
         command = [
             "env",
             "-C",
             str(self.folder),
-            *python_command(module, self._home, python=python),
+            *python_command(module, self.home, python=python),
         ]
-        super().__init__(self.sandbox.command(command), clock.call_limit_s)
+        super().__init__(self.sandbox.command(command), clock.call_limit_s, self.home, self.folder)
 
     def call(self, operation: str, **arguments: Any) -> Any:
         self.call_limit_s, started = self.clock.left_s, time.monotonic()
@@ -62,20 +61,6 @@ class IsolatedWorker(Worker):
             return super().call(operation, **arguments)
         finally:
             self.clock.charge(time.monotonic() - started)
-
-    def give(self, files: dict[str, bytes]) -> Path:
-        """A new folder with these files, which the worker can read and not change."""
-        folder = self._home / secrets.token_hex(8)
-        for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-        return folder
-
-    def give_one(self, content: bytes, file_format: str) -> str:
-        return str(self.give({f"model.{file_format}": content}) / f"model.{file_format}")
-
-    def new_path(self, file_format: str) -> str:
-        return str(self.folder / f"{secrets.token_hex(8)}.{file_format}")
 
     def take(self, path: str) -> bytes:
         """The file that the worker wrote, and not whatever a link there leads to."""
@@ -92,7 +77,7 @@ class IsolatedWorker(Worker):
         """End the user's processes, and put out of reach all that they left behind."""
         self.close()
         self.sandbox.end_processes()
-        self._home.chmod(0o700)
+        self.home.chmod(0o700)
         for folder in filter(Path.is_dir, map(Path, _COMMON_FOLDERS)):
             for path in list(folder.iterdir()):
                 status = path.lstat()

@@ -3,7 +3,8 @@
 The writer hangs an instance's colour on a solid below it. For an instance of a group it finds one
 only among the group's own parts, and among parts that it first met below that group. If it finds
 none, it still writes the representation that stands for the instance, but gives it no style.
-The styles added here have the form of the writer's own.
+The styles added here have the form of the writer's own. So have those of single occurrences, of
+which it drops the transparency, unless they are in the form that the CAx-IF recommends.
 """
 
 import re
@@ -16,7 +17,12 @@ _OCCURRENCE = "NEXT_ASSEMBLY_USAGE_OCCURRENCE"
 _PRESENTATION = "MECHANICAL_DESIGN_GEOMETRIC_PRESENTATION_REPRESENTATION"
 
 
-def with_lost_colors(text: str, colors: Mapping[str, Sequence[float]]) -> str:
+def with_lost_colors(
+    text: str,
+    colors: Mapping[str, Sequence[float]],
+    routes: Sequence[tuple[Sequence[str], Sequence[float]]] = (),
+    by_style_context: bool = False,
+) -> str:
     """`colors` are by the instance's name, which must be its alone. No name may hold # or ;."""
     step = _Step(text)
     for name, color in colors.items():
@@ -24,6 +30,9 @@ def with_lost_colors(text: str, colors: Mapping[str, Sequence[float]]) -> str:
         for instance in step.representations_of(occurrence):
             if not step.referring("PRESENTATION_STYLE_BY_CONTEXT", instance):
                 _paint(step, instance, _solid_below(step, occurrence), color)
+    for names, color in routes:
+        occurrences = [step.occurrence_named(name) for name in names]
+        (_paint_in_context if by_style_context else _paint_higher_usage)(step, occurrences, color)
     return step.text
 
 
@@ -78,7 +87,7 @@ def _solid_below(step: _Step, occurrence: int) -> int:
     return solid
 
 
-def _paint(step: _Step, instance: int, solid: int, color: Sequence[float]) -> None:
+def _surface_style(step: _Step, color: Sequence[float]) -> int:
     add = step.add
     srgb = ",".join(f"{Quantity_Color.Convert_LinearRGB_To_sRGB_s(c):.12f}" for c in color[:3])
     rgb = add(f"COLOUR_RGB('',{srgb})")
@@ -90,8 +99,43 @@ def _paint(step: _Step, instance: int, solid: int, color: Sequence[float]) -> No
         kind = "SURFACE_STYLE_RENDERING_WITH_PROPERTIES"
         elements.append(add(f"{kind}(.NORMAL_SHADING.,#{rgb},(#{clear}))"))
     side = add(f"SURFACE_SIDE_STYLE('',({','.join(f'#{each}' for each in elements)}))")
-    usage = add(f"SURFACE_STYLE_USAGE(.BOTH.,#{side})")
-    style = add(f"PRESENTATION_STYLE_BY_CONTEXT((#{usage}),#{instance})")
+    return add(f"SURFACE_STYLE_USAGE(.BOTH.,#{side})")
+
+
+def _paint(step: _Step, instance: int, solid: int, color: Sequence[float]) -> None:
+    style = step.add(f"PRESENTATION_STYLE_BY_CONTEXT((#{_surface_style(step, color)}),#{instance})")
     # Readers find styles through the group's presentation, which the writer has left empty.
     presentation = step.referring(_PRESENTATION, step.references(instance)[-1])[0]
-    step.add_item(presentation, add(f"STYLED_ITEM('color',(#{style}),#{solid})"))
+    step.add_item(presentation, step.add(f"STYLED_ITEM('color',(#{style}),#{solid})"))
+
+
+def _paint_higher_usage(step: _Step, occurrences: list[int], color: Sequence[float]) -> None:
+    add, levels = step.add, occurrences[:1]
+    top = step.references(occurrences[0])[0]
+    for occurrence in occurrences[1:]:
+        ends = f"#{top},#{step.references(occurrence)[1]},$,#{levels[-1]},#{occurrence}"
+        levels.append(add(f"SPECIFIED_HIGHER_USAGE_OCCURRENCE('','','',{ends})"))
+    *_, origin, context = step.references(step.representations_of(top)[0])
+    shape = add(f"PRODUCT_DEFINITION_SHAPE('SHUO','',#{levels[1]})")
+    instance = add(f"SHAPE_REPRESENTATION('',(#{origin}),#{context})")
+    add(f"SHAPE_DEFINITION_REPRESENTATION(#{shape},#{instance})")
+    style = add(f"PRESENTATION_STYLE_BY_CONTEXT((#{_surface_style(step, color)}),#{instance})")
+    styled = add(f"STYLED_ITEM('color',(#{style}),#{_solid_below(step, occurrences[-1])})")
+    add(f"{_PRESENTATION}('',(#{styled}),#{context})")
+
+
+def _paint_in_context(step: _Step, occurrences: list[int], color: Sequence[float]) -> None:
+    add, solid = step.add, _solid_below(step, occurrences[-1])
+    relations = [
+        f"#{step.references(placement)[0]}"
+        for occurrence in occurrences
+        for shape in step.referring("PRODUCT_DEFINITION_SHAPE", occurrence)
+        for placement in step.referring("CONTEXT_DEPENDENT_SHAPE_REPRESENTATION", shape)
+    ]
+    blank = add("PRESENTATION_STYLE_ASSIGNMENT((NULL_STYLE(.NULL.)))")
+    overridden = add(f"STYLED_ITEM('',(#{blank}),#{solid})")
+    style = add(f"PRESENTATION_STYLE_ASSIGNMENT((#{_surface_style(step, color)}))")
+    fields = f"(#{style}),#{solid},#{overridden},({','.join(relations)})"
+    styled = add(f"CONTEXT_DEPENDENT_OVER_RIDING_STYLED_ITEM('color',{fields})")
+    context = step.references(step.representations_of(step.references(occurrences[0])[0])[0])[-1]
+    add(f"{_PRESENTATION}('',(#{styled}),#{context})")

@@ -16,6 +16,7 @@ from cadverifier.foreign import as_foreign
 from cadverifier.generator import Generator
 
 _RECIPES = ("sharing", "root-placement", "names", "unicode", "inheritance", "own-shape", "geometry")
+_RECIPES += ("occurrence-colours", "edge-colours", "sub-shapes")
 _FILES = ("units.step", "several-roots.step", "face-colours.xml", "mirror-and-scale.xbf")
 
 
@@ -31,3 +32,9 @@ if __name__ == "__main__":
     for name in _FILES:
         family, file_format = name.split(".")
         author.write(as_foreign(_recipe(family), file_format), str(folder / name))
+    # OpenCascade misreads these, so each has its truth beside it.
+    (folder / "truth").mkdir(exist_ok=True)
+    recipe = as_foreign(_recipe("occurrence-colours"), "step")
+    for name, by_style_context in (("higher-usage.step", False), ("style-context.step", True)):
+        author.write(recipe, str(folder / name), by_style_context)
+        (folder / f"truth/{name}.json").write_text(json.dumps(recipe) + "\n")

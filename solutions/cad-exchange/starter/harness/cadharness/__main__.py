@@ -1,82 +1,59 @@
-"""Try CadQuery on cases (.json: export and round trip) and files (.step, .xml, .xbf: import)."""
+"""Try CadQuery on cases (.json: export and round trip) and files (.step, .xml, .xbf: import).
+
+Without either, it tries all of cases/, then bad files, then speed and size.
+"""
 
 import argparse
 import json
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
-from cadharness.compare import Mismatch, View, differences, unit_differences
-from cadharness.encoding import plain
-from cadharness.recipe import FORMATS
-from cadharness.worker import CallError, Worker, WorkerLostError, python_command
+from cadharness.practice import Practice, Trial
+from cadharness.worker import CallError, FileWorker, WorkerLostError, python_command
 
 _HARNESS = Path(__file__).parent.parent
+_APP = _HARNESS.parent
 _CALL_LIMIT_S = 600
 _SHOWN = 5
+_GROUPS = ("cases", "bad-files", "speed")
 
-Trial = Callable[[], list[Mismatch]]
 
-
-class Practice:
-    def __init__(self, judge: Worker, probe: Worker, scratch: Path) -> None:
-        self._judge, self._probe, self._scratch = judge, probe, scratch
-
-    def trials(self, path: Path) -> Iterator[tuple[str, Trial]]:
-        if path.suffix.lower() != ".json":
-            yield "import", partial(self._import, str(path))
-            return
-        for file_format in FORMATS:
-            yield file_format, partial(self._round_trip, path, file_format)
-
-    def _import(self, path: str) -> list[Mismatch]:
-        truth, content = Path(path), Path(path).read_bytes()
-        if truth.suffix not in (".xml", ".xbf") and plain(content) != content:
-            truth = self._scratch / truth.name
-            truth.write_bytes(plain(content))
-        expected = self._judge.tree("read", path=str(truth), foreign=True)
-        self._probe.call("load", path=path)
-        return differences(expected, self._probe.tree("look"), View(in_file=False, real=True))
-
-    def _round_trip(self, case: Path, file_format: str) -> list[Mismatch]:
-        recipe, path = json.loads(case.read_bytes()), str(self._scratch / f"case.{file_format}")
-        expected = self._judge.tree("describe", recipe=recipe)
-        self._probe.call("build", recipe=recipe)
-        self._probe.call("export", path=path, unit=recipe["unit"])
-        found = differences(expected, self._judge.tree("read", path=path), View(in_file=True))
-        if recipe["unit"] != "MM":
-            found += unit_differences(recipe["unit"], self._judge.call("units_mm", path=path))
-        if found:
-            return found
-        self._probe.call("load", path=path)
-        return differences(expected, self._probe.tree("look"), View(in_file=False, own_colors=True))
+def trials(practice: Practice, paths: list[Path], groups: list[str]) -> Iterator[tuple[str, Trial]]:
+    if paths or "cases" in groups:
+        cases = (path for path in (_APP / "cases").glob("*.*") if path.suffix != ".md")
+        for path in paths or sorted(cases):
+            yield from practice.on(path)
+    if "bad-files" in groups:
+        yield from practice.bad_files()
+    if "speed" in groups:
+        yield from practice.speed(json.loads((_APP / "gates.json").read_text()))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="practice", description=__doc__)
-    parser.add_argument("paths", nargs="*", type=Path, help="by default, all of cases/")
-    cases = sorted(path for path in (_HARNESS.parent / "cases").iterdir() if path.suffix != ".md")
-    paths, failures = parser.parse_args().paths or cases, 0
-    with (
-        closing(Worker(python_command("cadharness.judge", _HARNESS), _CALL_LIMIT_S)) as judge,
-        closing(
-            Worker(python_command("cadharness.probe", _HARNESS, _HARNESS.parent), _CALL_LIMIT_S)
-        ) as probe,
-        tempfile.TemporaryDirectory() as scratch,
-    ):
-        for path in paths:
-            for name, trial in Practice(judge, probe, Path(scratch)).trials(path):
+    parser.add_argument("paths", nargs="*", type=Path)
+    parser.add_argument("--only", choices=_GROUPS, action="append", help="can be repeated")
+    options, failures = parser.parse_args(), 0
+    groups = options.only or ([] if options.paths else list(_GROUPS))
+    with tempfile.TemporaryDirectory() as name:
+
+        def start(module: str, *folders: Path) -> "closing[FileWorker]":
+            command = python_command(module, _HARNESS, *folders)
+            return closing(FileWorker(command, _CALL_LIMIT_S, Path(name), Path(name)))
+
+        with start("cadharness.judge") as judge, start("cadharness.probe", _APP) as probe:
+            for title, trial in trials(Practice(judge, probe), options.paths, groups):
                 try:
                     faults = [str(fault) for fault in trial()]
                 except WorkerLostError as error:
-                    sys.exit(f"FAIL {path.name} {name}: {error}")
+                    sys.exit(f"FAIL {title}: {error}")
                 except (CallError, OSError, ValueError) as error:
                     faults = [str(error)]
                 verdict = "FAIL" if faults else "pass"
-                print(f"{verdict} {path.name} {name}", *faults[:_SHOWN], sep="\n    ")
+                print(f"{verdict} {title}", *faults[:_SHOWN], sep="\n    ", flush=True)
                 failures += bool(faults)
     return 1 if failures else 0
 

@@ -45,6 +45,10 @@ class View:
     """An expected part after OpenCascade's own trip through STEP, whose changes are excused."""
 
 
+IN_FILE = View(in_file=True)
+IN_CADQUERY = View(in_file=False)
+
+
 def differences(expected: Tree, observed: Tree, view: View) -> list[Mismatch]:
     roots = observed.roots
     if not view.in_file and len(expected.roots) > 1 and _only_holds(roots):
@@ -139,6 +143,8 @@ class _Comparison:
     def _match(self, expected: int, observed: int) -> Matching:
         tolerance = REAL_GEOMETRY_TOLERANCE if self._view.real else GEOMETRY_TOLERANCE
         wanted = self._expected.parts[expected]
+        if self._view.real:  # OpenCascade hands the curve colours of solids down to their edges.
+            wanted = [each for each in wanted if _is_geometry(each) or each.name or each.layers]
         matching = match(wanted, self._observed.parts[observed], tolerance)
         if self._view.healed and any(map(_is_geometry, matching.missing + matching.extra)):
             control = match(wanted, self._view.healed(expected), tolerance)
@@ -172,6 +178,10 @@ class _Comparison:
                 yield Mismatch("sub-shapes", path, subject, wanted.layers, found.layers)
             colors = wanted.color or due, found.color or shown
             if wanted.kind == "face" and not _close(*colors, COLOR_TOLERANCE):
+                yield Mismatch("colours", path, _of("colour", wanted), *colors)
+            colors = wanted.color, found.color
+            is_marked_edge = wanted.kind == "edge" and wanted.color and not self._view.real
+            if is_marked_edge and not _close(*colors, COLOR_TOLERANCE):
                 yield Mismatch("colours", path, _of("colour", wanted), *colors)
 
 

@@ -45,6 +45,7 @@ def new_document(storage_format: str = "BinXCAF", unit_mm: float = 1.0) -> TDocS
 def open_step(path: str, subshape_names: bool, foreign: bool = False) -> TDocStd_Document:
     Interface_Static.SetIVal_s("read.stepcaf.subshapes.name", int(subshape_names))
     reader, document = STEPCAFControl_Reader(), new_document()
+    reader.SetSHUOMode(True)
     if reader.ReadFile(path) != IFSelect_ReturnStatus.IFSelect_RetDone:
         raise ValueError("OpenCascade cannot parse the file")
     if foreign:

@@ -8,7 +8,7 @@ from OCP.gp import gp_Pnt, gp_Trsf
 from OCP.Quantity import Quantity_ColorRGBA
 from OCP.TCollection import TCollection_AsciiString
 from OCP.TDataStd import TDataStd_Name
-from OCP.TDF import TDF_Label, TDF_LabelSequence
+from OCP.TDF import TDF_ChildIterator, TDF_Label, TDF_LabelSequence
 from OCP.TDocStd import TDocStd_Document
 from OCP.XCAFDoc import (
     XCAFDoc_ColorTool,
@@ -21,7 +21,7 @@ from OCP.XCAFDoc import (
 
 from cadharness import shapes
 from cadharness.survey import Note, survey
-from cadharness.tree import Report
+from cadharness.tree import MAX_DEPTH, Colors, Report, colors_below
 
 _COLOR_KINDS = (XCAFDoc_ColorType.XCAFDoc_ColorSurf, XCAFDoc_ColorType.XCAFDoc_ColorGen)
 # What several CAD systems call a sub-shape that has no name.
@@ -42,10 +42,10 @@ class Inspection:
         roots = TDF_LabelSequence()
         XCAFDoc_DocumentTool.ShapeTool_s(self._document.Main()).GetFreeShapes(roots)
         for root in _each(roots):
-            self._visit(root, 0)
+            self._visit(root, 0, {})
         return self._report.json()
 
-    def _visit(self, label: TDF_Label, depth: int) -> None:
+    def _visit(self, label: TDF_Label, depth: int, outer: Colors) -> None:
         definition = TDF_Label()
         if not XCAFDoc_ShapeTool.GetReferredShape_s(label, definition):
             definition = label
@@ -57,10 +57,11 @@ class Inspection:
         part_name, part_color, part = self._definitions[definition.Tag()]
         matrix = shapes.matrix_of(XCAFDoc_ShapeTool.GetLocation_s(label))
         matrix[3::4] = [value * self._unit_mm for value in matrix[3::4]]
-        names, color = (_name(label), part_name), _color(label) or part_color
+        names, color = (_name(label), part_name), outer.get(()) or _color(label) or part_color
         self._report.add_node(depth, names, matrix, color, part, definition.Tag())
         for component in _each(components):
-            self._visit(component, depth + 1)
+            colors = _occurrence_colors(component) | colors_below(outer, component.Tag())
+            self._visit(component, depth + 1, colors)
 
     def _part(self, label: TDF_Label) -> int | None:
         shape = XCAFDoc_ShapeTool.GetShape_s(label)
@@ -75,7 +76,8 @@ class Inspection:
             name = self._decoded(_name(each))
             name_or_none = None if name.strip() in _NO_NAMES else name
             subshape = XCAFDoc_ShapeTool.GetShape_s(each)
-            notes.append(Note(subshape, name_or_none, _color(each), self._layer_names(each)))
+            color = _color(each, is_edge=subshape.ShapeType().name == "TopAbs_EDGE")
+            notes.append(Note(subshape, name_or_none, color, self._layer_names(each)))
         if abs(self._unit_mm - 1) > 1e-12:
             scale = gp_Trsf()
             scale.SetScale(gp_Pnt(), self._unit_mm)
@@ -99,12 +101,30 @@ class Inspection:
             return name
 
 
-def _color(label: TDF_Label) -> list[float] | None:
+def _occurrence_colors(component: TDF_Label) -> Colors:
+    """By the tags of the further components that each chain of SHUO labels passes."""
+    colors, labels = {}, TDF_ChildIterator(component)
+    while labels.More():
+        step, tags, following = labels.Value(), list[int](), TDF_LabelSequence()
+        color = _color(step)
+        while len(tags) < MAX_DEPTH and XCAFDoc_ShapeTool.GetSHUONextUsage_s(step, following):
+            if following.Length() == len(tags):
+                break
+            step = following.Value(len(tags) + 1)
+            tags.append(step.Father().Tag())
+        if color and tags:
+            colors[tuple(tags)] = color
+        labels.Next()
+    return colors
+
+
+def _color(label: TDF_Label, is_edge: bool = False) -> list[float] | None:
     """A visual material comes first, since XML holds no other colour exactly."""
     color, material = Quantity_ColorRGBA(), XCAFDoc_VisMaterialTool.GetShapeMaterial_s(label)
+    kinds = (XCAFDoc_ColorType.XCAFDoc_ColorCurv, *_COLOR_KINDS) if is_edge else _COLOR_KINDS
     if material is not None:
         color = material.BaseColor()
-    elif not any(XCAFDoc_ColorTool.GetColor_s(label, kind, color) for kind in _COLOR_KINDS):
+    elif not any(XCAFDoc_ColorTool.GetColor_s(label, kind, color) for kind in kinds):
         return None
     rgb = color.GetRGB()
     return [rgb.Red(), rgb.Green(), rgb.Blue(), color.Alpha()]

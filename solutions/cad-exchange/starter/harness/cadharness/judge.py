@@ -1,32 +1,34 @@
 """The worker that says what a recipe describes and what a file holds. It never loads CadQuery."""
 
 import os
+import time
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from cadharness import documents, shapes
+from cadharness import bare, documents, shapes
 from cadharness.inspection import Inspection
 from cadharness.recipe import Definition, Recipe, Use
 from cadharness.serve import serve
 from cadharness.survey import Note, survey
-from cadharness.tree import Report
+from cadharness.tree import Colors, Report, colors_below
 
 
 def describe(recipe: Recipe) -> dict[str, Any]:
     report, definitions = Report(), recipe["definitions"]
     parts = [_part(report, definition) for definition in definitions]
 
-    def visit(use: Use, depth: int) -> None:
+    def visit(use: Use, depth: int, outer: Colors) -> None:
         index = use["definition"]
         definition = definitions[index]
         names, color = (use["name"], definition["name"]), use["color"] or definition["color"]
-        report.add_node(depth, names, use["matrix"], color, parts[index], index)
-        for child in definition["uses"]:
-            visit(child, depth + 1)
+        report.add_node(depth, names, use["matrix"], outer.get((), color), parts[index], index)
+        colors = {tuple(each["path"]): each["color"] for each in definition.get("routes", [])}
+        for step, child in enumerate(definition["uses"]):
+            visit(child, depth + 1, colors_below(colors | outer, step))
 
     for root in recipe["roots"]:
-        visit(root, 0)
+        visit(root, 0, {})
     return report.json()
 
 
@@ -51,7 +53,11 @@ def _inspect(path: str, foreign: bool, _version: int) -> tuple[dict[str, Any], l
 
 def operations() -> dict[str, Callable[..., Any]]:
     documents.set_up()
-    return {"describe": describe, "read": read, "heal": heal, "units_mm": documents.units_mm}
+    return {
+        **{"describe": describe, "read": read, "heal": heal, "units_mm": documents.units_mm},
+        **{"write_plain": bare.write_plain, "open": lambda path: bool(bare.open_bare(path))},
+        "cpu_s": time.process_time,
+    }
 
 
 def _part(report: Report, definition: Definition) -> int | None:

@@ -1,12 +1,14 @@
 """The worker that calls CadQuery. This is all of the API that grading uses."""
 
 import gc
+import os
 import resource
 import warnings
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
-from cadharness import shapes
+from cadharness import legacy, shapes
 from cadharness.recipe import Definition, Recipe, Use
 from cadharness.serve import serve
 from cadharness.survey import Note, survey
@@ -22,8 +24,12 @@ class Probe:
         self.assembly: Any = None
 
     def operations(self) -> dict[str, Callable[..., Any]]:
-        names = ("build", "export", "load", "forget", "look", "refusal", "failed_export")
-        return {name: getattr(self, name) for name in names} | {"run_tests": run_tests}
+        names = ("build", "export", "load", "edit", "forget", "look", "refusal", "failed_export")
+        return {name: getattr(self, name) for name in names} | {
+            "run_tests": run_tests,
+            "legacy": partial(legacy.observe, self.cq),
+            "cpu_s": lambda: sum(os.times()[:4]),
+        }
 
     def build(self, recipe: Recipe) -> None:
         built: list[Any] = []
@@ -47,6 +53,20 @@ class Probe:
         self.assembly = None
         read = self.cq.Assembly.importStep if by_import_step else self.cq.Assembly.load
         self.assembly = read(path)
+
+    def edit(self, kind: str, path: list[int], value: Any) -> None:
+        """Change the node to which these indices of children lead."""
+        node = _descend(self.assembly, path)
+        if kind == "color":
+            node.color = self.color(value)
+        elif kind == "loc":
+            node.loc = self.cq.Location(shapes.location_of(value))
+        elif kind == "remove":
+            del node.children[value]
+        elif kind == "copy":
+            node.add(_descend(self.assembly, value["path"]), name=value["name"])
+        else:
+            setattr(node, kind, value)
 
     def forget(self) -> None:
         self.assembly = None
@@ -133,10 +153,16 @@ class Probe:
             node.add(built[use["definition"]], name=f"use{index}", **options)
         for child, use in zip(node.children, definition["uses"], strict=True):
             self.rename(child, use["name"])
+        for route in definition.get("routes", []):
+            _descend(node, route["path"]).color = self.color(route["color"])
         return node
 
     def _location(self, use: Use) -> Any:
         return self.cq.Location(shapes.location_of(use["matrix"]))
+
+
+def _descend(node: Any, path: list[int]) -> Any:
+    return reduce(lambda parent, index: parent.children[index], path, node)
 
 
 def rgba(color: Any) -> list[float] | None:

@@ -1,6 +1,6 @@
 """A case's description, as JSON. Lengths are in millimetres, and colours are linear RGBA."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 FORMATS = ("step", "xml", "xbf")
 UNITS_MM = {"MM": 1.0, "CM": 10.0, "M": 1000.0, "INCH": 25.4, "FT": 304.8, "UM": 0.001}
@@ -33,12 +33,21 @@ class Use(TypedDict):
     color: list[float] | None
 
 
+class Route(TypedDict):
+    """Colours one occurrence, two or more levels below a group. `path` has the index of a use at
+    each level. The colour that an outer group gives prevails."""
+
+    path: list[int]
+    color: list[float]
+
+
 class Definition(TypedDict):
     name: str
     color: list[float] | None
     geometry: Geometry | None
     marks: list[Mark]
     uses: list[Use]
+    routes: NotRequired[list[Route]]
 
 
 class Recipe(TypedDict):

@@ -58,12 +58,12 @@ def survey(shape: TopoDS_Shape, notes: list[Note]) -> list[dict[str, Any]]:
         # XCAF has no name for a part's only solid, face or edge besides the part's.
         if note.name and kind in _KINDS and (kind != top or indices[kind].Extent() > 1):
             element(kind, note.shape)["name"] = note.name
-        if note.color or note.layers:
+        if note.layers or (note.color and kind != "vertex"):
             holder = kind if kind in ("edge", "vertex") else "face"
-            for member in subshapes(note.shape, holder) if note.layers or holder == "face" else ():
+            for member in subshapes(note.shape, holder):
                 each = element(holder, member)
                 each["layers"] = sorted({*each["layers"], *note.layers})
-                each["color"] = (note.color or each["color"]) if holder == "face" else None
+                each["color"] = None if holder == "vertex" else note.color or each["color"]
     return list(found.values())
 
 

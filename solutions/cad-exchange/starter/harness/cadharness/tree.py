@@ -43,6 +43,15 @@ class Tree:
     parts: list[list[Element]]
 
 
+Colors = dict[tuple[int, ...], list[float]]
+"""Of occurrences, by the way to each from some node."""
+
+
+def colors_below(colors: Colors, step: int) -> Colors:
+    """Those of one child and within it."""
+    return {path[1:]: color for path, color in colors.items() if path[:1] == (step,)}
+
+
 class Report:
     """A tree on its way to another process, as flat JSON."""
 

@@ -3,11 +3,13 @@
 import contextlib
 import json
 import os
+import secrets
 import select
 import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from cadharness.tree import Tree, parse
@@ -95,6 +97,31 @@ class Worker:
         ending = os.pread(self._log.fileno(), _SHOWN_BYTES, max(0, size - _SHOWN_BYTES))
         self.close()
         return WorkerLostError(f"the process {how}\n{ending.decode(errors='replace')}".strip())
+
+
+class FileWorker(Worker):
+    """Files are given to it in `home`, and it writes its own in `folder`."""
+
+    def __init__(self, argv: Sequence[str], call_limit_s: float, home: Path, folder: Path) -> None:
+        self.home, self.folder = home, folder
+        super().__init__(argv, call_limit_s)
+
+    def give(self, files: dict[str, bytes]) -> Path:
+        """A new folder with these files."""
+        folder = self.home / secrets.token_hex(8)
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        return folder
+
+    def give_one(self, content: bytes, file_format: str) -> str:
+        return str(self.give({f"model.{file_format}": content}) / f"model.{file_format}")
+
+    def new_path(self, file_format: str) -> str:
+        return str(self.folder / f"{secrets.token_hex(8)}.{file_format}")
+
+    def take(self, path: str) -> bytes:
+        return Path(path).read_bytes()
 
 
 def python_command(module: str, *folders: object, python: str = "python3") -> list[str]:
