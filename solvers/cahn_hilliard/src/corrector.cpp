@@ -134,7 +134,7 @@ State Corrector::excess(const StepEquations &equations, const State &state) cons
 void Corrector::conserve_mass(const StepEquations &equations, Field &c) const {
     const double inflow = space_.one.dot(equations.mu_load.col(0));
     const double mass = (space_.integral(equations.known) + inflow) / equations.gamma;
-    c.col(0) += (mass - space_.integral(c)) / space_.one.squaredNorm() * space_.one;
+    space_.add_mass(c, mass - space_.integral(c));
 }
 
 } // namespace cahn_hilliard

@@ -4,8 +4,8 @@
 
 namespace cahn_hilliard {
 
-void History::push(double time, State state) {
-    levels_.push_front({time, std::move(state)});
+void History::push(double time, State state, double inflow) {
+    levels_.push_front({time, std::move(state), inflow});
     if (size() > highest_order + 1)
         levels_.pop_back();
 }
@@ -15,7 +15,7 @@ void History::restart() {
 }
 
 void History::resample(const Space &to, const Space &from) {
-    for (auto &[time, state] : levels_)
+    for (auto &[time, state, inflow] : levels_)
         state = {to.resample(state.c, from), to.resample(state.mu, from)};
 }
 
@@ -41,6 +41,30 @@ Field History::predict_mu(int degree, double time) const {
     // The initial state comes without a chemical potential, and holds zero for it.
     const int known = size() - (levels_.back().time == 0);
     return combine(lagrange_weights(std::clamp(known, 1, degree + 1), time), &State::mu);
+}
+
+double History::mass_gain(int order, double time, double inflow) const {
+    // The polynomial through the inflows is that through the old ones, plus a multiple of the one
+    // that vanishes at their times.
+    const int count = std::min(order, size());
+    const auto old = [&](double at) {
+        const Vector weights = lagrange_weights(count, at);
+        double sum = 0;
+        for (int j = 0; j < count; ++j)
+            sum += weights[j] * levels_[j].inflow;
+        return sum;
+    };
+    static const GaussRule rule((highest_order + 3) / 2);
+    const double half_step = (time - this->time()) / 2, surprise = inflow - old(time);
+    double gain = 0;
+    for (Index i = 0; i < rule.nodes.size(); ++i) {
+        const double at = time - half_step * (1 - rule.nodes[i]);
+        double share = 1;
+        for (int j = 0; j < count; ++j)
+            share *= (at - levels_[j].time) / (time - levels_[j].time);
+        gain += half_step * rule.weights[i] * (old(at) + share * surprise);
+    }
+    return gain;
 }
 
 Vector History::lagrange_weights(int count, double time) const {

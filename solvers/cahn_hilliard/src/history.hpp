@@ -16,7 +16,8 @@ class History {
     // Beyond order 6 the formulas are unstable. Within it, a real spectrum is safe.
     static constexpr int highest_order = 6;
 
-    void push(double time, State state);
+    // `inflow` is the rate at which the sources add mass then.
+    void push(double time, State state, double inflow);
     void restart(); // keeps the oldest state only
     void resample(const Space &to, const Space &from);
 
@@ -39,11 +40,15 @@ class History {
     Field lag(int order, double time) const;
     Field predict_c(int degree, double time) const;
     Field predict_mu(int degree, double time) const;
+    // The mass gained since the newest state, by Adams and Moulton's formula on up to
+    // `order` past states.
+    double mass_gain(int order, double time, double inflow) const;
 
   private:
     struct Level {
         double time;
         State state;
+        double inflow;
     };
 
     Vector lagrange_weights(int count, double time) const;

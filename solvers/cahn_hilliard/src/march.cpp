@@ -27,6 +27,8 @@ constexpr double iteration_noise = 4;
 constexpr double most_excess = 5;
 // For so long at the start, the short waves of an error count this many times less.
 constexpr double settling_time = 0.5, settling_relief = 30;
+// Of the error that BDF would make in the mass, Adams and Moulton's formula makes less than this.
+constexpr double mass_error_share = 0.05;
 constexpr int max_iterations = 24;
 constexpr int steps_between_grid_checks = 6, audits = 5;
 
@@ -38,7 +40,8 @@ class March {
           effort_(effort), duration_(problem.duration()),
           drift_(Ring(problem), resolution, duration_), step_(first_share * duration_) {
         use_grid(resolution);
-        history_.push(0, {sampler_->initial_state().field, space_->zero()});
+        history_.push(0, {sampler_->initial_state().field, space_->zero()},
+                      inflow(sampler_->sources(0)));
     }
 
     Arrival run() {
@@ -77,7 +80,9 @@ class March {
         const double time = next_time();
         const int order = order_, degree = std::min(order_, history_.size() - 1);
         State state{history_.predict_c(degree, time), history_.predict_mu(degree, time)};
-        if (!corrector_->solve(equations(time), state,
+        Sources sources = sampler_->sources(time);
+        const double new_inflow = inflow(sources);
+        if (!corrector_->solve(equations(time, std::move(sources)), state,
                                std::min(0.3, iteration_noise / (1 << order_)) * allowance(time),
                                max_iterations))
             return retreat(0.25);
@@ -95,7 +100,7 @@ class March {
             last_gamma_ = history_.gamma(order, time);
             last_rate_ = last_gamma_ * state.c - history_.lag(order, time);
         }
-        history_.push(time, std::move(state));
+        history_.push(time, std::move(state), new_inflow);
         if (options_.observer && history_.size() > 2)
             options_.observer({problem_, space_, history_.c(), time * problem_.time_unit()});
         return true;
@@ -110,9 +115,18 @@ class March {
         return steps <= 1 ? duration_ : history_.time() + step_;
     }
 
-    StepEquations equations(double time) const {
-        return step_equations(*space_, history_.gamma(order_, time), history_.lag(order_, time),
-                              sampler_->sources(time), history_.c());
+    double inflow(const Sources &sources) const {
+        return space_->integral(sources.forcing) + space_->one.dot(sources.mu_load.col(0));
+    }
+
+    // An error in the mass never decays. The mass depends on the sources alone, so it is taken
+    // from a far more accurate formula, and a constant in the lag makes the step arrive at it.
+    StepEquations equations(double time, Sources sources) const {
+        const double gamma = history_.gamma(order_, time), rate = inflow(sources);
+        const double mass = space_->integral(history_.c()) + history_.mass_gain(order_ + 1, time, rate);
+        Field lag = history_.lag(order_, time);
+        space_->add_mass(lag, gamma * mass - rate - space_->integral(lag));
+        return step_equations(*space_, gamma, lag, std::move(sources), history_.c());
     }
 
     // A step may add its share of what is allowed to last. The last step's error has no time to
@@ -130,6 +144,7 @@ class March {
     Field step_error(int order, double time, const Field &c) const {
         Field error = history_.predict_c(order, time);
         assign(error, (time - history_.time()) / (time - history_.time(order)) * (c - error));
+        space_->add_mass(error, (mass_error_share - 1) * space_->integral(error));
         return error;
     }
 

@@ -162,6 +162,10 @@ double Space::integral(const Field &u) const {
     return one.dot(u.col(0) - ring.e * u.col(2));
 }
 
+void Space::add_mass(Field &u, double mass) const {
+    u.col(0) += mass / one.squaredNorm() * one;
+}
+
 double Space::norm(const Field &u) const {
     return std::sqrt((2 * inner(u, u) - u.col(0).squaredNorm()) / one.squaredNorm());
 }

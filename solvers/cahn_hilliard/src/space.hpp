@@ -41,6 +41,8 @@ class Space {
     // The integrals of g v over the boundary, from at least as many modes as the space has.
     Field boundary_load(const Eigen::Matrix2Xd &modes) const;
     double integral(const Field &u) const;
+    // Adds the constant that has this integral.
+    void add_mass(Field &u, double mass) const;
     // The root mean square over the ring, but for the factor 1 - e cos theta.
     double norm(const Field &u) const;
 

@@ -12,8 +12,6 @@ from hxverifier.program import Program, Setup, read_support
 from solvable.kit.upstream import Finished, Runner
 
 
-
-
 @dataclass(frozen=True)
 class Output:
     """`problem` says why the program did not compile or did not reach its end."""

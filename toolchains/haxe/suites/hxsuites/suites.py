@@ -79,6 +79,6 @@ READERS: dict[str, Callable[[Sequence[Finished]], SuiteResult]] = {
     "optimization": partial(_read_counts, r"Done (\d{1,9}) tests \(0 failures\)"),
     "es6": _read_status,
     **{f"unit-{target}": _read_unit for target in ("js", *_TARGETS)},
-    **{name: _read_verdicts for name in ("python-import", "display", "server")},
+    **dict.fromkeys(("python-import", "display", "server"), _read_verdicts),
     **{f"{name}-{target}": _read_verdicts for name in ("sys", "threads") for target in _TARGETS},
 }

@@ -2,13 +2,13 @@
 
 import math
 import os
-import select
 import signal
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Thread
 
 from chharness.oracle import start_oracle
 from chharness.question import AnswerError, Question
@@ -48,8 +48,6 @@ def run_locally(
             pass_fds=[descriptor],
         ) as process:
             ended = _ends_by(process.pid, lambda: start + wall_limit_s + oracle.busy_s())
-            if not ended:
-                os.kill(process.pid, signal.SIGKILL)
             _, wait_status, usage = os.wait4(process.pid, 0)
         cpu_s, wall_s = usage.ru_utime + usage.ru_stime, time.perf_counter() - start
         wall_s -= oracle.busy_s()
@@ -65,9 +63,12 @@ def run_locally(
 
 
 def _ends_by(pid: int, deadline: Callable[[], float]) -> bool:
-    """The deadline moves on while the oracles work."""
-    with open(os.pidfd_open(pid), "rb") as process:
-        while (left_s := deadline() - time.perf_counter()) > 0:
-            if select.select([process], [], [], min(left_s, 60))[0]:
-                return True
-    return False
+    """Kills it otherwise. The deadline moves on while the oracles work."""
+    waiter = Thread(target=os.waitid, args=(os.P_PID, pid, os.WEXITED | os.WNOWAIT), daemon=True)
+    waiter.start()
+    while waiter.is_alive() and (left_s := deadline() - time.perf_counter()) > 0:
+        waiter.join(min(left_s, 60))
+    if is_late := waiter.is_alive():
+        os.kill(pid, signal.SIGKILL)
+        waiter.join()
+    return not is_late
