@@ -7,7 +7,9 @@ import pytest
 from OCP.BinXCAFDrivers import BinXCAFDrivers_DocumentStorageDriver
 from OCP.TDocStd import TDocStd_Application, TDocStd_FormatVersion
 
-from cadharness import documents
+from cadharness import bare, documents
+from cadharness.faults import damaged
+from cadharness.large import large_recipe
 from cadverifier import author
 from cadverifier.bad_files import hollow_recipe, linking_to
 
@@ -16,7 +18,9 @@ def test_a_file_cut_anywhere_is_refused(cq, pair, tmp_path, extension):
     path = tmp_path / f"a.{extension}"
     pair.export(path)
     whole = path.read_bytes().rstrip(b"\n")
-    for size in [*range(0, len(whole), len(whole) // 60), *range(len(whole) - 40, len(whole))]:
+    sizes = {*range(0, len(whole), len(whole) // 60), *range(len(whole) - 40, len(whole))}
+    # Without just its checksum, an XBF file is still whole.
+    for size in sizes - {whole.rfind(b"CadQuery crc32")}:
         path.write_bytes(whole[:size])
         with pytest.raises(ValueError, match=rf"a\.{extension}: "):
             cq.Assembly.load(path)
@@ -155,3 +159,26 @@ def test_an_export_follows_a_link_and_keeps_the_mode(pair, tmp_path):
     (tmp_path / "link.step").symlink_to(real)
     pair.export(tmp_path / "link.step")
     assert real.read_text().startswith("ISO") and real.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_changed_byte_in_an_exported_xbf_file(cq, pair, tmp_path):
+    pair.export(path := tmp_path / "a.xbf")
+    content = bytearray(path.read_bytes())
+    content[-200] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(ValueError, match=r"a\.xbf: damaged: its checksum is wrong"):
+        cq.Assembly.load(path)
+
+
+@pytest.mark.parametrize("extension", ["xml", "xbf"])
+@pytest.mark.parametrize("count", [15, pytest.param(300, marks=pytest.mark.nightly)])
+def test_no_changed_bytes_in_another_programs_file_crash(cq, tmp_path, extension, count):
+    bare.write_plain(large_recipe(1, 16, 8), str(path := tmp_path / f"a.{extension}"))
+    sound, draw, refused = path.read_bytes(), random.Random(1), 0
+    for _ in range(count):
+        path.write_bytes(damaged(sound, draw))
+        try:
+            cq.Assembly.load(path)
+        except ValueError as error:
+            refused += path.name in str(error)
+    assert refused > count / 5

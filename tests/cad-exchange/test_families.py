@@ -44,6 +44,7 @@ def trials(
     if family == OTHER_FILES:
         yield "linked files", partial(check_linked_files, seed, exchanges, probe)
         yield from bad_files.refusals(seed, exchanges, probe)
+        yield from bad_files.damaged_files(seed, exchanges, probe)
         yield from bad_files.failed_exports(seed, probe)
         return
     for case in (case for case in make_cases(seed, DRAWS) if case.family == family):

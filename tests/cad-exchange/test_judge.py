@@ -21,6 +21,9 @@ def test_the_files_for_import_hold_what_is_expected_of_them(tmp_path, seeds, dra
     documents.set_up()
     for case in (case for seed in seeds for case in make_cases(seed, draws)):
         recipe, path = as_foreign(case.imported, case.format), str(tmp_path / case.name)
+        if case.format == "step":  # OpenCascade would give their colours to whole parts.
+            for definition in recipe["definitions"]:
+                definition["routes"] = []
         author.write(recipe, path)
         stored = parse(judge.read(path, foreign=True))
         # Each node's own colour too, since one that is lost seldom shows on a face.

@@ -1,8 +1,11 @@
 """What a submission can and cannot do to the verifier, and what DATA= takes."""
 
+import json
 import random
 import shutil
 import subprocess
+import tomllib
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -10,8 +13,9 @@ import pytest
 from cadharness.worker import CallError, WorkerLostError
 from cadverifier import author
 from cadverifier.bad_files import hollow_recipe, linking_to
-from cadverifier.isolated import Clock, IsolatedWorker
-from cadverifier.performance import Meter
+from cadverifier.isolated import Clock, IsolatedWorker, start_probe
+from cadverifier.performance import others_cpu_s
+from cadverifier.upstream import PRISTINE, check_old_behaviour, disguise
 from cadverifier.user_data import DataError, read_step_files
 
 # A worker that runs whatever it is told to.
@@ -81,10 +85,31 @@ if not os.fork():
     os._exit(0)
 os.close(w); os.read(r, 1)
 """
-    worker, meter = new_worker(), Meter()
-    with meter.running():
-        worker.call("run", code=code)
-    assert meter.cpu_s > 0.25
+    worker, start_s = new_worker(), others_cpu_s()
+    worker.call("run", code=code)
+    assert others_cpu_s() - start_s > 0.25
+
+
+def test_disguised_tests_pass_and_their_twins_fail():
+    source = "".join(f"def test_{n}():\n    assert {n} < 99\n    assert True\n" for n in range(20))
+    disguised, names = disguise(source, random.Random(1))
+    exec(disguised, functions := {})
+    assert sorted(filter(None, names.values())) == sorted(f"test_{n}" for n in range(20))
+    assert None in names.values() and not set(names) & set(names.values())
+    for token, name in names.items():
+        with nullcontext() if name else pytest.raises(AssertionError):
+            functions[token]()
+
+
+def test_a_change_to_what_cadquery_did_is_found_whatever_its_tests_report(solved, tmp_path):
+    shutil.copytree(solved / "cadquery", tmp_path / "cadquery")
+    with (tmp_path / "cadquery/assembly.py").open("a") as file:
+        file.write("\nAssembly.solve = lambda self: self\n")
+    workers = [start_probe(each / "cadquery", Clock(99, 99)) for each in (PRISTINE, tmp_path)]
+    faults = list(check_old_behaviour(1, *workers))
+    for worker in workers:
+        worker.dismiss()
+    assert {fault.split()[0] for fault in faults} == {"solve"}
 
 
 def test_the_users_files_are_found_in_any_case_and_folder(tmp_path):
@@ -119,7 +144,7 @@ def test_every_bad_file_of_the_users_is_named(tmp_path):
 def test_every_wrong_solution_still_applies(task, solved):
     patches = list(task.glob("wrong/*/change.patch"))
     command = ["patch", "-p1", "--dry-run", "--fuzz=0", "-i"]
-    assert [subprocess.run([*command, p], cwd=solved).returncode for p in patches] == [0] * 8
+    assert [subprocess.run([*command, p], cwd=solved).returncode for p in patches] == [0] * 12
 
 
 @pytest.mark.nightly
@@ -129,6 +154,9 @@ def test_practice_passes_the_reference_and_not_the_starter(task, solved, tmp_pat
     shutil.copytree(
         (solved if is_solved else Path("/opt/cadquery")) / "cadquery", tmp_path / "cadquery"
     )
+    shutil.copytree(task.parents[1] / "src/solvable/kit", tmp_path / "harness/solvable/kit")
+    settings = tomllib.loads((task / "task.toml").read_text())["metadata"]["solvable"]
+    (tmp_path / "gates.json").write_text(json.dumps(settings))
     practice = subprocess.run(["sh", tmp_path / "practice"], capture_output=True, text=True)
     assert (practice.returncode == 0) == is_solved, practice.stdout
-    assert practice.stdout.count("pass " if is_solved else "FAIL ") == 25
+    assert practice.stdout.count("pass " if is_solved else "FAIL ") == 84

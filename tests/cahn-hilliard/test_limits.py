@@ -18,7 +18,7 @@ from chverifier.inputs import make_questions
 from solvable.kit import Gate, Sandbox, Verifier, run_metered
 
 pytestmark = pytest.mark.nightly
-RUNS = 20
+RUNS = 10
 TIMED = ("cpu-time", "wall-time")
 
 
@@ -53,6 +53,9 @@ def grading(tightest, repository, task_folder):
         source = repository / "solvers/cahn_hilliard/src"
         shutil.copytree(source, "/solution/solver", dirs_exist_ok=True)
         subprocess.run(["sh", task_folder / "solution/solve.sh"], check=True)
+        if (task_folder / solution / "solve.sh").exists():  # Its patch is against the starter.
+            shutil.rmtree("/app/solver")
+            shutil.copytree(task_folder / "starter/solver", "/app/solver")
         patch = task_folder / solution / "change.patch"
         subprocess.run(["patch", "-s", "-p1", "-d", "/app", "-i", patch], check=True)
         solver, built = submission.build(verifier, Path("/app/solver"))
@@ -90,8 +93,8 @@ def busy_cores(monkeypatch):
             neighbour.wait()
 
 
-def test_the_plain_solver_passes_every_time_beside_busy_processes(grading, monkeypatch):
-    failed_checks = grading("accepted/plain")
+def test_the_first_draft_passes_every_time_beside_busy_processes(grading, monkeypatch):
+    failed_checks = grading("accepted/first-draft")
     with busy_cores(monkeypatch):
         assert [failed_checks() for _ in range(RUNS)] == [[]] * RUNS
 

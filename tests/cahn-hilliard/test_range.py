@@ -1,16 +1,24 @@
-"""The reference at the corners of the range that instance files may use."""
+"""The reference at the corners of the range that instance files may use, and on many seeds.
+
+SOLVABLE_SEED is the first seed, and CH_SEEDS their number.
+"""
 
 import os
 import subprocess
+from random import Random
 
 import pytest
 
 from chharness.build import build_command
 from chharness.local import run_locally
 from chharness.oracle import HARNESS, build_oracle
+from chharness.question import ask
 from chverifier.fairness import Survey
+from chverifier.suite import CASES, draw_instance
 
 pytestmark = pytest.mark.nightly
+FIRST_SEED = int(os.environ.get("SOLVABLE_SEED", "0"))
+SEEDS = int(os.environ.get("CH_SEEDS", "12"))
 
 
 def ring(hole, gap_ratio, epsilon, duration):
@@ -43,6 +51,8 @@ CORNERS = {
     "steady": ("tanh((x + 0.4 * y^2) / w)", ring(0.3, 0.4, 0.06, 500)),
     "oscillating": ("1 + 0.3 * x * sin(80 * s + y)", ring(0.3, 0.4, 0.1, 50)),
     "late pulse": ("1 + 0.3 * x * exp(-(20 * (s - 0.8))^2)", ring(0.3, 0.4, 0.1, 50)),
+    "one leap": ("1 + 0.2 * tanh((s - 0.53) / 0.006)", ring(0.3, 0.4, 0.1, 300)),
+    "leaping": (FRONT.replace("3 * s", "2 * tanh((s - 0.9) / 0.02)"), ring(0.3, 0.2, 0.05, 200)),
     "sharpening": ("tanh((x + 0.1) / w * (0.2 + 0.8 * s^3))", ring(0.3, 0.4, 0.05, 8)),
     "faint and sharp": (f"1 + 0.001 * {FRONT}", ring(0.3, 0.4, 0.04, 500)),
     "twelve lobes": ("tanh((r - 0.6 - 0.02 * s * cos(12 * a)) / w)", ring(0.3, 1, 0.06, 20)),
@@ -64,3 +74,14 @@ def test_the_reference_meets_its_target(tools, question, parameters, corner):
     asked = question(solution, **changes)
     assert survey.objections(asked.instance, parameters["amplification"]) == []
     assert run_locally([solver], oracle, asked, parameters).error <= 3e-7
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_the_reference_passes_on_every_seed(tools, parameters, case):
+    solver, oracle, survey = tools
+    errors = {}
+    for seed in range(FIRST_SEED, FIRST_SEED + SEEDS):
+        instance = draw_instance(case, seed, survey, parameters["amplification"])
+        errors[seed] = run_locally([solver], oracle, ask(instance, Random(seed)), parameters).error
+    print(f"\n{case.name}: the worst error is {max(errors.values()):.1e}")
+    assert {seed: error for seed, error in errors.items() if not error <= 1e-6} == {}

@@ -93,3 +93,14 @@ def test_short_waves_left_out_of_the_run_are_restored_at_the_end(ch):
     points = np.array([np.linspace(-0.8, -0.15, 200), np.linspace(-0.5, 0.9, 200)])
     before, after = (np.std(s.at(points) - profile(*points)) for s in (states[-1], end))
     assert after < 1e-6 < before / 3
+
+
+def test_the_mass_follows_its_sources(ch):
+    # A uniform source makes a uniform state, so all of the error is in the mass.
+    problem, rate = ch.Problem(*UNIT), 900
+
+    def forcing(x, y, t):
+        return 0.2 * rate * np.cos(rate * t) + 0 * x
+
+    end = ch.solve(problem, lambda x, y: 1 + 0 * x, forcing, tolerance=1e-5).state
+    assert end.at([[0.9], [0]]) == pytest.approx(1 + 0.2 * np.sin(rate * UNIT[-1]), abs=1e-5)

@@ -6,6 +6,7 @@ from concurrent.futures import wait
 
 import pytest
 
+from chharness.local import run_locally
 from chverifier import submission
 from chverifier.gates import judge
 from solvable.kit import Gate, Sandbox, Verifier
@@ -112,3 +113,9 @@ def test_the_starter_builds_without_warnings(task_folder):
     subprocess.run(
         ["g++", *strict, f"-I{starter}/harness/include", starter / "solver/main.cpp"], check=True
     )
+
+
+def test_practice_stops_a_solver_at_its_limit(oracle_program, question, parameters):
+    sleeper = ["sh", "-c", "exec sleep 99"]
+    run = run_locally(sleeper, oracle_program, question(), parameters, wall_limit_s=0.2)
+    assert (run.error, run.wall_s >= 0.2) == (float("inf"), True)

@@ -10,7 +10,7 @@ from hxverifier.generate.oracle import find_outputs
 from hxverifier.generate.stories import Step, Story
 from hxverifier.generate.writer import FORMS, Draft, write_program
 
-TOPICS = dict.fromkeys(("basic", "flow", "value", "exception", "capture"), 1)
+TOPICS = dict.fromkeys(("basic", "flow", "value", "exception", "capture", "site"), 1)
 
 
 def told(*steps):
@@ -18,8 +18,8 @@ def told(*steps):
 
 
 def test_the_programs_are_shared_out_evenly():
-    assert list(share_out(177).values()) == [30, 30, 30, 29, 29, 29]
-    assert tuple(share_out(177)) == FAMILIES
+    assert list(share_out(207).values()) == [30, 30, 30, 30, 29, 29, 29]
+    assert tuple(share_out(207)) == FAMILIES
 
 
 def test_programs_depend_on_the_seed_alone():

@@ -144,3 +144,10 @@ def test_a_write_runs_before_a_later_operand_reads_its_variable(reference, setup
     assert compile_and_run(reference, {"Main": main}, "Main", setup).stdout.endswith(
         " 3 2[3] -2[2] 0 -5[5]\n"
     )
+
+
+@pytest.mark.parametrize("name", ["Countdown", "Pipeline"])
+def test_an_example_prints_exactly_its_output(reference, task, name):
+    folder = task / "starter/examples"
+    printed = reference.run(["haxe", "--main", name, "--interp"], folder).stdout
+    assert printed == (folder / f"{name}.out").read_text()

@@ -106,8 +106,8 @@ void Helmholtz::factorise(Band &band) {
     Elimination above{Block::Zero(n, n), Block::Zero(n, n), Block::Zero(n, n)};
     for (Index end = band.end; end > lowest;) {
         // The factors change fast at the top, where the elimination starts from nothing.
-        const Index size = std::clamp<Index>(std::min<Index>(group_share * q_ * end, band.end - end),
-                                             1, end - lowest);
+        const Index size = std::clamp<Index>(
+            std::min<Index>(group_share * q_ * end, band.end - end), 1, end - lowest);
         Group group{end - size, end, LowMatrix(4 * n, n), LowMatrix(2 * n, 2 * n)};
         for (Low left = 1, done = 0; left > settled && done < size; left *= beta_ * beta_, ++done)
             eliminate(group.mode(), radial, above);

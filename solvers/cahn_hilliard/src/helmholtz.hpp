@@ -1,8 +1,8 @@
 // Solves (K + lambda M) psi = r for a complex lambda, to a few per cent.
 //
 // K couples all Fourier modes, but through blocks of the form beta^(m-k) a_m' b_k. Block
-// elimination keeps that form, so it needs two dense blocks a mode, and neighbouring modes can share
-// theirs (README, "The solve").
+// elimination keeps that form, so it needs two dense blocks a mode, and neighbouring modes can
+// share theirs (README, "The solve").
 #pragma once
 
 #include "space.hpp"

@@ -123,7 +123,8 @@ class March {
     // from a far more accurate formula, and a constant in the lag makes the step arrive at it.
     StepEquations equations(double time, Sources sources) const {
         const double gamma = history_.gamma(order_, time), rate = inflow(sources);
-        const double mass = space_->integral(history_.c()) + history_.mass_gain(order_ + 1, time, rate);
+        const double mass =
+            space_->integral(history_.c()) + history_.mass_gain(order_ + 1, time, rate);
         Field lag = history_.lag(order_, time);
         space_->add_mass(lag, gamma * mass - rate - space_->integral(lag));
         return step_equations(*space_, gamma, lag, std::move(sources), history_.c());
@@ -132,7 +133,7 @@ class March {
     // A step may add its share of what is allowed to last. The last step's error has no time to
     // decay, so it may not exceed the tolerance. All get less while the drift nears the tolerance.
     double allowance(double time) const {
-        const double share = 
+        const double share =
             std::max(time - history_.time(), std::min(least_share * duration_, least_span)) /
             duration_;
         const double most = std::min(most_excess, 1 + duration_ - time);

@@ -6,11 +6,11 @@ from functools import partial
 
 from cadbench.contestants import Contestant, Time
 from cadbench.report import losses, print_table
-from cadharness.compare import differences
+from cadharness.compare import IN_CADQUERY, IN_FILE, differences
 from cadharness.recipe import FORMATS, Recipe
 from cadharness.tree import Tree, parse
 from cadharness.worker import CallError, WorkerLostError
-from cadverifier.exchanges import IN_CADQUERY, IN_FILE, Exchanges
+from cadverifier.exchanges import Exchanges
 from cadverifier.families import FAMILIES, Case
 from cadverifier.foreign import as_foreign
 from solvable.kit.bench import Figure

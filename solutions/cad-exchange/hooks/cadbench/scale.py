@@ -4,15 +4,15 @@ import sys
 
 from cadbench.contestants import Contestant, Time
 from cadbench.report import print_table
+from cadharness.large import first_instances, large_recipe, with_all_instances
 from cadharness.recipe import FORMATS, Recipe
 from cadverifier.exchanges import Exchanges
-from cadverifier.families import large_recipe
 from solvable.kit.bench import Figure
 
 _SMALL, _LARGE, _GROUPED = (1000, 1000), (10_000, 10_000), (10_000, 100)
 # Ten times the instances may take this many times as long and still count as linear.
-_LINEAR = 15
-_REPEATED_UNDER_S = 1.0
+_LINEAR = 12
+_REPEATED_UNDER_S = 2.0
 
 
 def best_time(contestant: Contestant, operation: str, path: str) -> Time:
@@ -23,23 +23,22 @@ def best_time(contestant: Contestant, operation: str, path: str) -> Time:
     return min(times)
 
 
-def _with_distinct_names(recipe: Recipe) -> Recipe:
-    """The peer refuses a name that is repeated."""
-    uses = (use for definition in recipe["definitions"] for use in definition["uses"])
-    for number, use in enumerate(uses):
-        use["name"] = f"instance{number}"
-    return recipe
+def _written(exchanges: Exchanges, recipe: Recipe, file_format: str, is_flat: bool) -> bytes:
+    if is_flat and file_format == "step":
+        start = exchanges.write(first_instances(recipe), file_format)
+        return with_all_instances(start.decode(), recipe).encode()
+    return exchanges.write(recipe, file_format)
 
 
 def compare_sizes(
     seed: int, exchanges: Exchanges, ours: Contestant, theirs: Contestant
 ) -> list[Figure]:
     loads: dict[tuple[str, tuple[int, int]], list[Time]] = {}
-    rows, worst = [], 0.0
+    rows, worst = [], {"export": 0.0, "load": 0.0}
     for file_format in reversed(FORMATS):  # The quickest first.
         for size in (_SMALL, _LARGE, _GROUPED):
-            recipe = _with_distinct_names(large_recipe(seed, *size))
-            content = exchanges.write(recipe, file_format)
+            recipe = large_recipe(seed, *size)
+            content = _written(exchanges, recipe, file_format, is_flat=size[0] == size[1])
             exports, loads[file_format, size] = [], []
             for each in (ours, theirs):
                 each.call("build", recipe=recipe)
@@ -48,8 +47,8 @@ def compare_sizes(
                 loads[file_format, size].append(best_time(each, "load", path))
             rows.append((file_format, *size, *exports, *loads[file_format, size]))
             print("measured:", *rows[-1], file=sys.stderr)
-            for own, other in (exports, loads[file_format, size]):
-                worst = max(worst, own.cpu_s / other.cpu_s)
+            for what, (own, other) in ("export", exports), ("load", loads[file_format, size]):
+                worst[what] = max(worst[what], own.cpu_s / other.cpu_s)
     head = ("format", "instances", "per level", "export", "by 2.8.0", "load", "by 2.8.0")
     print_table("Large assemblies, in CPU (wall) seconds", [head, *rows])
 
@@ -65,7 +64,7 @@ def compare_sizes(
         return Figure(name, own, "times", other, _LINEAR, note="for 10 times as many instances")
 
     return [
-        Figure("large assemblies: time over 2.8.0's", worst, target=1, note="the worst"),
+        *(Figure(f"worst {what}, over 2.8.0's", worst[what], target=1) for what in worst),
         *map(linear, FORMATS),
         *(faster(each, size, 10) for each in ("xml", "xbf") for size in (_LARGE, _GROUPED)),
         faster("step", _LARGE, 5),

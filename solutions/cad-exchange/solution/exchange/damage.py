@@ -2,6 +2,7 @@
 
 import faulthandler
 import os
+import tempfile
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,35 +17,40 @@ _LEAST_MEMORY_MB, _MEMORY_PER_MB = 1024, 200
 CAN_REHEARSE = hasattr(os, "fork")
 
 
-def rehearse(transfer: Callable[[], object], faults: list[str], size_bytes: int) -> None:
-    """OpenCascade can crash, hang or take all memory on damaged data, so let a child go first."""
+def rehearse(transfer: Callable[[], object], faults: list[str], size_bytes: int) -> bytes:
+    """OpenCascade can crash, hang or take all memory on damaged data, so let a child go first.
+
+    Returns what the child printed.
+    """
     if not CAN_REHEARSE:
         raise damaged(faults)
-    with warnings.catch_warnings():
+    with tempfile.TemporaryFile() as output, warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # The child takes no lock of Python's.
         child = os.fork()
-    if child == 0:
-        status = 0
-        try:
-            _confine(size_bytes / 1e6)
-            transfer()
-        except ExchangeError:
-            pass  # The parent meets it too, and reports it.
-        except BaseException:
-            status = 1
-        finally:
-            os._exit(status)
-    if os.waitpid(child, 0)[1] != 0:
-        raise damaged(faults)
+        if child == 0:
+            status = 0
+            try:
+                _confine(size_bytes / 1e6, output.fileno())
+                transfer()
+            except ExchangeError:
+                pass  # The parent meets it too, and reports it.
+            except BaseException:
+                status = 1
+            finally:
+                os._exit(status)
+        if os.waitpid(child, 0)[1] != 0:
+            raise damaged(faults)
+        output.seek(0)
+        return output.read()
 
 
-def _confine(size_mb: float) -> None:
-    """Limit this process, and keep its last words to itself."""
+def _confine(size_mb: float, output: int) -> None:
+    """Limit this process, and send all that it prints to `output`."""
     import resource  # There is none where there is no fork.
 
     faulthandler.disable()
     for stream in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        os.dup2(output, stream)
     limits = {resource.RLIMIT_CPU: _LEAST_CPU_S + _CPU_S_PER_MB * size_mb, resource.RLIMIT_CORE: 0}
     with suppress(OSError):
         used_bytes = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()

@@ -1,6 +1,7 @@
 """OpenCascade's own documents: XML, and the binary XBF."""
 
 import io
+import re
 import tempfile
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from OCP.XmlXCAFDrivers import (
 )
 
 from . import xml_text
-from .damage import CAN_REHEARSE, rehearse
+from .damage import CAN_REHEARSE, damaged, rehearse
 from .errors import ExchangeError
 from .model import Instance, check_definitions, definitions_under
 from .native_checks import check_xbf, check_xml, is_as_exported, with_checksums, with_trailer
@@ -29,6 +30,7 @@ from .scaling import in_other_unit
 from .xcaf_read import DocumentReader, attribute_of
 from .xcaf_write import DocumentWriter
 
+_DRIVER_ERROR = re.compile(rb"Driver: error: ([ -~]+)")
 _STORAGE_FORMATS = {"XML": "XmlXCAF", "XBF": "BinXCAF"}
 
 
@@ -40,7 +42,12 @@ def read_native(path: Path, file_format: str, unit_mm: float) -> list[Instance]:
     def read(source: Path) -> list[Instance]:
         if CAN_REHEARSE and not is_as_exported(content):
             fault = "OpenCascade crashes or never ends on it"
-            rehearse(lambda: _touch(_read(source, file_format, unit_mm)), [fault], len(content))
+            said = rehearse(
+                lambda: _touch(_read(source, file_format, unit_mm)), [fault], len(content)
+            )
+            # The drivers print some errors, and then report success with a part of the document.
+            if error := _DRIVER_ERROR.search(said):
+                raise damaged([error[1].decode()])
         return _read(source, file_format, unit_mm)
 
     if readable != content:

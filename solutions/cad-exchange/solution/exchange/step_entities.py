@@ -3,7 +3,7 @@
 from typing import Any
 
 from OCP.StepData import StepData_StepModel
-from OCP.StepVisual import StepVisual_HArray1OfPresentationStyleSelect
+from OCP.StepVisual import StepVisual_HArray1OfPresentationStyleAssignment
 from OCP.TCollection import TCollection_HAsciiString
 from OCP.XSControl import XSControl_WorkSession
 
@@ -32,9 +32,8 @@ def recompute_graph(session: XSControl_WorkSession) -> None:
 
 
 def blank_style(styled: Any) -> None:
-    """Leave the transfer nothing to paint with."""
-    for index in range(styled.NbStyles()):
-        styled.StylesValue(index + 1).SetStyles(StepVisual_HArray1OfPresentationStyleSelect(1, 1))
+    """Leave the transfer nothing to paint with. Other items may share the styles themselves."""
+    styled.SetStyles(StepVisual_HArray1OfPresentationStyleAssignment(1, 1))
 
 
 def items_of(representation: Any) -> list[Any]:

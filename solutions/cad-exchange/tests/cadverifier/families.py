@@ -53,7 +53,7 @@ FAMILIES = {
         kinds=(*_SEVERAL_SOLIDS, "prism"), face_colors=True, part_colors=0.5, instance_colors=0.3
     ),
     "sub-shapes": Features(kinds=(*_SEVERAL_SOLIDS, "drilled", "prism"), labelled_subshapes=True),
-    "edge-colours": Features(edge_colors=True, face_colors=True, part_colors=0.5),
+    "edge-colours": Features(edge_colors=True, face_colors=True, pure_colors=True, part_colors=0.5),
     "own-shape": Features(
         own_shapes=0.9, group_colors=0.4, face_colors=True, names=("a", "a_part", "b_part")
     ),
@@ -65,6 +65,7 @@ FAMILIES = {
         group_colors=0.3,
         instance_colors=0.2,
         route_colors=0.5,
+        pure_colors=True,
         face_colors=True,
         own_shapes=0.4,
         placed_root=True,

@@ -23,6 +23,7 @@ class Features:
     group_colors: float = 0.0
     instance_colors: float = 0.0
     route_colors: float = 0.0
+    pure_colors: bool = False
     edge_colors: bool = False
     face_colors: bool = False
     labelled_subshapes: bool = False
@@ -164,7 +165,7 @@ class Generator:
         if draw.random() < 0.25:  # Close enough for OpenCascade to take it for the last one.
             rgb = [min(1.0, value + draw.uniform(0.001, 0.004)) for value in self._last_color[:3]]
             self._last_color = [*rgb, self._last_color[3]]
-        elif draw.random() < 0.15:  # STEP has names for these.
+        elif self._features.pure_colors and draw.random() < 0.4:  # STEP has names for these.
             self._last_color = [*(float(draw.randrange(2)) for _ in range(3)), 1.0]
         else:
             alpha = draw.choice([1.0, draw.uniform(0.05, 0.95)])

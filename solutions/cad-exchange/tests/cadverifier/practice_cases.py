@@ -15,8 +15,10 @@ from cadverifier.families import FAMILIES
 from cadverifier.foreign import as_foreign
 from cadverifier.generator import Generator
 
-_RECIPES = ("sharing", "root-placement", "names", "unicode", "inheritance", "own-shape", "geometry")
-_RECIPES += ("occurrence-colours", "edge-colours", "sub-shapes")
+_RECIPES = (
+    *("sharing", "root-placement", "names", "unicode", "inheritance", "own-shape", "geometry"),
+    *("occurrence-colours", "edge-colours", "sub-shapes"),
+)
 _FILES = ("units.step", "several-roots.step", "face-colours.xml", "mirror-and-scale.xbf")
 
 

@@ -18,7 +18,7 @@ from chharness.question import Question
 from solvable.kit.bench import Figure
 from solvable.kit.cpus import usable_cpus
 
-TARGET_RATIO = 10
+TARGET_RATIO = 20
 
 
 def race(

@@ -29,17 +29,17 @@ def parabola(epsilon: float) -> Question:
 def scaling(reference: Reference, gate: float) -> list[Figure]:
     print("\nOne interface as it sharpens; wall times leave out the wait for the oracles")
     print(f"{'epsilon':>7} {'grid':>10} {'error':>8} {'CPU s':>7} {'wall s':>7} {'2 threads':>10}")
-    unknowns, costs, speed_up = [], [], 0.0
+    unknowns, costs, speed_ups = [], [], []
     for epsilon in EPSILONS:
         question = parabola(epsilon)
         one, two = (reference.run(question, gate, threads) for threads in (1, 2))
         radial, angular = map(int, re.findall(r"\d+", one.log)[:2])
         unknowns.append(math.log(radial * angular))
         costs.append(math.log(one.cpu_s))
-        speed_up = one.wall_s / two.wall_s
+        speed_ups.append(one.wall_s / two.wall_s)
         print(
             f"{epsilon:7} {f'{radial} x {angular}':>10} {one.error:8.1e} {one.cpu_s:7.3f} "
-            f"{one.wall_s:7.3f} {speed_up:9.2f}x"
+            f"{one.wall_s:7.3f} {speed_ups[-1]:9.2f}x"
         )
     exponent = statistics.linear_regression(unknowns, costs).slope
     has_cores = usable_cpus() >= 2
@@ -47,9 +47,11 @@ def scaling(reference: Reference, gate: float) -> list[Figure]:
         Figure("exponent of CPU time in the unknowns", exponent),
         Figure(
             "speed-up from a second thread",
-            speed_up if has_cores else None,
+            min(speed_ups) if has_cores else None,
             target=TARGET_SPEED_UP,
             bound="lower",
-            note="on the finest grid" if has_cores else "there is only one core",
+            note=f"the least; the most is {max(speed_ups):.2f}"
+            if has_cores
+            else "there is only one core",
         ),
     ]

@@ -54,8 +54,12 @@ def _inspect(path: str, foreign: bool, _version: int) -> tuple[dict[str, Any], l
 def operations() -> dict[str, Callable[..., Any]]:
     documents.set_up()
     return {
-        **{"describe": describe, "read": read, "heal": heal, "units_mm": documents.units_mm},
-        **{"write_plain": bare.write_plain, "open": lambda path: bool(bare.open_bare(path))},
+        "describe": describe,
+        "read": read,
+        "heal": heal,
+        "units_mm": documents.units_mm,
+        "write_plain": bare.write_plain,
+        "open": lambda path: bool(bare.open_bare(path)),
         "cpu_s": time.process_time,
     }
 

@@ -79,7 +79,8 @@ def with_all_instances(step: str, flat: Recipe) -> str:
     """Extends OpenCascade's file of `first_instances`, whose writer would take minutes for all."""
     usages, relations = list(_USAGE.finditer(step)), _RELATION.findall(step)
     origins = [re.findall(rf"#{usage['motion']} = \w+\('','',(#\d+)", step)[0] for usage in usages]
-    number, records, placements = max(map(int, re.findall(r"#(\d+)", step))), [], []
+    number = max(map(int, re.findall(r"#(\d+)", step)))
+    records, placements = list[str](), list[str]()
 
     def add(entity: str) -> str:
         records.append(f"#{number + len(records) + 1} = {entity};\n")
