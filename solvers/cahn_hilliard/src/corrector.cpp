@@ -12,9 +12,9 @@ namespace {
 constexpr double gamma_lead = 2.5;
 // They are still lengthening if the last factorisation served no more steps than this.
 constexpr int fast_steps = 8;
-// A factorisation costs about a sixth of a solve per radial node. A misfit of 1 costs about one
+// A factorisation costs about a tenth of a solve per radial node. A misfit of 1 costs about one
 // more solve a step, so a new one is bought once the misfit has cost as much.
-constexpr double misfit_per_node = 0.15;
+constexpr double misfit_per_node = 0.1, least_misfit = 5;
 // One iteration's gain says little about the short waves, which are the slowest to converge.
 constexpr double least_contraction = 0.1;
 constexpr size_t anderson_depth = 8;
@@ -105,7 +105,8 @@ void Corrector::prepare(double gamma, const Field &c) {
     ++served_;
     const bool undercut = ratio > 2 * gamma_lead;
     if (!outgrown && !undercut &&
-        (misfit_ += std::abs(std::log(ratio))) < misfit_per_node * space_.resolution.radial)
+        (misfit_ += std::abs(std::log(ratio))) <
+            std::max(misfit_per_node * space_.resolution.radial, least_misfit))
         return;
     const bool leads = outgrown && steps_ == Steps::lengthening && served_ <= fast_steps;
     factored_gamma_ = leads ? gamma / gamma_lead : gamma;

@@ -13,7 +13,7 @@ constexpr double longest_step = 1;
 constexpr double first_persistence = 0.2;
 
 Resolution coarse(const Ring &ring, Resolution finest) {
-    return Resolution{std::min(Index(top_wavenumber * ring.widest_gap() / 2) + 4, finest.radial),
+    return Resolution{std::min(Index(top_wavenumber * ring.resolved_gap() / 2) + 4, finest.radial),
                       std::min(Index(2 * top_wavenumber * ring.outer) + 8, finest.angular)}
         .supported();
 }

@@ -1,7 +1,6 @@
 #include "helmholtz.hpp"
 
 #include "parallel.hpp"
-#include "products.hpp"
 
 #include <ranges>
 
@@ -108,14 +107,15 @@ void Helmholtz::factorise(Band &band) {
         // The factors change fast at the top, where the elimination starts from nothing.
         const Index size = std::clamp<Index>(
             std::min<Index>(group_share * q_ * end, band.end - end), 1, end - lowest);
-        Group group{end - size, end, LowMatrix(4 * n, n), LowMatrix(2 * n, 2 * n)};
+        const Low mode = Low(2 * end - size - 1) / 2;
         for (Low left = 1, done = 0; left > settled && done < size; left *= beta_ * beta_, ++done)
-            eliminate(group.mode(), radial, above);
+            eliminate(mode, radial, above);
         const Block turned = omega_ * above.inverse, g = above.g.transpose();
-        group.down << above.inverse.real(), above.inverse.imag(), above.g.real(), above.g.imag();
-        group.up << turned.real(), g.real(), turned.imag(), g.imag();
-        end = group.first;
-        band.groups.push_back(std::move(group));
+        LowMatrix down(4 * n, n), up(2 * n, 2 * n);
+        down << above.inverse.real(), above.inverse.imag(), above.g.real(), above.g.imag();
+        up << turned.real(), g.real(), turned.imag(), g.imag();
+        band.groups.push_back({end - size, end, mode, dense::Packed(down), dense::Packed(up)});
+        end -= size;
     }
     if (band.first == 0)
         factorise_fold(above, radial);
@@ -229,8 +229,8 @@ class Helmholtz::Sweep {
 
     // v_m = right / S,  p = beta (p + G right)
     void descend(Index m, const Group &group) {
-        reduce_right_side(m, group.mode(), 1);
-        multiply(group.down, right_);
+        reduce_right_side(m, group.mode, 1);
+        group.down.multiply(right_, product_);
         each([&, n = n_, beta = h_.beta_](Index i, int re, int im) {
             const auto quarter = [&](int k, int column) { return at(product_, k * n + i, column); };
             const Lanes x = quarter(0, re) - quarter(1, im), y = quarter(0, im) + quarter(1, re);
@@ -260,7 +260,7 @@ class Helmholtz::Sweep {
 
     // u_m = v_m - omega u_{m-1} / S - G' y,  y = beta (y + b_m u_m)
     void ascend(Index m, const Group &group) {
-        multiply(group.up, carried_);
+        group.up.multiply(carried_, product_);
         each([&, n = n_](Index i, int re, int im) {
             at(neighbour_, i, re) =
                 at(partial_, i, 4 * m + re) - at(product_, i, re) + at(product_, n + i, im);
@@ -268,7 +268,7 @@ class Helmholtz::Sweep {
                 at(partial_, i, 4 * m + im) - at(product_, i, im) - at(product_, n + i, re);
         });
         multiply(h_.b_zero_, neighbour_);
-        each([&, beta = h_.beta_, mode = group.mode()](Index i, int re, int im) {
+        each([&, beta = h_.beta_, mode = group.mode](Index i, int re, int im) {
             for (const int k : {re, im}) {
                 at(sum_, i, k) = beta * (at(sum_, i, k) + at(product_, i, k) -
                                          qm_metric(mode, i) * at(neighbour_, i, k));

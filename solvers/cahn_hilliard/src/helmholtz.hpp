@@ -5,6 +5,7 @@
 // share theirs (README, "The solve").
 #pragma once
 
+#include "products.hpp"
 #include "space.hpp"
 
 #include <Eigen/LU>
@@ -31,12 +32,9 @@ class Helmholtz {
     // The modes from `first` up to `end`, all eliminated as if they were the one amid them.
     struct Group {
         Index first, end;
-        LowMatrix down; // Re and Im of 1/S, then of G, stacked
-        LowMatrix up;   // Re above Im, of omega/S beside G'
-
-        Low mode() const {
-            return Low(first + end - 1) / 2;
-        }
+        Low mode;
+        dense::Packed<Low> down; // Re and Im of 1/S, then of G, stacked
+        dense::Packed<Low> up;   // Re above Im, of omega/S beside G'
     };
     // One thread's modes. It sweeps from `first` up to `end` and answers for the kept ones.
     struct Band {

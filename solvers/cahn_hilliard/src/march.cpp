@@ -15,11 +15,11 @@ constexpr double max_growth[] = {0, 3, 2.4, 1.8, 1.5, 1.25, 1.12};
 // fast transient can be crossed.
 constexpr double least_share = 0.05;
 // A long run can have hundreds of short steps, so there the least share is that of this much time.
-constexpr double least_span = 1;
+constexpr double least_span = 2;
 // No step is a longer share, or a quiet spell could carry it clean over a pulse in the forcing.
 constexpr double most_share = 1 / 16.0;
 // The first step, as a share of the time. Its error is of order 2, so it must be short.
-constexpr double first_share = 2e-4;
+constexpr double first_share = 2e-4, longest_first_step = 0.004;
 // The iteration's errors come back in the next predictions, 2^order times larger. There they may
 // be this many allowances, of which the error estimate sees 1 / (order + 1).
 constexpr double iteration_noise = 4;
@@ -34,11 +34,12 @@ constexpr int steps_between_grid_checks = 6, audits = 5;
 
 class March {
   public:
-    March(const Problem &problem, Oracles &oracles, const Options &options, Resolution resolution,
-          Tolerances tolerances, Effort &effort)
-        : problem_(problem), oracles_(oracles), options_(options), tolerances_(tolerances),
-          effort_(effort), duration_(problem.duration()),
-          drift_(Ring(problem), resolution, duration_), step_(first_share * duration_) {
+    March(const Problem &problem, const Ring &ring, Oracles &oracles, const Options &options,
+          Resolution resolution, Tolerances tolerances, Effort &effort)
+        : problem_(problem), ring_(ring), oracles_(oracles), options_(options),
+          tolerances_(tolerances), effort_(effort), duration_(problem.duration()),
+          drift_(ring, resolution, duration_),
+          step_(std::min(first_share * duration_, longest_first_step)) {
         use_grid(resolution);
         history_.push(0, {sampler_->initial_state().field, space_->zero()},
                       inflow(sampler_->sources(0)));
@@ -212,11 +213,11 @@ class March {
     }
 
     Relief relief(Resolution resolution) const {
-        return {Ring(problem_), resolution, duration_, tolerances_.most_relief};
+        return {ring_, resolution, duration_, tolerances_.most_relief};
     }
 
     void use_grid(Resolution resolution) {
-        auto space = std::make_shared<const Space>(Ring(problem_), resolution);
+        auto space = std::make_shared<const Space>(ring_, resolution);
         if (space_)
             history_.resample(*space, *space_);
         sampler_.emplace(problem_, oracles_, *space, relief(resolution).sampling(resolution));
@@ -226,6 +227,7 @@ class March {
     }
 
     const Problem &problem_;
+    const Ring ring_;
     Oracles &oracles_;
     const Options &options_;
     const Tolerances tolerances_;
@@ -244,9 +246,9 @@ class March {
 
 } // namespace
 
-Arrival march(const Problem &problem, Oracles &oracles, const Options &options,
+Arrival march(const Problem &problem, const Ring &ring, Oracles &oracles, const Options &options,
               Resolution resolution, Tolerances tolerances, Effort &effort) {
-    return March(problem, oracles, options, resolution, tolerances, effort).run();
+    return March(problem, ring, oracles, options, resolution, tolerances, effort).run();
 }
 
 } // namespace cahn_hilliard

@@ -19,7 +19,7 @@ struct Arrival {
     Resolution marched_on; // coarser than `space` after a finish
 };
 
-Arrival march(const Problem &problem, Oracles &oracles, const Options &options,
+Arrival march(const Problem &problem, const Ring &ring, Oracles &oracles, const Options &options,
               Resolution resolution, Tolerances tolerances, Effort &effort);
 
 } // namespace cahn_hilliard

@@ -59,4 +59,32 @@ template <class Real, Store store = Store::replace>
     multiply_rows<32, 1, store, Real>(a, b, c, row);
 }
 
+// A left factor that is used many times, stored in the order in which `multiply` reads it. The
+// processor then fetches it ahead, which matters once the factors outgrow the cache.
+template <class Real> class Packed {
+  public:
+    explicit Packed(const Eigen::MatrixX<Real> &a)
+        : rows_(a.rows()), depth_(a.cols()), data_(a.size()) {
+        for (Index row = 0; row < rows_; row += panel_rows) {
+            const Index height = std::min(panel_rows, rows_ - row);
+            Eigen::MatrixX<Real>::Map(&data_[row * depth_], height, depth_) =
+                a.middleRows(row, height);
+        }
+    }
+
+    // Sets the top rows of c.
+    void multiply(const In<Real> &b, Eigen::MatrixX<Real> &c) const {
+        for (Index row = 0; row < rows_; row += panel_rows) {
+            const Index height = std::min(panel_rows, rows_ - row);
+            dense::multiply<Real>(Eigen::MatrixX<Real>::Map(&data_[row * depth_], height, depth_),
+                                  b, c.middleRows(row, height));
+        }
+    }
+
+  private:
+    static constexpr Index panel_rows = most_height * widest_bytes / sizeof(Real);
+    Index rows_, depth_;
+    Eigen::VectorX<Real> data_;
+};
+
 } // namespace cahn_hilliard::dense

@@ -17,6 +17,10 @@ constexpr double cube_weight = 1 / 40.0, forcing_weight = 1 / 500.0;
 // turned at this rate at least.
 constexpr double tail_turns = 40, least_tail_rate = 2.5;
 
+// More terms of the map even the nodes out better, but need more nodes to resolve the map itself.
+constexpr double gap_per_term = 4;
+constexpr int least_terms = 3, most_terms = 12;
+
 // About how many times a spectrum falls by e across a grid.
 constexpr double spectral_range = 16;
 
@@ -84,7 +88,7 @@ Relief::Relief(const Ring &ring, Resolution resolution, double duration, double 
         return std::clamp(std::pow(k, 4) / std::max(tail_turns / duration, least_tail_rate), 1.0,
                           most);
     };
-    radial = relief(2 * resolution.radial / ring.widest_gap());
+    radial = relief(2 * resolution.radial / ring.resolved_gap());
     angular = relief(resolution.angular / (2 * ring.outer));
 }
 
@@ -142,13 +146,23 @@ Resolution extrapolated(Resolution resolution, Tails tails, double size, double 
         .supported();
 }
 
-Resolution first_resolution(const Problem &problem, Oracles &oracles, double tolerance,
-                            double most_relief) {
+Ring mapped_ring(const Problem &problem, Oracles &oracles) {
+    const Space space(Ring(problem), coarsest);
+    oracles.locate(space.interior_points(), space.boundary_points());
+    const Vector c = oracles.initial_state();
+    if (!(c.minCoeff() * c.maxCoeff() < 0))
+        return space.ring;
+    const double terms = std::min<double>(space.ring.widest_gap() / gap_per_term, most_terms);
+    return Ring(problem, std::max(int(terms), least_terms));
+}
+
+Resolution first_resolution(const Problem &problem, const Ring &ring, Oracles &oracles,
+                            double tolerance, double most_relief) {
     const auto relief = [&](Resolution resolution) {
-        return Relief(Ring(problem), resolution, problem.duration(), most_relief);
+        return Relief(ring, resolution, problem.duration(), most_relief);
     };
     for (Resolution trial{24, 48};;) {
-        const Space space(Ring(problem), trial);
+        const Space space(ring, trial);
         const Sampler sampler(problem, oracles, space);
         auto [c, mismatch] = sampler.initial_state();
         Spectrum spectrum = state_spectrum(space, c);

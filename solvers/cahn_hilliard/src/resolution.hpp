@@ -45,8 +45,12 @@ Resolution refined(Resolution resolution, Tails tails, double tolerance, double 
 // Where spectra that fall geometrically from `size` to these tails reach the tolerance.
 Resolution extrapolated(Resolution resolution, Tails tails, double size, double tolerance);
 
+// An interface, which shows as a change of sign, can lie anywhere and is best served by even
+// nodes. Without one, what is sharp lies at the edges, where Gauss nodes crowd.
+Ring mapped_ring(const Problem &problem, Oracles &oracles);
+
 // The least resolution that holds the initial state and the forcing to the tolerance.
-Resolution first_resolution(const Problem &problem, Oracles &oracles, double tolerance,
-                            double most_relief);
+Resolution first_resolution(const Problem &problem, const Ring &ring, Oracles &oracles,
+                            double tolerance, double most_relief);
 
 } // namespace cahn_hilliard

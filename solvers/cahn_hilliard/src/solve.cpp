@@ -39,16 +39,17 @@ Solution solve(const Problem &problem, Oracles &oracles, const Options &options)
     // The first run expects a state of size 1. If its estimates come out too large, for that or
     // because errors grew late, it is run again with what they ask for.
     Tolerances tolerances{0.4 * options.tolerance, 0.4 * options.tolerance, most_relief(options)};
+    const Ring ring = options.resolution ? Ring(problem) : mapped_ring(problem, oracles);
     Effort effort;
     Resolution reached;
     for (int run = 1;; ++run) {
-        const Resolution wanted =
-            options.resolution
-                ? options.resolution->supported()
-                : first_resolution(problem, oracles, tolerances.space, tolerances.most_relief);
+        const Resolution wanted = options.resolution
+                                      ? options.resolution->supported()
+                                      : first_resolution(problem, ring, oracles, tolerances.space,
+                                                         tolerances.most_relief);
         const Resolution resolution{std::max(wanted.radial, reached.radial),
                                     std::max(wanted.angular, reached.angular)};
-        Arrival end = march(problem, oracles, options, resolution, tolerances, effort);
+        Arrival end = march(problem, ring, oracles, options, resolution, tolerances, effort);
         const double size = std::max(end.space->norm(end.c), std::numeric_limits<double>::min());
         const double time_error = time_safety * end.time_error / size;
         const double space_error = end.space_error / size;

@@ -17,6 +17,10 @@ Points circles(const Ring &ring, const Vector &radii, Index angles) {
     return points;
 }
 
+Vector slopes(const Ring &ring, const GaussRule &rule) {
+    return rule.nodes.unaryExpr([&](double x) { return ring.slope(x); });
+}
+
 } // namespace
 
 Resolution Resolution::supported() const {
@@ -26,9 +30,9 @@ Resolution Resolution::supported() const {
 
 Space::Space(const Ring &ring, Resolution resolution)
     : ring(ring), resolution(resolution), rule(resolution.radial),
-      radii(ring.inner + (ring.outer - ring.inner) / 2 * (rule.nodes.array() + 1)),
-      one(((ring.outer - ring.inner) / 2 * rule.weights.cwiseProduct(radii)).cwiseSqrt()),
-      euler((2 / (ring.outer - ring.inner) * one.cwiseProduct(radii)).asDiagonal() *
+      radii(rule.nodes.unaryExpr([&](double x) { return ring.radius(x); })),
+      one(slopes(ring, rule).cwiseProduct(rule.weights).cwiseProduct(radii).cwiseSqrt()),
+      euler(one.cwiseProduct(radii).cwiseQuotient(slopes(ring, rule)).asDiagonal() *
             rule.differentiation() * one.cwiseInverse().asDiagonal()),
       metric(1 / (ring.q * radii.array().square())), fourier_(resolution.angular),
       euler_transposed_(euler.transpose()),
@@ -82,7 +86,7 @@ Vector Space::evaluate(const Field &u, const Points &points) const {
             Eigen::ArrayXd cosine(size), sine(size);
             for (Index i = 0; i < size; ++i) {
                 const auto [r, turn] = ring.coordinates(points.col(start + i));
-                x[i] = ring.unit(r);
+                x[i] = ring.variable(r);
                 cosine[i] = turn.real();
                 sine[i] = turn.imag();
             }
