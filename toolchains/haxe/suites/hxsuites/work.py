@@ -16,9 +16,22 @@ GUARD = Path(__file__).with_name("guard.js")
 SIZE = 100_000
 _WORKLOADS = Path(__file__).with_name("workloads")
 _FLAGS = ("-dce", "full", "-D", "analyzer-optimize", "-D", "js-es=6")
-_COUNTER = ("valgrind", "--tool=cachegrind", "--cachegrind-out-file=/dev/null")
+# A .valgrindrc or a native addon could stop the count.
+_COUNTER = (
+    "valgrind",
+    "--command-line-only=yes",
+    "--tool=cachegrind",
+    "--cachegrind-out-file=/dev/null",
+)
 # Without its compilers and its threads, Node does the same work every time.
-_NODE = ("node", "--jitless", "--no-expose-wasm", "--single-threaded", "--predictable-gc-schedule")
+_NODE = (
+    "node",
+    "--no-addons",
+    "--jitless",
+    "--no-expose-wasm",
+    "--single-threaded",
+    "--predictable-gc-schedule",
+)
 
 
 class WorkError(Exception):
@@ -56,7 +69,7 @@ def count_work(runner: Runner, jobs: int, size: int = SIZE, salt: int = 1) -> Wo
 
         def count(trusted: bool, *arguments: str) -> tuple[int, str]:
             user = Runner(env={"PATH": "/usr/bin:/bin"}) if trusted else runner
-            finished = user.run([*_COUNTER, *_NODE, *arguments], folder)
+            finished = user.run([*_COUNTER, *_NODE, *arguments], _WORKLOADS if trusted else folder)
             counts = re.findall(r"^==\d+== I +refs: +([\d,]{1,30})$", finished.stderr, re.MULTILINE)
             if finished.status != 0 or not counts:
                 raise WorkError(f"{' '.join(arguments)} {finished.describe()}")
