@@ -47,7 +47,7 @@ def draw_edits(tree: Tree, draw: random.Random) -> tuple[list[Edit], Tree]:
         else:
             source, copied = draw.choice([each for each in _walk(root, []) if each[0]])
             path, group = draw.choice(_groups(root))
-            value = {"path": source, "name": f"copy{number}"}
+            value = {"path": source, "name": f"copy{draw.getrandbits(40)}"}
             more = [*group.children, replace(copied, name=value["name"])]
             root = _changed(
                 root, path, _setting(children=more, identity=next(identities)), identities
