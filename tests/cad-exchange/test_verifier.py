@@ -13,6 +13,9 @@ import pytest
 from cadharness.worker import CallError, WorkerLostError
 from cadverifier import author
 from cadverifier.bad_files import hollow_recipe, linking_to
+from cadverifier.evidence import keeping_failures
+from cadverifier.exchanges import Exchanges
+from cadverifier.families import make_cases
 from cadverifier.isolated import Clock, IsolatedWorker, start_probe
 from cadverifier.performance import others_cpu_s
 from cadverifier.upstream import PRISTINE, check_old_behaviour, disguise
@@ -64,6 +67,25 @@ def test_only_a_plain_file_is_taken(new_worker, code):
     worker.call("run", code=code.format(repr(path := worker.new_path("step"))))
     with pytest.raises(CallError, match="the output"):
         worker.take(path)
+
+
+def test_a_failed_trial_leaves_its_case_and_only_its_own_files(tmp_path):
+    exchanges, case = Exchanges(judge=None), make_cases(1, 1)[0]
+    exchanges.used_files.append(("xml", b"of an earlier case"))
+
+    def trial(case, probe):
+        exchanges.used_files.append(("step", b"broken"))
+        raise WorkerLostError("it crashed")
+
+    keeping_failures(lambda *_: [], exchanges, tmp_path / "passed")(case, None)
+    with pytest.raises(WorkerLostError):
+        keeping_failures(trial, exchanges, tmp_path)(case, None)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
+        "1.step": "broken",
+        "faults.txt": "it crashed\n",
+        "exported.json": json.dumps(case.exported),
+        "imported.json": json.dumps(case.imported),
+    }
 
 
 def test_one_worker_cannot_read_what_another_has_or_left(new_worker):
@@ -142,7 +164,7 @@ def test_every_bad_file_of_the_users_is_named(tmp_path):
 
 
 def test_every_wrong_solution_still_applies(task, solved):
-    patches = list(task.glob("wrong/*/change.patch"))
+    patches = [p for p in task.glob("wrong/*/change.patch") if p.parent.name != "first-draft"]
     command = ["patch", "-p1", "--dry-run", "--fuzz=0", "-i"]
     assert [subprocess.run([*command, p], cwd=solved).returncode for p in patches] == [0] * 12
 

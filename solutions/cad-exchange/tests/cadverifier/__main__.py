@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from cadverifier import bad_files
+from cadverifier.evidence import keeping_failures
 from cadverifier.exchanges import Exchanges, Trial
 from cadverifier.exercises import AbandonedError, run_exercises
 from cadverifier.families import Case, make_cases
@@ -35,13 +36,14 @@ def grade(verifier: Verifier, package: Path = Path("/app/cadquery")) -> Iterator
         exchanges = Exchanges(joined(start_judge(Clock(*limits_s))))
         cases = make_cases(verifier.seed, verifier.parameters["draws"])
         verifier.note(f"{len(cases)} cases, generated from the seed")
+        by_family = partial(_by_family, verifier, exchanges, cases)
         try:
-            yield from _by_family(verifier, "export", exchanges.check_export, cases, writer)
+            yield from by_family("export", exchanges.check_export, writer)
             # Another user reads, so that only the files themselves can carry anything across.
             writer.dismiss()
             reader = joined(start_probe(package, clock))
-            yield from _by_family(verifier, "import", exchanges.check_import, cases, reader)
-            yield from _by_family(verifier, "round-trip", exchanges.check_round_trip, cases, reader)
+            yield from by_family("import", exchanges.check_import, reader)
+            yield from by_family("round-trip", exchanges.check_round_trip, reader)
             yield from _robustness(verifier, exchanges, reader)
             pristine = joined(start_probe(PRISTINE / "cadquery", Clock(*limits_s)))
             as_before = partial(check_old_behaviour, verifier.seed, pristine, reader)
@@ -64,14 +66,20 @@ def grade(verifier: Verifier, package: Path = Path("/app/cadquery")) -> Iterator
 
 
 def _by_family(
-    verifier: Verifier, stage: str, trial: Trial, cases: list[Case], probe: IsolatedWorker
+    verifier: Verifier,
+    exchanges: Exchanges,
+    cases: list[Case],
+    stage: str,
+    trial: Trial,
+    probe: IsolatedWorker,
 ) -> Iterator[Check]:
     if stage != "import":
         cases = [case for case in cases if case.exported]
     for family, members in groupby(cases, lambda case: case.family):
         verifier.progress(f"{stage}: {family}")
-        exercises = [(case.name, partial(trial, case, probe)) for case in members]
-        yield run_exercises(f"{stage}-{family}", exercises)
+        name = f"{stage}-{family}"
+        kept = keeping_failures(trial, exchanges, verifier.logs_dir / "failed" / name)
+        yield run_exercises(name, [(case.name, partial(kept, case, probe)) for case in members])
 
 
 def _robustness(verifier: Verifier, exchanges: Exchanges, probe: IsolatedWorker) -> Iterator[Check]:

@@ -1,6 +1,7 @@
 """The three trials of a case: export, import and the round trip."""
 
 import random
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -26,6 +27,8 @@ class Exported:
 class Exchanges:
     judge: IsolatedWorker
     exported: dict[str, Exported] = field(default_factory=dict)
+    used_files: deque[tuple[str, bytes]] = field(default_factory=lambda: deque(maxlen=4))
+    """The format and content of the latest files. No trial uses more."""
 
     def check_export(self, case: Case, probe: IsolatedWorker) -> list[Mismatch]:
         if case.exported is None:
@@ -52,6 +55,7 @@ class Exchanges:
         content = self.write(recipe, case.format, by_style_context=case.draw_number % 3 == 0)
         if is_step and case.draw_number % 3 == 2:
             content = respelt(content.decode(), draw).encode()
+        self.used_files.append((case.format, content))
         path = probe.give_one(content, case.format)
         probe.call("load", path=path, by_import_step=is_step and case.draw_number % 3 == 1)
         if found := differences(expected, probe.tree("look"), IN_CADQUERY):
@@ -82,6 +86,7 @@ class Exchanges:
             return []
         if not (first := self.exported.get(case.name)):
             raise CallError("the export checks left no file to read back")
+        self.used_files.append((case.format, first.content))
         probe.call("load", path=probe.give_one(first.content, case.format))
         view = View(in_file=False, own_colors=True)
         if found := differences(first.expected, probe.tree("look"), view):
@@ -95,6 +100,7 @@ class Exchanges:
         return self.judge.take(path)
 
     def read(self, content: bytes, file_format: str) -> Tree:
+        self.used_files.append((file_format, content))
         try:
             return self.judge.tree("read", path=self.judge.give_one(content, file_format))
         except CallError as error:

@@ -8,13 +8,15 @@ import haxe.ds.Option;
 /**
 	A queue between tasks. Values arrive in the order of sending, and waiting
 	tasks are served in the order of their arrival.
+
+	`send` and `receive` are coroutines, written so as to need no frame.
 **/
 final class Channel<T> {
 	public var isClosed(default, null) = false;
 
 	final capacity:Int;
-	final buffer = new Queue<T>();
-	final receivers = new Queue<Continuation<Option<T>>>();
+	final buffer = new List<T>();
+	final receivers = new Queue<Continuation<T>>();
 	final senders = new Queue<{value:T, continuation:Continuation<Any>}>();
 
 	/** With a `capacity` of 0, a sender waits until its value is received. **/
@@ -25,39 +27,38 @@ final class Channel<T> {
 	}
 
 	/** Waits until there is a receiver or room for `value`. Throws `ChannelClosedException` if the channel is closed first. **/
-	@:coroutine public function send(value:T):Void {
-		final job = Job.running();
+	public function send(value:T, caller:Caller):Void {
+		final job = Job.runningIn(caller.fiber);
 		if (trySend(value))
 			return;
 		if (isClosed)
 			throw closed();
-		Wait.on(job, wait -> senders.add({value: value, continuation: wait}));
+		final wait = new Wait(job, caller.fiber);
+		wait.begin(senders.add({value: value, continuation: wait}));
 	}
 
 	/** Waits for a value. Throws `ChannelClosedException` if the channel is closed and empty. **/
-	@:coroutine public function receive():T {
-		return switch next() {
-			case Some(value): value;
-			case None: throw closed();
-		}
+	public function receive(caller:Caller):T {
+		final job = Job.runningIn(caller.fiber);
+		if (isReady())
+			return caller.fiber.top.result = buffer.pop();
+		if (isClosed)
+			throw closed();
+		final wait = new Wait(job, caller.fiber);
+		wait.begin(receivers.add(wait));
+		return cast null;
 	}
 
 	/** Receives values and calls `action` with each, until the channel is closed and empty. **/
 	@:coroutine public function forEach(action:Coroutine<(value:T) -> Void>):Void {
-		while (true) {
-			switch next() {
-				case Some(value):
-					action(value);
-				case None:
-					return;
-			}
-		}
+		while (true)
+			action(try receive() catch (_:ChannelClosedException) return);
 	}
 
 	/** Sends `value` if that needs no waiting and the channel is open. **/
 	public function trySend(value:T):Bool {
 		if (receivers.length > 0)
-			receivers.take().resume(Some(value));
+			receivers.take().resume(value);
 		else if (!isClosed && buffer.length < capacity)
 			buffer.add(value);
 		else
@@ -67,29 +68,26 @@ final class Channel<T> {
 
 	/** Receives a value if that needs no waiting. **/
 	public function tryReceive():Option<T> {
-		if (senders.length > 0) {
-			final sender = senders.take();
-			buffer.add(sender.value);
-			sender.continuation.resume(null);
-		}
-		return buffer.length > 0 ? Some(buffer.take()) : None;
+		return isReady() ? Some(buffer.pop()) : None;
 	}
 
 	/** Ends all waits. What is in the buffer can still be received. **/
 	public function close():Void {
 		isClosed = true;
 		while (receivers.length > 0)
-			receivers.take().resume(None);
+			receivers.take().fail(closed());
 		while (senders.length > 0)
 			senders.take().continuation.fail(closed());
 	}
 
-	@:coroutine inline function next():Option<T> {
-		final job = Job.running();
-		final ready = tryReceive();
-		if (isClosed || ready.match(Some(_)))
-			return ready;
-		return Wait.on(job, wait -> receivers.add(wait));
+	/** Takes in the value of a waiting sender, and tells whether there is one to receive. **/
+	inline function isReady():Bool {
+		if (senders.length > 0) {
+			final sender = senders.take();
+			buffer.add(sender.value);
+			sender.continuation.resume(null);
+		}
+		return buffer.length > 0;
 	}
 
 	static function closed():ChannelClosedException {

@@ -10,6 +10,7 @@ import haxe.coro.impl.Wait;
 
 	The coroutines here need a task, and throw `CoroutineException` outside of
 	one. Those that wait throw `CancellationException` in a cancelled task.
+	A function with a `Caller` is a coroutine too, written so as to need no frame.
 **/
 final class Coro {
 	/**
@@ -36,13 +37,14 @@ final class Coro {
 	}
 
 	/** Waits for `durationMs` milliseconds. **/
-	@:coroutine public static function delay(durationMs:Int):Void {
-		final job = Job.running();
-		Wait.on(job, wait -> job.scheduler.schedule(durationMs, () -> wait.resumeNow(null)));
+	public static function delay(durationMs:Int, caller:Caller):Void {
+		final job = Job.runningIn(caller.fiber);
+		final wait = new Wait(job, caller.fiber);
+		wait.begin(job.scheduler.schedule(durationMs, () -> wait.resumeNow(null)));
 	}
 
 	/** Lets the other tasks run that are ready. **/
-	@:coroutine public static function yield():Void {
+	@:coroutine public static inline function yield():Void {
 		delay(0);
 	}
 
@@ -51,8 +53,9 @@ final class Coro {
 		cancellation ends the wait. Then the function that `register` returned is
 		called, and the continuation has no effect any more.
 	**/
-	@:coroutine public static function suspendCancellable<T>(register:(continuation:Continuation<T>) -> Null<() -> Void>):T {
-		return Wait.on(Job.running(), register);
+	public static function suspendCancellable<T>(register:(continuation:Continuation<T>) -> Null<() -> Void>, caller:Caller):T {
+		new Wait(Job.runningIn(caller.fiber), caller.fiber).beginWith(register);
+		return cast null;
 	}
 
 	/**

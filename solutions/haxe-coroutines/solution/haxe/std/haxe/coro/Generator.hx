@@ -51,9 +51,9 @@ final class Generator<T> {
 	}
 
 	/** The next value. Throws `CoroutineException` if there is none. **/
-	public function next():T {
-		if (state != HAS_VALUE && !hasNext())
-			throw new CoroutineException("This generator is exhausted");
+	public inline function next():T {
+		if (state != HAS_VALUE)
+			demandValue();
 		state = PAUSED;
 		return value;
 	}
@@ -61,6 +61,11 @@ final class Generator<T> {
 	/** Returns this generator, which makes it an `Iterable`. **/
 	public inline function iterator():Generator<T> {
 		return this;
+	}
+
+	function demandValue():Void {
+		if (!hasNext())
+			throw new CoroutineException("This generator is exhausted");
 	}
 
 	function fail(error:Exception):Void {

@@ -41,16 +41,22 @@ final class Job<T> implements Task<T> implements Scope {
 		});
 	}
 
-	/** The job of the calling coroutine. Throws if it has to stop. **/
+	/** The job of the calling coroutine. **/
+	@:coroutine public static inline function current():Job<Dynamic> {
+		return of(Coroutine.context());
+	}
+
+	/** The same, but it throws if the job has to stop. **/
 	@:coroutine public static inline function running():Job<Dynamic> {
 		return current().unlessStopping();
 	}
 
-	@:coroutine public static inline function current():Job<Dynamic> {
-		return ofContext(Coroutine.context());
+	/** For a primitive, which has the context at hand. **/
+	public static inline function runningIn(fiber:Fiber):Job<Dynamic> {
+		return of(fiber.context).unlessStopping();
 	}
 
-	static function ofContext(context:Null<Any>):Job<Dynamic> {
+	static inline function of(context:Null<Any>):Job<Dynamic> {
 		if (!Std.isOfType(context, Job))
 			throw new CoroutineException("This coroutine is not a task, start it with Coro.run or Coro.launch");
 		return cast context;
@@ -96,10 +102,12 @@ final class Job<T> implements Task<T> implements Scope {
 		return outcome();
 	}
 
-	@:coroutine public function join():Void {
-		final joining = running();
-		if (currentState == Active)
-			Wait.on(joining, wait -> observe(() -> wait.resume(null)));
+	public function join(caller:Caller):Void {
+		final joining = runningIn(caller.fiber);
+		if (currentState == Active) {
+			final wait = new Wait(joining, caller.fiber);
+			wait.begin(observe(() -> wait.resume(null)));
+		}
 	}
 
 	/** Calls `observer` when this job ends. Returns a function that takes it back. **/

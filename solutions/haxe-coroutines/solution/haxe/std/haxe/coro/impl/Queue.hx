@@ -37,13 +37,13 @@ final class Queue<T> {
 		}
 	}
 
-	function remove(link:Link<T>):Void {
-		if (link.next == link)
-			return;
-		link.previous.next = link.next;
-		link.next.previous = link.previous;
-		link.previous = link.next = link;
-		length--;
+	inline function remove(link:Link<T>):Void {
+		if (link.next != link) {
+			link.previous.next = link.next;
+			link.next.previous = link.previous;
+			link.previous = link.next = link;
+			length--;
+		}
 	}
 }
 

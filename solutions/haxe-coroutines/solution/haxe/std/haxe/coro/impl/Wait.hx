@@ -14,14 +14,28 @@ final class Wait<T> implements Continuation<T> {
 	var isOver = false;
 	var isUsed = false;
 
-	function new(job:Job<Dynamic>, continuation:Continuation<T>) {
+	/** Suspends `fiber`, from within a primitive. **/
+	public function new(job:Job<Dynamic>, fiber:Fiber) {
 		this.job = job;
-		this.continuation = continuation;
+		continuation = fiber.suspend();
 	}
 
-	/** `register` returns the function that withdraws the wait when `job` is cancelled. **/
-	@:coroutine public static inline function on<T>(job:Job<Dynamic>, register:(wait:Wait<T>) -> Null<() -> Void>):T {
-		return Coroutine.suspend(continuation -> new Wait(job, continuation).begin(register));
+	/** Lets cancellation end the wait, and then call `withdraw`. **/
+	public function begin(withdraw:Null<() -> Void>):Void {
+		if (isOver || job.shields > 0)
+			return;
+		this.withdraw = withdraw;
+		job.waiting = this;
+		if (job.isCancelled)
+			interrupt();
+	}
+
+	/** The same, for a function that is handed this wait, and may throw. **/
+	public function beginWith(register:(wait:Wait<T>) -> Null<() -> Void>):Void {
+		begin(try register(this) catch (error:Exception) {
+			isOver = true;
+			throw Thrown.original(error);
+		});
 	}
 
 	public function resume(value:T):Void {
@@ -48,26 +62,14 @@ final class Wait<T> implements Continuation<T> {
 			withdraw();
 	}
 
-	function begin(register:(wait:Wait<T>) -> Null<() -> Void>):Void {
-		withdraw = try register(this) catch (error:Exception) {
-			isOver = true;
-			throw Thrown.original(error);
-		}
-		if (isOver || job.shields > 0)
-			return;
-		job.waiting = this;
-		if (job.isCancelled)
-			interrupt();
-	}
-
-	function claim():Bool {
+	inline function claim():Bool {
 		if (isUsed)
 			throw new CoroutineException("This continuation has already been resumed");
 		isUsed = true;
-		if (isOver)
-			return false;
-		end();
-		return true;
+		final isWaiting = !isOver;
+		if (isWaiting)
+			end();
+		return isWaiting;
 	}
 
 	inline function end():Void {
