@@ -52,7 +52,10 @@ FAMILIES = {
     "face-colours": Features(
         kinds=(*_SEVERAL_SOLIDS, "prism"), face_colors=True, part_colors=0.5, instance_colors=0.3
     ),
-    "sub-shapes": Features(kinds=(*_SEVERAL_SOLIDS, "drilled", "prism"), labelled_subshapes=True),
+    "sub-shapes": Features(
+        kinds=(*_SEVERAL_SOLIDS, "drilled", "prism", "cone", "torus", "spline", "located"),
+        labelled_subshapes=True,
+    ),
     "edge-colours": Features(edge_colors=True, face_colors=True, pure_colors=True, part_colors=0.5),
     "own-shape": Features(
         own_shapes=0.9, group_colors=0.4, face_colors=True, names=("a", "a_part", "b_part")
