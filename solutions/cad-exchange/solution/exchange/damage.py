@@ -2,6 +2,7 @@
 
 import faulthandler
 import os
+import signal
 import tempfile
 import warnings
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from .errors import ExchangeError
 
 # Reading takes under a second and 50 MB for each MB of a file. Damage can make it endless.
 _LEAST_CPU_S, _CPU_S_PER_MB = 3, 10
+_WALL_S_PER_CPU_S = 20
 _LEAST_MEMORY_MB, _MEMORY_PER_MB = 1024, 200
 
 CAN_REHEARSE = hasattr(os, "fork")
@@ -51,7 +53,10 @@ def _confine(size_mb: float, output: int) -> None:
     faulthandler.disable()
     for stream in (1, 2):
         os.dup2(output, stream)
-    limits = {resource.RLIMIT_CPU: _LEAST_CPU_S + _CPU_S_PER_MB * size_mb, resource.RLIMIT_CORE: 0}
+    cpu_s = _LEAST_CPU_S + _CPU_S_PER_MB * size_mb
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)  # A deadlock uses no CPU time.
+    signal.alarm(int(_WALL_S_PER_CPU_S * cpu_s))
+    limits = {resource.RLIMIT_CPU: cpu_s, resource.RLIMIT_CORE: 0}
     with suppress(OSError):
         used_bytes = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
         limits[resource.RLIMIT_AS] = used_bytes + 1e6 * (

@@ -36,9 +36,12 @@ _Found = tuple[Instance, Hashable, Occurrence | None]
 
 
 def roots_of(assembly: Assembly) -> list[Instance]:
-    collector = _Collector()
+    collector = _Collector(set())
     nodes = assembly.children if _only_holds_roots(assembly) else [assembly]
     found = [collector.instance(node, 0) for node in nodes]
+    if collector.uncolored:  # The nodes before the first such one must follow suit.
+        collector = _Collector(collector.uncolored)
+        found = [collector.instance(node, 0) for node in nodes]
     for group, occurrences in collector.occurrences.items():
         store_colors(group, occurrences)
     roots = [with_own_colors(root, inside) if inside else root for root, _, inside in found]
@@ -70,7 +73,10 @@ def _move_color_to_definition(uses: list[Instance]) -> None:
 
 
 class _Collector:
-    def __init__(self) -> None:
+    def __init__(self, uncolored: set[Hashable]) -> None:
+        self.uncolored = uncolored
+        """The identities of loaded definitions that leave their colour to the instances, since
+        one of those has none any more."""
         self._definitions: dict[Hashable, Definition] = {}
         self._contents: dict[tuple[int, int], int] = {}
         self._content_numbers: dict[Hashable, int] = {}
@@ -85,7 +91,7 @@ class _Collector:
         and the colours within it if it has children."""
         check_depth(depth, in_file=False)
         if (objects := (id(node._source), id(node.color))) not in self._styles:
-            of_definition, own = _styles(node)
+            of_definition, own = _styles(node, self.uncolored)
             self._styles[objects] = of_definition, own, replace(own, color=None)
         definition_style, style, colorless = self._styles[objects]
         children = [self.instance(child, depth + 1) for child in node.children]
@@ -145,15 +151,17 @@ class _Collector:
         return self._contents[objects]
 
 
-def _styles(node: Assembly) -> tuple[Style, Style]:
+def _styles(node: Assembly, uncolored: set[Hashable]) -> tuple[Style, Style]:
     """Those of the definition and of the instance."""
     source = node._source
     if source is None:
         return PLAIN, Style(_rgba(node.color)) if node.color else PLAIN
-    if node.color is source.color:
+    if node.color is None and source.definition_style.color:
+        uncolored.add(source.identity)
+    if node.color is source.color and source.identity not in uncolored:
         return source.definition_style, source.instance_style
     instance_style = replace(source.instance_style, color=_rgba(node.color))
-    if node.color is None:
+    if source.identity in uncolored:
         return replace(source.definition_style, color=None), instance_style
     return source.definition_style, instance_style
 

@@ -61,7 +61,10 @@ class RouteColors:
             for index, child in enumerate(group.children):
                 if child.name in self._names:
                     places[child.name], child.name = (group, index), self._names[child.name]
+        chosen: dict[tuple[str, ...], Rgba] = {}
         for tokens, color in self._colors:
+            if chosen.setdefault(tuple(tokens), color) != color:
+                warn("The solids of a single occurrence differ in colour; all of them get the last")
             if all(token in places for token in tokens):
                 group, route = places[tokens[0]][0], tuple(places[token][1] for token in tokens)
                 if len(route) > 1:

@@ -26,7 +26,8 @@ def draw_edits(tree: Tree, draw: random.Random) -> tuple[list[Edit], Tree]:
         value: Any = None
         if kind == "color":
             value = [draw.random(), draw.random(), draw.random(), draw.choice([1, 0.4])]
-            root = _changed(root, path, _setting(color=tuple(value)), None)
+            value = value if draw.random() < 0.7 else None
+            root = _changed(root, path, _setting(color=value and tuple(value)), None)
         elif kind == "name":
             value = f"renamed{number}"
             root = _changed(root, path, _setting(name=value), identities)
