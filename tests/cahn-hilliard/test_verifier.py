@@ -3,12 +3,13 @@
 import subprocess
 import textwrap
 from concurrent.futures import wait
+from dataclasses import replace
 
 import pytest
 
 from chharness.local import run_locally
 from chverifier import submission
-from chverifier.gates import judge
+from chverifier.gates import judge, with_time_for_own_instances
 from solvable.kit import Gate, Sandbox, Verifier
 
 RIGHT = "print(*(0.9 + 0.1 * x * y + T for x, y in points))"
@@ -26,7 +27,9 @@ def burn(seconds):
 def verifier(builds, parameters, tmp_path):
     wait(builds.values())  # The meter would count the compilers.
     limits = {"error": 1e-6, "cpu-time": 1, "wall-time": 1.5, "mean-cpu": 1}
-    gates = {name: Gate(limit) for name, limit in limits.items()}
+    gates = {
+        name: Gate(limit, unit="" if name == "error" else "s") for name, limit in limits.items()
+    }
     return Verifier(0, None, tmp_path, gates, parameters, 1, Sandbox())
 
 
@@ -119,3 +122,12 @@ def test_practice_stops_a_solver_at_its_limit(oracle_program, question, paramete
     sleeper = ["sh", "-c", "exec sleep 99"]
     run = run_locally(sleeper, oracle_program, question(), parameters, wall_limit_s=0.2)
     assert (run.error, run.wall_s >= 0.2) == (float("inf"), True)
+
+
+@pytest.mark.parametrize(("is_own", "factor"), [(False, 1), (True, 6)])
+def test_own_instances_get_more_time_and_no_more_error(verifier, tmp_path, is_own, factor):
+    given = replace(verifier, data_dir=tmp_path if is_own else None)
+    gates = with_time_for_own_instances(given).gates
+    factors = {name: gate.limit / given.gates[name].limit for name, gate in gates.items()}
+    times = dict.fromkeys(("cpu-time", "wall-time", "mean-cpu"), factor)
+    assert factors == pytest.approx({"error": 1, **times})

@@ -9,13 +9,14 @@ from pathlib import Path
 from chharness.oracle import build_oracle
 from chverifier import submission
 from chverifier.fairness import Survey
-from chverifier.gates import judge
+from chverifier.gates import judge, with_time_for_own_instances
 from chverifier.inputs import make_questions
 from chverifier.records import save_runs
 from solvable.kit import Check, Sandbox, Verifier, run_verifier
 
 
 def grade(verifier: Verifier, sources: Path = Path("/app/solver")) -> Iterator[Check]:
+    verifier = with_time_for_own_instances(verifier)
     verifier.progress("building the solver")
     solver, built = submission.build(verifier, sources)
     yield built

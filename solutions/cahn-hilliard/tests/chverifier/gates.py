@@ -2,9 +2,20 @@
 
 import statistics
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from chverifier.submission import SolverRun
 from solvable.kit import Check, Verifier
+
+
+def with_time_for_own_instances(verifier: Verifier) -> Verifier:
+    """The limits suit the hidden mix, and a user's instances may all be harder than its hardest."""
+    factor = verifier.parameters["own_instances_time_factor"] if verifier.data_dir else 1
+    gates = {
+        name: replace(gate, limit=gate.limit * factor) if gate.unit == "s" else gate
+        for name, gate in verifier.gates.items()
+    }
+    return replace(verifier, gates=gates)
 
 
 def judge(verifier: Verifier, runs: Sequence[SolverRun]) -> Iterator[Check]:
