@@ -19,4 +19,5 @@ require("worker_threads").Worker = refuse;
 
 // Another process would work uncounted.
 const processes = require("child_process");
-processes.spawnSync = processes.execSync = processes.execFileSync = processes.spawn = refuse;
+processes.spawnSync = processes.execSync = processes.execFileSync = refuse;
+processes.ChildProcess.prototype.spawn = process.binding = refuse;

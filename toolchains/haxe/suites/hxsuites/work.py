@@ -14,6 +14,7 @@ from solvable.kit.upstream import Runner
 
 GUARD = Path(__file__).with_name("guard.js")
 SIZE = 100_000
+_MOST_ERROR_CHARACTERS = 100_000
 _WORKLOADS = Path(__file__).with_name("workloads")
 _FLAGS = ("-dce", "full", "-D", "analyzer-optimize", "-D", "js-es=6")
 # A .valgrindrc or a native addon could stop the count.
@@ -71,6 +72,9 @@ def count_work(runner: Runner, jobs: int, size: int = SIZE, salt: int = 1) -> Wo
             user = Runner(env={"PATH": "/usr/bin:/bin"}) if trusted else runner
             finished = user.run([*_COUNTER, *_NODE, *arguments], _WORKLOADS if trusted else folder)
             counts = re.findall(r"^==\d+== I +refs: +([\d,]{1,30})$", finished.stderr, re.MULTILINE)
+            # Valgrind writes last, so a flood could cut its count off and leave a forged one.
+            if len(finished.stderr) > _MOST_ERROR_CHARACTERS:
+                raise WorkError("Work.hx wrote too much to standard error")
             if finished.status != 0 or not counts:
                 raise WorkError(f"{' '.join(arguments)} {finished.describe()}")
             return sum(int(each.replace(",", "")) for each in counts), finished.stdout
