@@ -27,9 +27,7 @@ def burn(seconds):
 def verifier(builds, parameters, tmp_path):
     wait(builds.values())  # The meter would count the compilers.
     limits = {"error": 1e-6, "cpu-time": 1, "wall-time": 1.5, "mean-cpu": 1}
-    gates = {
-        name: Gate(limit, "" if name == "error" else "s") for name, limit in limits.items()
-    }
+    gates = {name: Gate(limit, "" if name == "error" else "s") for name, limit in limits.items()}
     return Verifier(0, None, tmp_path, gates, parameters, 1, Sandbox())
 
 
