@@ -1,7 +1,6 @@
 """Instance files, the rules of fairness, and the hidden suite."""
 
 import math
-import statistics
 from random import Random
 
 import pytest
@@ -127,14 +126,10 @@ def test_most_instances_have_an_interface_that_moves_three_widths(seed):
     for case in CASES:
         instance = make_instance(case.name, draw_document(case, Random(seed)), case.name)
         asked = ask(instance, Random(0))
-        arrived = [p for p, c in zip(asked.points, asked.truth, strict=True) if abs(c) < 0.1]
-        if not arrived:
-            continue
-        signs = [(p, instance.solution(*p, 0)) for p in asked.points]
-        started = [p for p, c in signs if abs(c) < 0.1]
-        gaps = [min(math.dist(p, q) for q in started) for p in arrived[::5]]
-        widths = statistics.median(gaps) / (math.sqrt(2) * instance.epsilon)
-        moved += widths >= 3 and instance.duration >= 20
+        # Halfway between two places of an interface three widths apart, c goes from -x to x.
+        changes = zip(asked.points, asked.truth, strict=True)
+        swing = max(-instance.solution(*point, 0) * last for point, last in changes)
+        moved += swing >= math.tanh(1.5) ** 2 and instance.duration >= 20
     assert moved == 14
 
 
