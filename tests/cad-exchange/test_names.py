@@ -105,3 +105,11 @@ def test_latin_1_is_read_even_beside_utf_8(cq, pair, tmp_path):
     path.write_bytes(plain(path.read_bytes()))
     (truth,) = parse(judge.read(str(path), foreign=True)).roots
     assert [child.name for child in truth.children] == ["Gehäuse", "ねじ"]
+
+
+def test_paths_that_spell_the_same_keep_their_own_nodes(cq):
+    inner = cq.Assembly(name="inner").add(cq.Assembly(name="a").add(cq.Assembly(name="b")))
+    inner.add(cq.Assembly(name="c")).children[1].name = "a/b"
+    outer = cq.Assembly(name="outer").add(inner)
+    names = sorted(node.name for node in outer.objects.values())
+    assert names == ["a", "a/b", "b", "inner", "outer"]

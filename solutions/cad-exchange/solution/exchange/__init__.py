@@ -2,7 +2,7 @@
 
 from .errors import ExchangeError, ExchangeWarning
 from .files import FORMATS, format_of, load_assembly, save_assembly, saves_in_old_layout
-from .names import unique_names
+from .names import add_paths, unique_names
 from .node import Source, Subshape
 from .subshapes import add_subshape
 from .units import Unit
@@ -14,6 +14,7 @@ __all__ = [
     "Source",
     "Subshape",
     "Unit",
+    "add_paths",
     "add_subshape",
     "format_of",
     "load_assembly",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -29,9 +29,12 @@ def index_objects(node: Assembly) -> None:
     keys = unique_names([child.name for child in node.children], [node.name])
     node.objects = {node.name: node, **dict(zip(keys, node.children, strict=True))}
     for key, child in zip(keys, node.children, strict=True):
-        for below, descendant in child.objects.items():
-            if descendant is not child:
-                path = f"{key}/{below}"
-                while path in node.objects:  # Names may hold slashes themselves.
-                    path += "_"
-                node.objects[path] = descendant
+        below = {f"{key}/{path}": each for path, each in child.objects.items() if each is not child}
+        add_paths(node.objects, below)
+
+
+def add_paths(objects: dict[str, Assembly], more: Mapping[str, Assembly]) -> None:
+    for path, node in more.items():
+        while path in objects:  # Names may hold slashes themselves.
+            path += "_"
+        objects[path] = node

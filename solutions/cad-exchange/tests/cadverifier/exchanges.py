@@ -60,6 +60,8 @@ class Exchanges:
         probe.call("load", path=path, by_import_step=is_step and case.draw_number % 3 == 1)
         if found := differences(expected, probe.tree("look"), IN_CADQUERY):
             return found
+        if unlisted := probe.call("count_unlisted"):
+            return [Mismatch("tree", "/", "the number of nodes not in `objects`", 0, unlisted)]
         if case.family == "edits":
             return self._check_edits(expected, probe, draw)
         again = self.read(export(probe, case.format)[0], case.format)

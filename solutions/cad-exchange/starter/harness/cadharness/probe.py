@@ -24,7 +24,17 @@ class Probe:
         self.assembly: Any = None
 
     def operations(self) -> dict[str, Callable[..., Any]]:
-        names = ("build", "export", "load", "edit", "forget", "look", "refusal", "failed_export")
+        names = (
+            "build",
+            "export",
+            "load",
+            "edit",
+            "count_unlisted",
+            "forget",
+            "look",
+            "refusal",
+            "failed_export",
+        )
         return {name: getattr(self, name) for name in names} | {
             "run_tests": run_tests,
             "legacy": partial(legacy.observe, self.cq),
@@ -67,6 +77,14 @@ class Probe:
             node.add(_descend(self.assembly, value["path"]), name=value["name"])
         else:
             setattr(node, kind, value)
+
+    def count_unlisted(self) -> int:
+        """The nodes that `objects` lacks, in the assembly and in another to which it is added."""
+        outer = self.cq.Assembly(name="outer").add(self.assembly, name="inner")
+        return sum(
+            len(set(map(id, _nodes(root))) - set(map(id, root.objects.values())))
+            for root in (self.assembly, outer)
+        )
 
     def forget(self) -> None:
         self.assembly = None
@@ -159,6 +177,10 @@ class Probe:
 
     def _location(self, use: Use) -> Any:
         return self.cq.Location(shapes.location_of(use["matrix"]))
+
+
+def _nodes(node: Any) -> list[Any]:
+    return [node, *(below for child in node.children for below in _nodes(child))]
 
 
 def _descend(node: Any, path: list[int]) -> Any:
