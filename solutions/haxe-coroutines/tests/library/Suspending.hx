@@ -44,6 +44,20 @@ function failKeepsTheIdentityOfItsException() {
 	drive(() -> try Coroutine.suspend(continuation -> continuation.fail(error)) catch (caught:Exception) caught == error);
 }
 
+// expect: caught late
+function aReturnedSuspensionIsStillWithinItsTry() {
+	var saved:Continuation<String> = null;
+	@:coroutine function waiting():String {
+		try {
+			return Coroutine.suspend(continuation -> saved = continuation);
+		} catch (error:Exception) {
+			return 'caught ${error.message}';
+		}
+	}
+	Coroutine.start(waiting, result -> log(result), error -> log("escaped"));
+	saved.fail(new Exception("late"));
+}
+
 // expect: 1, threw misuse, threw misuse
 function aContinuationWorksOnce() {
 	var saved:Continuation<Int> = null;
